@@ -1,5 +1,5 @@
 DOTNET_PROJECT := interop/dotnet/CTensor
-DOTNET_FOLDERS := $(DOTNET_PROJECT) tests/dotnet benchmarks/dotnet examples/csharp
+DOTNET_FOLDERS := $(DOTNET_PROJECT) tests/hosts/dotnet benchmarks/dotnet examples/csharp
 DOTNET_FORMAT := $(USING) dotnet -- dotnet format whitespace --folder . --include $(addsuffix /,$(DOTNET_FOLDERS))
 
 .PHONY: nupkg dist-dotnet lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
@@ -34,10 +34,10 @@ bench-dotnet: $(ASSEMBLY)
 	$(USING) dotnet -- python tools/run_csharp.py benchmarks/dotnet $(BENCH_RESULTS)/dotnet.json
 
 soak-dotnet: $(ASSEMBLY) ## Run eight C# threads under forced collections for SOAK_SECONDS
-	$(USING) dotnet -- python tools/run_csharp.py tests/dotnet/program Soak $(SOAK_SECONDS)
+	$(USING) dotnet -- python tools/run_csharp.py tests/hosts/dotnet/program Soak $(SOAK_SECONDS)
 
 snapshot: snapshot-dotnet
 snapshot-dotnet: $(ASSEMBLY)
 	@mkdir -p build
-	$(USING) dotnet -- python tools/run_csharp.py tests/dotnet/program PublicApi > build/public_api.txt
-	mv build/public_api.txt tests/dotnet
+	$(USING) dotnet -- python tools/run_csharp.py tests/hosts/dotnet/program PublicApi > build/public_api.txt
+	mv build/public_api.txt tests/hosts/dotnet

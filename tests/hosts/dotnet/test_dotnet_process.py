@@ -60,7 +60,7 @@ def test_a_broken_package_gives_its_reason(program, bare_environment, tmp_path):
 
 
 def test_a_version_mismatch_names_both_versions(compile_program, tmp_path):
-    library = _dotnet_build.build(Path(__file__).parents[2] / "interop", tmp_path, "99.0.0")
+    library = _dotnet_build.build(Path(__file__).parents[3] / "interop", tmp_path, "99.0.0")
     done = compile_program("CTensor.Tensor.From(1);", library=library).run()
     assert f"version 99.0.0, but the Python package is version {ctensor.__version__}" in done.stderr
 
