@@ -1,4 +1,4 @@
-"""Installs one conda-forge package into a folder, on a machine that has no conda tool."""
+"""Installs conda-forge packages into a folder, on a machine that has no conda tool."""
 
 import asyncio
 import sys
@@ -6,10 +6,8 @@ import sys
 import rattler
 
 
-async def main(package: str, prefix: str) -> None:
-    records = await rattler.solve(
-        ["conda-forge"], [package], virtual_packages=rattler.VirtualPackage.detect()
-    )
+async def main(prefix: str, *packages: str) -> None:
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, target_prefix=prefix, show_progress=True)
 
 

@@ -4,17 +4,19 @@
 
 A need is a dependency group of pyproject.toml, or one of TOOLCHAINS. `python` in the command is that of
 .venv (or of CTENSOR_VENV). With the group `oracle` it is a second environment, which holds PyTorch.
-Toolchains and the oracle live in the user's cache folder, where every checkout finds them.
+With `python-free` it is the free-threaded CPython of the bundled runtime, and C is compiled for its glibc.
+Toolchains and those two environments live in the user's cache folder, where every checkout finds them.
 """
 
 import fcntl
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +31,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cten
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 GROUPS: dict[str, list[str]] = PROJECT["dependency-groups"]
 BUILD_REQUIREMENTS: list[str] = PROJECT["build-system"]["requires"] + PROJECT["project"]["dependencies"]
+PINS: dict[str, list[str]] = tomllib.loads((ROOT / "tools/bundle/pins.toml").read_text(encoding="utf-8"))
 
 
 def jdk_versions(home: Path) -> list[int]:
@@ -49,7 +52,7 @@ class Toolchain:
     """A program that is taken from the machine if it is there, and else from conda-forge."""
 
     folder: str
-    package: str
+    packages: list[str]
     program: str  # its path below the home
     home: str = "."  # its path below the conda prefix
     variable: str | None = None
@@ -72,7 +75,7 @@ class Toolchain:
         prefix = CACHE / self.folder
         installed = prefix / ".installed"  # written last, so that an interrupted install is made again
         if not installed.exists():
-            install_from_conda_forge(self.package, prefix)
+            install_from_conda_forge(self.packages, prefix)
             installed.touch()
         return prefix / self.home
 
@@ -81,14 +84,21 @@ def jdk(lowest: int, highest: int) -> Toolchain:
     def fits(home: Path) -> bool:
         return any(lowest <= version <= highest for version in jdk_versions(home))
 
-    return Toolchain(f"jdk-{lowest}", f"openjdk={lowest}", "bin/javac", "lib/jvm", "JAVA_HOME", fits)
+    return Toolchain(f"jdk-{lowest}", [f"openjdk={lowest}"], "bin/javac", "lib/jvm", "JAVA_HOME", fits)
 
 
 def dotnet(lowest: int, highest: int) -> Toolchain:
     def fits(home: Path) -> bool:
         return any(lowest <= version <= highest for version in dotnet_versions(home))
 
-    return Toolchain(f"dotnet-{lowest}", f"dotnet-sdk={lowest}", "dotnet", "lib/dotnet", "DOTNET_ROOT", fits)
+    packages = [f"dotnet-sdk={lowest}"]
+    return Toolchain(f"dotnet-{lowest}", packages, "dotnet", "lib/dotnet", "DOTNET_ROOT", fits)
+
+
+def free_threaded_python() -> Toolchain:
+    """Never the machine's own. The folder is named for the pins, so that a new pin installs anew."""
+    folder = f"python-free-{zlib.crc32(repr(PINS).encode()):08x}"
+    return Toolchain(folder, PINS["conda-forge"], "bin/python3", fits=lambda home: False)
 
 
 TOOLCHAINS = {
@@ -98,8 +108,12 @@ TOOLCHAINS = {
     "dotnet": dotnet(8, 99),
     "dotnet-8": dotnet(8, 8),
     "dotnet-10": dotnet(10, 10),
-    "maven": Toolchain("maven", "maven", "bin/mvn"),
-    "patchelf": Toolchain("patchelf", "patchelf", "bin/patchelf"),
+    "maven": Toolchain("maven", ["maven"], "bin/mvn"),
+    "gradle": Toolchain("gradle", ["gradle"], "bin/gradle"),
+    # That of a distribution may be too old to rename symbols.
+    "patchelf": Toolchain("patchelf-0.19", ["patchelf=0.19"], "bin/patchelf", fits=lambda home: False),
+    "bubblewrap": Toolchain("bubblewrap", ["bubblewrap"], "bin/bwrap"),
+    "python-free": free_threaded_python(),
 }
 
 QUIET_DOTNET = {
@@ -121,25 +135,26 @@ def install(*command: str | Path) -> None:
         sys.exit(f"This set-up step failed: {' '.join(map(str, command))}")
 
 
-def install_from_conda_forge(package: str, prefix: Path) -> None:
-    announce(f"Installing {package} from conda-forge into {prefix}")
+def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
+    announce(f"Installing {', '.join(packages)} from conda-forge into {prefix}")
     shutil.rmtree(prefix, ignore_errors=True)
     if shutil.which("micromamba"):
         install(
-            "micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", package
+            "micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages
         )
     else:
         python = provide_environment(CACHE / "rattler", ["py-rattler>=0.15"])
-        install(python, ROOT / "tools/conda_install.py", package, prefix)
+        install(python, ROOT / "tools/conda_install.py", prefix, *packages)
 
 
-def provide_environment(folder: Path, requirements: list[str]) -> Path:
-    """The interpreter of a virtual environment for this Python version that meets `requirements`."""
+def provide_environment(folder: Path, requirements: list[str], base: Path | None = None) -> Path:
+    """The interpreter of a virtual environment that meets `requirements`, for `base` or this Python."""
     python = folder / "bin/python"
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    if not (python.exists() and (packages / "pip").exists()):
+    if not (python.exists() and ((folder / "bin/pip") if base else (packages / "pip")).exists()):
         announce(f"Creating {folder}")
-        venv.create(folder, clear=(folder / "pyvenv.cfg").exists(), symlinks=True, with_pip=True)
+        clear = ["--clear"] if (folder / "pyvenv.cfg").exists() else []
+        install(base or sys.executable, "-m", "venv", *clear, folder)
     if folder.is_relative_to(ROOT):
         (packages / "ctensor.pth").write_text(f"{ROOT / 'src'}\n", encoding="utf-8")
 
@@ -152,17 +167,30 @@ def provide_environment(folder: Path, requirements: list[str]) -> Path:
     return python
 
 
+def compiler_variables(prefix: Path) -> dict[str, str]:
+    """Makes the machine's compiler build for the old glibc that was installed below `prefix`."""
+    (sysroot,) = prefix.glob("*-conda-linux-gnu/sysroot")
+    compiler = os.environ.get("CC") or "cc"
+    target = shlex.join([f"--sysroot={sysroot}", f"-B{sysroot}/usr/lib64", f"-L{sysroot}/usr/lib64"])
+    return {"CC": compiler, "LDSHARED": f"{compiler} -shared", "CFLAGS": f"-DNDEBUG {target}"}
+
+
 def environment_for(needs: list[str]) -> dict[str, str]:
     """The variables under which every one of `needs` is found first."""
     own = Path(os.environ.get("CTENSOR_VENV", ROOT / ".venv")).absolute()
     folder = CACHE / "oracle" if "oracle" in needs else own
     requirements = BUILD_REQUIREMENTS + [line for need in needs for line in GROUPS.get(need, [])]
-    python = provide_environment(folder, requirements)
+    base, variables = None, {}
+    if "python-free" in needs:
+        prefix = TOOLCHAINS["python-free"].provide()
+        base, folder, variables = prefix / "bin/python3", prefix / "venv", compiler_variables(prefix)
+        requirements += PINS["pypi"]
+    python = provide_environment(folder, requirements, base)
 
-    variables = {"VIRTUAL_ENV": str(folder), "CTENSOR_PYTHON": str(python)}
+    variables |= {"VIRTUAL_ENV": str(folder), "CTENSOR_PYTHON": str(python)}
     variables["PYTHONPATH"] = os.pathsep.join([str(ROOT / "src"), str(ROOT / "interop")])
     path = [str(python.parent)]
-    toolchains = [TOOLCHAINS[need] for need in needs if need in TOOLCHAINS]
+    toolchains = [TOOLCHAINS[need] for need in needs if need in TOOLCHAINS and need != "python-free"]
     # Maven may bring a JDK of its own, which must come after the one that was asked for.
     for toolchain in sorted(toolchains, key=lambda toolchain: toolchain.variable is None):
         home = toolchain.provide()
