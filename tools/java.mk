@@ -23,23 +23,19 @@ test-java: extensions
 	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/target/jvm.log
 
 soak-java: extensions $(JAR) ## Load the Java library from 8 threads, for SOAK_SECONDS
-	$(JAVAC) -cp $(JAR) -d $(JAVA_BUILD)/programs tests/java/programs/*.java
+	$(JAVAC) -cp $(JAR) -d $(JAVA_BUILD)/programs tests/hosts/java/programs/*.java
 	$(JAVA) -Xms256m -Xmx256m -XX:+AlwaysPreTouch -cp $(JAR):$(JAVA_BUILD)/programs Soak $(SOAK_SECONDS)
 
 snapshot: snapshot-java
 
 snapshot-java: extensions $(JAR)
-	RECORD_ADDITIONS=1 $(USING) test bridges jdk -- python -m pytest --quiet tests/java -k no_public_signature
+	RECORD_ADDITIONS=1 $(USING) test bridges jdk -- python -m pytest --quiet tests/hosts/java -k no_public_signature
 
 FORMATTER_VERSION := 1.28.0
 FORMATTER := $(JAVA_BUILD)/google-java-format-$(FORMATTER_VERSION)-all-deps.jar
-JAVA_SOURCES = $(shell find interop/java/src tests/java examples/java benchmarks/java -name '*.java')
-TENSOR_JAVA := interop/java/src/main/java/org/ctensor/Tensor.java
-# The formatter leaves generated code alone, and that includes the end of Tensor.java.
-format_java = $(USING) jdk-17 -- java -jar $(FORMATTER) --aosp $(1) \
-		$$(grep -L 'Do not edit; run' $(JAVA_SOURCES)) && \
-	$(USING) jdk-17 -- java -jar $(FORMATTER) --aosp $(1) --skip-reflowing-long-strings \
-		--lines 1:$$(sed -n '/Do not edit; run/=' $(TENSOR_JAVA)) $(TENSOR_JAVA)
+JAVA_SOURCES = $(shell find interop/java/src tests/hosts/java examples/java benchmarks/java -name '*.java')
+# The formatter leaves generated code alone.
+format_java = $(USING) jdk-17 -- java -jar $(FORMATTER) --aosp $(1) $$(grep -L 'Do not edit; run' $(JAVA_SOURCES))
 
 $(FORMATTER):
 	$(MAVEN_FETCH):copy -DoutputDirectory="$(CURDIR)/$(@D)" \
@@ -56,12 +52,12 @@ lint: lint-java
 lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath
 	@$(call format_java,--dry-run --set-exit-if-changed)
 	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path -cp "$$(cat $(JAVA_BUILD)/examples.classpath)" -d $(JAVA_BUILD)/lint \
-		interop/java/src/main/java/org/ctensor/*.java tests/java/programs/*.java examples/java/*.java
+		$$(find interop/java/src/main/java/org -name '*.java') tests/hosts/java/programs/*.java examples/java/*.java
 
 examples: examples-java
 
 examples-java: dist-python $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/scala.classpath
-	WHEEL=$$(echo dist/*.whl) $(USING) test onnx jdk -- python -m pytest --quiet tests/java/examples.py
+	WHEEL=$$(echo dist/*.whl) $(USING) test onnx jdk -- python -m pytest --quiet tests/hosts/java/examples.py
 
 bench: bench-java
 

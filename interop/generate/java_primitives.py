@@ -25,7 +25,7 @@ BOOLEAN = {
 }
 
 PRIMITIVE = Template("""
-    static final Primitive $NAME = new Of$Name();
+    public static final Primitive $NAME = new Of$Name();
 
     private static final class Of$Name extends Primitive {
         Of$Name() {
@@ -38,7 +38,7 @@ PRIMITIVE = Template("""
         }
 
         @Override
-        Buffer view(ByteBuffer bytes) {
+        public Buffer view(ByteBuffer bytes) {
             return $view;
         }
 
@@ -167,8 +167,9 @@ def primitive(position: int, name: str) -> str:
 def source() -> str:
     """The file's text below its package line."""
     return (
-        "import java.nio.*;\n\n/** The eight primitive types. */\nfinal class Primitives {\n"
+        "import java.nio.*;\nimport org.ctensor.DType;\n\n"
+        "/** The eight primitive types. */\npublic final class Primitives {\n"
         "    private Primitives() {}\n"
         + "".join(primitive(position, name) for position, name in enumerate(DTYPES))
-        + f"\n    static final Primitive[] ALL = {{{', '.join(map(str.upper, DTYPES))}}};\n}}\n"
+        + f"\n    public static final Primitive[] ALL = {{{', '.join(map(str.upper, DTYPES))}}};\n}}\n"
     )

@@ -61,6 +61,7 @@
         <version>3.16.0</version>
         <configuration>
           <parameters>true</parameters>
+          <useModulePath>false</useModulePath>
           <compilerArgs>
             <arg>-Xlint:all</arg>
             <arg>-Werror</arg>
@@ -72,6 +73,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <useModulePath>false</useModulePath>
           <!-- The JVM only prints what -Xcheck:jni finds, so tools/java.mk searches the log. -->
           <argLine>
             -Xmx1g -Xcheck:jni --enable-native-access=ALL-UNNAMED
@@ -82,13 +84,6 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
-        <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>org.ctensor</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -33,7 +33,7 @@ cdef struct Parcel:
 cdef Parcel standing
 cdef bint standing_is_free = True, standing_is_known = False
 
-cdef str BRIDGE = "org.ctensor.PythonBridge"
+cdef str BRIDGE = "org.ctensor.internal.bridge.PythonBridge"
 # Java would see a slice as the whole array that it was cut from. `OBJECT @ data` makes it a real array.
 cdef object OBJECT = jpype.JObject
 cdef dict methods = {}

@@ -92,9 +92,7 @@ def build(sources: Path, target: Path, version: str) -> Path:
             "-XDstringConcat=inline",  # the default way costs tens of milliseconds at first use
             *sorted((sources / "java/src/main/java").rglob("*.java")),
         )
-        manifest = (
-            f"Manifest-Version: 1.0\nAutomatic-Module-Name: org.ctensor\nImplementation-Version: {version}\n"
-        )
+        manifest = f"Manifest-Version: 1.0\nImplementation-Version: {version}\n"
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("META-INF/MANIFEST.MF", manifest)
             for file in sorted(classes.rglob("*")):

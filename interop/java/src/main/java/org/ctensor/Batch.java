@@ -1,5 +1,10 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.pack.Packer;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -26,8 +31,8 @@ public final class Batch extends Resource {
 
     Batch(long handle) {
         super(handle);
-        values = Core.tensor("Batch.values", this);
-        lengths = Core.tensor("Batch.lengths", this);
+        values = new Tensor(Core.handle("Batch.values", this));
+        lengths = new Tensor(Core.handle("Batch.lengths", this));
     }
 
     /** Copies any data that {@link Tensor#of} takes, and pads every uneven axis with zeros. */
@@ -59,17 +64,17 @@ public final class Batch extends Resource {
 
     /** A new tensor that is true at the real positions of the first two axes. */
     public Tensor mask() {
-        return Core.tensor("Batch.mask", this);
+        return new Tensor(Core.handle("Batch.mask", this));
     }
 
     /** A new tensor that is true at the real positions of the first {@code ndim} axes. */
     public Tensor mask(int ndim) {
-        return Core.tensor("Batch.mask", this, ndim);
+        return new Tensor(Core.handle("Batch.mask", this, ndim));
     }
 
     /** A view of each row without its padding. */
     public List<Tensor> unpad() {
-        return List.of(Core.tensors("Batch.unpad", this));
+        return Tensor.listOf(Core.handles("Batch.unpad", this));
     }
 
     /** Closes this batch, its values and its lengths. */
@@ -153,7 +158,7 @@ public final class Batch extends Resource {
                 Object[] arguments = {rows, padValue, length, multipleOf, side, truncate, out};
                 return new Batch(Core.handle(Ragged.TO_BATCH, arguments));
             }
-            try (Tensor values = Core.tensor("Tensor.to", rows.values(), dtype);
+            try (Tensor values = new Tensor(Core.handle("Tensor.to", rows.values(), dtype));
                     Ragged cast = Ragged.wrap(values, rows.offsets())) {
                 return of(cast);
             }

@@ -32,8 +32,6 @@ public enum DType {
     /** It can be stored, cast, indexed and compared. */
     UINT64(8);
 
-    private static final DType[] BY_CODE = values();
-
     private final int itemSize;
 
     DType(int itemSize) {
@@ -54,22 +52,5 @@ public enum DType {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    static DType ofCode(int code) {
-        return BY_CODE[code];
-    }
-
-    int code() {
-        return ordinal();
-    }
-
-    /** Whether a cast between the two types leaves the bits as they are. */
-    boolean hasBitsOf(DType other) {
-        return this == other || (itemSize == other.itemSize && isInteger() && other.isInteger());
-    }
-
-    private boolean isInteger() {
-        return this != BOOL && !isFloatingPoint();
     }
 }

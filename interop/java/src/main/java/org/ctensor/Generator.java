@@ -1,5 +1,7 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Core;
+
 /** A stream of random numbers of its own, for the functions that take one. */
 public final class Generator extends Resource {
     private Generator(long handle) {
@@ -29,7 +31,7 @@ public final class Generator extends Resource {
 
     /** The place in the stream, for {@link #setState}. */
     public Tensor getState() {
-        return Core.tensor("Generator.get_state", this);
+        return new Tensor(Core.handle("Generator.get_state", this));
     }
 
     /** Goes back to a place that {@link #getState} gave, and returns this generator. */

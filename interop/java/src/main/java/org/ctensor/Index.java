@@ -1,5 +1,7 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Values;
+
 import java.util.Arrays;
 import java.util.Objects;
 

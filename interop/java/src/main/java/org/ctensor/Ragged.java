@@ -1,5 +1,10 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.pack.Packer;
+
 import java.util.List;
 
 /**
@@ -17,8 +22,8 @@ public final class Ragged extends Resource {
 
     private Ragged(long handle) {
         super(handle);
-        values = Core.tensor("Ragged.values", this);
-        offsets = Core.tensor("Ragged.offsets", this);
+        values = new Tensor(Core.handle("Ragged.values", this));
+        offsets = new Tensor(Core.handle("Ragged.offsets", this));
     }
 
     /** Copies any data that {@link Tensor#of} takes, in which only axis 1 may be uneven. */
@@ -52,7 +57,7 @@ public final class Ragged extends Resource {
 
     /** A new int64 tensor with the length of each row. */
     public Tensor lengths() {
-        return Core.tensor("Ragged.lengths", this);
+        return new Tensor(Core.handle("Ragged.lengths", this));
     }
 
     /** Pads the rows with zeros. For other options, pass them to {@link Batch.Builder#of}. */

@@ -1,5 +1,8 @@
 package org.ctensor;
 
+import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.memory.Lease;
+
 import java.util.ArrayList;
 import java.util.List;
 

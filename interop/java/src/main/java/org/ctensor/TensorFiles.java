@@ -1,5 +1,8 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.ffi.Handle;
+
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -7,8 +7,8 @@ package org.ctensor;
  * @param indices their int64 positions on that axis
  */
 public record ValuesIndices(Tensor values, Tensor indices) implements AutoCloseable {
-    static ValuesIndices of(Tensor[] pair) {
-        return new ValuesIndices(pair[0], pair[1]);
+    static ValuesIndices of(long[] pair) {
+        return new ValuesIndices(new Tensor(pair[0]), new Tensor(pair[1]));
     }
 
     /** Closes both tensors. */

@@ -14,7 +14,9 @@ import java.util.function.BooleanSupplier;
 
 /** Runs each test in a scope, and fails it if any handle is left afterwards. */
 @Timeout(120)
-abstract class ScopedTest {
+public abstract class ScopedTest {
+    protected ScopedTest() {}
+
     Scope testScope;
 
     @BeforeEach
@@ -29,17 +31,17 @@ abstract class ScopedTest {
     }
 
     /** Compares with the way that {@link Arrays#deepToString} prints the elements. */
-    static void assertHolds(String expected, Tensor tensor) {
+    protected static void assertHolds(String expected, Tensor tensor) {
         String text = Arrays.deepToString(new Object[] {tensor.toArray()});
         assertEquals(expected, text.substring(1, text.length() - 1));
     }
 
-    static void assertRefused(Class<? extends Throwable> type, String words, Executable call) {
+    protected static void assertRefused(Class<? extends Throwable> type, String words, Executable call) {
         String message = assertThrows(type, call).getMessage();
         assertTrue(message.contains(words), message);
     }
 
-    static void collectUntil(BooleanSupplier done) throws InterruptedException {
+    protected static void collectUntil(BooleanSupplier done) throws InterruptedException {
         for (int tries = 0; tries < 200 && !done.getAsBoolean(); tries++) {
             System.gc();
             Thread.sleep(50);

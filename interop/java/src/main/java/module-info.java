@@ -1,0 +1,4 @@
+/** Tensors and padded batches from nested Java data. */
+module org.ctensor {
+    exports org.ctensor;
+}

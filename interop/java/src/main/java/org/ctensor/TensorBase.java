@@ -1,0 +1,241 @@
+package org.ctensor;
+
+import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.ffi.Info;
+import org.ctensor.internal.ffi.Shapes;
+import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.memory.Buffers;
+import org.ctensor.internal.pack.Unpacker;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** The methods of {@link Tensor} that are written by hand. */
+abstract class TensorBase extends Resource {
+    TensorBase(long handle) {
+        super(handle);
+    }
+
+    /** The size of each axis. */
+    public long[] shape() {
+        return info().shape();
+    }
+
+    /** The size of one axis; a negative one counts from the last. */
+    public long size(long dim) {
+        Info info = info();
+        return info.size((int) Shapes.position(dim, info.rank(), "dim"));
+    }
+
+    /** The step along each axis, in elements. It may be zero or negative. */
+    public long[] stride() {
+        return info().strides();
+    }
+
+    /** How many elements lie before the first in the memory that this tensor views. */
+    public long storageOffset() {
+        return (Long) Core.value("Tensor.storage_offset", this);
+    }
+
+    /** The number of axes. */
+    public int dim() {
+        return info().rank();
+    }
+
+    /** The number of elements. */
+    public long numel() {
+        return info().numel();
+    }
+
+    /** The type of the elements. */
+    public DType dtype() {
+        return info().dtype();
+    }
+
+    /** Whether the elements lie in row-major order with no gaps. */
+    public boolean isContiguous() {
+        return info().isContiguous();
+    }
+
+    /** Whether writes are refused. */
+    public boolean isReadOnly() {
+        return info().isReadOnly();
+    }
+
+    /** The address of the first element. It is valid while this tensor is open and reachable. */
+    public long dataPtr() {
+        return info().address();
+    }
+
+    /**
+     * Indexes with Python's syntax: {@code get("0, ..., {}:", start)}. Gives a view, or a copy if
+     * positions or a mask select.
+     *
+     * @param index the text between Python's brackets; DJL's {@code *} and {@code null} work too
+     * @param arguments one for each {@code {}}: an integer, a tensor, Java data or null
+     */
+    public Tensor get(String index, Object... arguments) {
+        return new Tensor(Core.handle("_capi.indexing.get", this, index, placeholders(arguments)));
+    }
+
+    /** As {@link #get(String, Object...)}, with a typed index. */
+    public Tensor get(Index index) {
+        return new Tensor(Core.handle("Tensor.__getitem__", this, index.items()));
+    }
+
+    /** Gives a view of one position on each of the first axes. */
+    public Tensor get(long... positions) {
+        return new Tensor(Core.handle("Tensor.__getitem__", this, positions));
+    }
+
+    /**
+     * Assigns to the part that {@link #get(String, Object...)} selects, and returns this tensor.
+     *
+     * @param value a number, a tensor or any data that {@link Tensor#of} takes; it is broadcast and
+     *     cast
+     */
+    public Tensor set(Object value, String index, Object... arguments) {
+        Core.run("_capi.indexing.set", this, Values.data(value), index, placeholders(arguments));
+        return (Tensor) this;
+    }
+
+    /** As {@link #set(Object, String, Object...)}, with a typed index. */
+    public Tensor set(Object value, Index index) {
+        Core.run("Tensor.__setitem__", this, index.items(), Values.data(value));
+        return (Tensor) this;
+    }
+
+    /** Reads the element at one index per axis. A tensor of one element needs no index. */
+    public double getDouble(long... index) {
+        return Double.longBitsToDouble(readElement(index, DType.FLOAT64));
+    }
+
+    /** As {@link #getDouble}, cast to {@code float}. */
+    public float getFloat(long... index) {
+        return Float.intBitsToFloat((int) readElement(index, DType.FLOAT32));
+    }
+
+    /** As {@link #getDouble}, cast to {@code long}. */
+    public long getLong(long... index) {
+        return readElement(index, DType.INT64);
+    }
+
+    /** As {@link #getDouble}, cast to {@code int}. */
+    public int getInt(long... index) {
+        return (int) readElement(index, DType.INT32);
+    }
+
+    /** Whether the element that {@link #getDouble} reads is not zero. */
+    public boolean getBoolean(long... index) {
+        return readElement(index, DType.BOOL) != 0;
+    }
+
+    /** Writes the element at one index per axis, with a cast, and returns this tensor. */
+    public Tensor setDouble(double value, long... index) {
+        return writeElement(value, index);
+    }
+
+    /** As {@link #setDouble}. */
+    public Tensor setFloat(float value, long... index) {
+        return writeElement(value, index);
+    }
+
+    /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
+    public Tensor setLong(long value, long... index) {
+        return writeElement(value, index);
+    }
+
+    /** As {@link #setLong}. */
+    public Tensor setInt(int value, long... index) {
+        return writeElement(value, index);
+    }
+
+    /** As {@link #setDouble}. */
+    public Tensor setBoolean(boolean value, long... index) {
+        return writeElement(value, index);
+    }
+
+    /**
+     * Copies into nested arrays, from any strides, with a cast to their element type.
+     *
+     * @param arrayClass a primitive array class of this tensor's rank: {@code float[][].class}
+     */
+    public <T> T toArray(Class<T> arrayClass) {
+        return arrayClass.cast(unpack(Objects.requireNonNull(arrayClass, "arrayClass")));
+    }
+
+    /**
+     * Copies into nested arrays of the nearest Java type, or at rank 0 into a boxed number. The
+     * 16-bit floats give {@code float}; uint8 and uint64 keep their bits in a signed type.
+     */
+    public Object toArray() {
+        return unpack(null);
+    }
+
+    /**
+     * Shares the memory of a contiguous tensor under 2 GiB, as a direct buffer in native order. The
+     * buffer keeps the memory alive until it is collected, even if the tensor is closed.
+     */
+    public ByteBuffer asByteBuffer() {
+        return Buffers.expose(pin(), lease.handle);
+    }
+
+    /** The elements as PyTorch prints them. */
+    @Override
+    public String toString() {
+        return lease.isOpen() ? (String) Core.value("Tensor.__repr__", this) : "tensor(closed)";
+    }
+
+    private Info info() {
+        try {
+            return Info.of(handle());
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private Info pin() {
+        try {
+            return Info.pin(handle());
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private Object unpack(Class<?> arrayClass) {
+        try {
+            return Unpacker.unpack(handle(), arrayClass);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private long readElement(long[] index, DType as) {
+        try (Info info = pin()) {
+            return Table.readElement(info.addressOf(index), info.dtype().ordinal(), as.ordinal());
+        }
+    }
+
+    private Tensor writeElement(Object value, long[] index) {
+        // With too few indices the core would fill a whole row.
+        info().addressOf(index);
+        Core.run("Tensor.__setitem__", this, index, value);
+        return (Tensor) this;
+    }
+
+    /** Java passes a lone null, or a lone array such as an int[][], as the whole list. */
+    private static Object placeholders(Object[] arguments) {
+        boolean lone = arguments == null || arguments.getClass().getComponentType().isArray();
+        return Values.spread(lone ? new Object[] {arguments} : arguments);
+    }
+
+    static List<Tensor> listOf(long[] handles) {
+        Tensor[] tensors = new Tensor[handles.length];
+        Arrays.setAll(tensors, i -> new Tensor(handles[i]));
+        return List.of(tensors);
+    }
+}

@@ -1,0 +1,2 @@
+/** What Python calls when it is the host. */
+package org.ctensor.internal.bridge;

@@ -1,0 +1,20 @@
+package org.ctensor.internal.ffi;
+
+/** Loads the classes that a first tensor needs, while another thread waits for Python to start. */
+final class Preloader implements Runnable {
+    /** None of these calls native code or takes a lock when it is initialised. */
+    private static final String CLASSES =
+            "pack.Primitives pack.Outline pack.Rows pack.Packer pack.Sink pack.ShortRows"
+                    + " memory.Window memory.Lease ffi.Info ffi.Shapes ffi.Values";
+
+    @Override
+    public void run() {
+        try {
+            for (String name : CLASSES.split(" ")) {
+                Class.forName("org.ctensor.internal." + name);
+            }
+        } catch (ClassNotFoundException leftOutByAShrinker) {
+            // Whatever is needed loads on first use.
+        }
+    }
+}

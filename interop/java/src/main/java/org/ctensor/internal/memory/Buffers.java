@@ -1,0 +1,112 @@
+package org.ctensor.internal.memory;
+
+import org.ctensor.DType;
+import org.ctensor.ShapeException;
+import org.ctensor.internal.ffi.Info;
+import org.ctensor.internal.ffi.Interpreter;
+import org.ctensor.internal.ffi.Shapes;
+import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.pack.Primitive;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/** Shares memory between NIO buffers and tensors, in both directions. */
+public final class Buffers {
+    private Buffers() {}
+
+    /** Gives the handle of a tensor on the bytes from position to limit. No shape means flat. */
+    public static long wrap(Buffer shared, DType asked, long[] shape) {
+        Interpreter.require();
+        DType dtype = asked == null ? Primitive.ofBuffer(shared).dtype : asked;
+        String obstacle = obstacleToSharing(shared, dtype);
+        if (obstacle != null) {
+            throw new IllegalArgumentException(
+                    "the buffer cannot be shared, since " + obstacle + "; Tensor.of() copies it");
+        }
+        // A slice has bounds that no other thread can move.
+        Buffer buffer = shared.slice();
+        long bytes = (long) buffer.capacity() << Primitive.ofBuffer(buffer).sizeBits;
+        long address = Table.addressOf(buffer);
+        if (address % dtype.itemSize() != 0) {
+            throw new IllegalArgumentException("the buffer is not aligned for " + dtype);
+        }
+        if (bytes % dtype.itemSize() != 0) {
+            throw new ShapeException(
+                    bytes + " bytes are no whole number of " + dtype + " elements");
+        }
+        long count = bytes / dtype.itemSize();
+        long[] sizes = shape.length == 0 ? new long[] {count} : shape.clone();
+        Shapes.requireElements(sizes, count);
+        Collector.dropReturnedBuffers();
+        return Table.wrap(buffer, address, dtype.ordinal(), sizes, buffer.isReadOnly());
+    }
+
+    /** Whether {@link #wrap} takes a buffer with its own element type. */
+    public static boolean canWrap(Buffer buffer) {
+        Interpreter.require();
+        DType dtype = Primitive.ofBuffer(buffer).dtype;
+        return obstacleToSharing(buffer, dtype) == null
+                && Table.addressOf(buffer) % dtype.itemSize() == 0;
+    }
+
+    private static String obstacleToSharing(Buffer buffer, DType dtype) {
+        if (!buffer.isDirect()) {
+            return "it is not direct";
+        }
+        boolean orderMatters = dtype.itemSize() > 1 || !(buffer instanceof ByteBuffer);
+        return orderMatters && orderOf(buffer) != ByteOrder.nativeOrder()
+                ? "its byte order is not ByteOrder.nativeOrder()"
+                : null;
+    }
+
+    private static ByteOrder orderOf(Buffer buffer) {
+        // The buffer classes share no interface with this method.
+        return switch (Primitive.ofBuffer(buffer).dtype) {
+            case INT8 -> ((ByteBuffer) buffer).order();
+            case INT16 -> ((ShortBuffer) buffer).order();
+            case UINT16 -> ((CharBuffer) buffer).order();
+            case INT32 -> ((IntBuffer) buffer).order();
+            case INT64 -> ((LongBuffer) buffer).order();
+            case FLOAT32 -> ((FloatBuffer) buffer).order();
+            default -> ((DoubleBuffer) buffer).order();
+        };
+    }
+
+    /** Takes over a pin, and holds it until the buffer and all views of it are collected. */
+    public static ByteBuffer expose(Info pinned, long tensor) {
+        ByteBuffer buffer;
+        try {
+            buffer = bufferOn(pinned);
+        } catch (Throwable failure) {
+            pinned.close();
+            throw failure;
+        }
+        Collector.track(new Lease(buffer, tensor, true));
+        return (pinned.isReadOnly() ? buffer.asReadOnlyBuffer() : buffer)
+                .order(ByteOrder.nativeOrder());
+    }
+
+    private static ByteBuffer bufferOn(Info tensor) {
+        if (!tensor.isContiguous()) {
+            throw new IllegalArgumentException(
+                    "a buffer needs a contiguous tensor; call contiguous() first");
+        }
+        long bytes = tensor.numel() * tensor.dtype().itemSize();
+        if (bytes > Integer.MAX_VALUE) {
+            throw new ShapeException(
+                    "a buffer holds under 2 GiB, but the tensor has %d bytes; split it first"
+                            .formatted(bytes));
+        }
+        return bytes == 0
+                ? ByteBuffer.allocateDirect(0)
+                : Table.newBuffer(tensor.address(), (int) bytes);
+    }
+}

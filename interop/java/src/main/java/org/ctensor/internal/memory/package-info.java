@@ -1,0 +1,2 @@
+/** Native memory: who frees it, when, and how Java reaches it. */
+package org.ctensor.internal.memory;

@@ -1,0 +1,133 @@
+package org.ctensor.internal.pack;
+
+import org.ctensor.DType;
+import org.ctensor.internal.ffi.DTypes;
+import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.memory.Scratch;
+import org.ctensor.internal.memory.Window;
+
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+
+/**
+ * Takes numbers for a contiguous tensor, by element position. Those that need a cast gather in
+ * scratch memory, so that many cross in one call; {@link #flush} completes them.
+ */
+final class Sink implements AutoCloseable {
+    private final long address;
+    private final DType dtype;
+
+    // Where the next elements go, as `aim` left it.
+    private Buffer view;
+    private int index;
+    private boolean casting;
+
+    // The elements that wait for their cast: their type, their count and the first one's position.
+    private Scratch scratch;
+    private Primitive waitingType;
+    private int waiting;
+    private long waitingFrom;
+
+    Sink(long address, DType dtype) {
+        this.address = address;
+        this.dtype = dtype;
+    }
+
+    void putArray(long position, Primitive type, Object array, int from, int length) {
+        for (int done = 0, step; done < length; done += step) {
+            step = Math.min(length - done, aim(position + done, type, 1));
+            type.put(view, index, array, from + done, step);
+            advance(step);
+        }
+    }
+
+    void putBuffer(long position, Primitive type, Buffer buffer, int from, int length) {
+        for (int done = 0, step; done < length; done += step) {
+            step = Math.min(length - done, aim(position + done, type, 1));
+            type.transfer(view, index, buffer, from + done, step);
+            advance(step);
+        }
+    }
+
+    void putNative(long position, long source, DType sourceDtype, long length) {
+        Table.convert(addressOf(position), dtype.ordinal(), source, sourceDtype.ordinal(), length);
+    }
+
+    /**
+     * Takes some of the items, while they are boxes of one type. Gives the index where it stops,
+     * which is {@code from} only if that item is of another type.
+     */
+    int putBoxes(long position, Primitive type, Object[] items, int from, int to) {
+        int end = from + Math.min(to - from, aim(position, type, 1));
+        int stop = type.unbox(view, index, items, from, end);
+        advance(stop - from);
+        return stop;
+    }
+
+    /** As {@link #putBoxes}, for arrays of one type and width. */
+    int putRows(long position, Primitive type, Object[] rows, int from, int to, int width) {
+        if (width > Scratch.CAPACITY) {
+            Object row = rows[from];
+            if (!type.arrayClass.isInstance(row) || Array.getLength(row) != width) {
+                return from;
+            }
+            putArray(position, type, row, 0, width);
+            return from + 1;
+        }
+        int count = Math.min(to - from, Primitive.RUN);
+        if (DTypes.haveSameBits(dtype, type.dtype)
+                && ShortRows.suit(count, width << type.sizeBits)) {
+            return type.joinShort(addressOf(position), rows, from, from + count, width);
+        }
+        int room = aim(position, type, width);
+        int end = from + (count * width <= room ? count : room / width);
+        int stop = type.join(view, index, rows, from, end, width);
+        advance((stop - from) * width);
+        return stop;
+    }
+
+    void flush() {
+        if (waiting > 0) {
+            putNative(waitingFrom, scratch.address, waitingType.dtype, waiting);
+            waiting = 0;
+        }
+    }
+
+    /** Gives how many elements there is room for, which is at least what is needed. */
+    private int aim(long position, Primitive type, int needed) {
+        casting = !DTypes.haveSameBits(dtype, type.dtype);
+        long target = casting ? scratchFor(position, type, needed) : addressOf(position);
+        Window window = Window.at(target);
+        view = window.view(type);
+        index = window.indexOf(target, type);
+        return casting ? Scratch.CAPACITY - waiting : Window.REACH;
+    }
+
+    private long scratchFor(long position, Primitive type, int needed) {
+        if (scratch == null) {
+            scratch = Scratch.borrow();
+        }
+        boolean continues = type == waitingType && position == waitingFrom + waiting;
+        if (!continues || Scratch.CAPACITY - waiting < needed) {
+            flush();
+            waitingType = type;
+            waitingFrom = position;
+        }
+        return scratch.address + ((long) waiting << type.sizeBits);
+    }
+
+    private void advance(int count) {
+        waiting += casting ? count : 0;
+    }
+
+    private long addressOf(long position) {
+        return address + position * dtype.itemSize();
+    }
+
+    @Override
+    public void close() {
+        if (scratch != null) {
+            scratch.close();
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Copies nested Java data into tensors, and back. */
+package org.ctensor.internal.pack;
