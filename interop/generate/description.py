@@ -4,7 +4,7 @@ import ast
 import importlib
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
@@ -59,6 +59,8 @@ class Effect(Enum):
 REQUIRED: Any = inspect.Parameter.empty
 ALIASES = {"Operand": "Tensor | Number", "Dims": "int | Sequence[int]"}
 SEQUENCE_OF = {Kind.INT: Kind.INTS, Kind.TENSOR: Kind.TENSORS, Kind.DATA: Kind.DATA_LIST}
+NUMBERS = {Kind.INT, Kind.FLOAT, Kind.NUMBER}
+LOOSE_NUMBERS = {"dim", "dims", "pad", "shape", "size"}  # hosts spell these out, as in `mean(2, 3)`
 
 
 @dataclass(frozen=True)
@@ -93,13 +95,28 @@ class Signature:
         return [replace(self, parameters=chosen) for chosen in itertools.product(*options)]
 
 
+def misleads(signature: Signature, passed: Sequence[Parameter]) -> bool:
+    """Whether two loose numbers in a row look like one argument, as the axes in `std(2, 3)` would.
+
+    `passed` are the parameters of a host's overload, with one kind each. A pair that PyTorch also takes
+    by position, such as that of `split(2, 1)`, is read as it is there.
+    """
+    take_several = {each.name for each in signature.parameters if {Kind.INTS, Kind.FLOATS} & set(each.kinds)}
+    return any(
+        first.name in take_several
+        and {first.kind, second.kind} <= NUMBERS
+        and (second.keyword_only or first.name in LOOSE_NUMBERS)
+        for first, second in itertools.pairwise(passed)
+    )
+
+
 @dataclass(frozen=True)
 class Operation:
     path: str  # for the table's `lookup`: "zeros", "Tensor.add_", "nn.functional.pad"
     form: Form
     family: str  # the module in _ops
     signatures: tuple[Signature, ...]  # one for each overload
-    doc: str
+    doc: str  # without its example, which is Python's
 
     @property
     def name(self) -> str:
@@ -166,7 +183,7 @@ class Declaration:
             signatures = tuple(map(read_signature, self.overloads))
         except (AssertionError, KeyError, ValueError) as error:
             raise ValueError(f"cannot describe {self.name} of _ops/{self.family}: {error}") from None
-        doc = " ".join((inspect.getdoc(self.function) or "").split())
+        doc = " ".join((inspect.getdoc(self.function) or "").partition(">>>")[0].split())
         return Operation(path, form, self.family, signatures, doc)
 
 

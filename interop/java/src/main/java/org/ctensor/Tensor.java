@@ -318,7 +318,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long size) {
         return new Tensor(Core.handle("batch_images", Values.tuple(images), size));
@@ -327,7 +327,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size) {
         return new Tensor(Core.handle("batch_images", Values.tuple(images), size));
@@ -336,16 +336,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
-     */
-    public static Tensor batchImages(List<?> images, long size, double mean) {
-        return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long size, double[] mean) {
         return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
@@ -354,7 +345,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size, double mean) {
         return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
@@ -363,7 +354,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size, double[] mean) {
         return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
@@ -372,25 +363,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
-     */
-    public static Tensor batchImages(List<?> images, long size, double mean, double std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
-     */
-    public static Tensor batchImages(List<?> images, long size, double mean, double[] std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long size, double[] mean, double std) {
         return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
@@ -399,7 +372,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long size, double[] mean, double[] std) {
         return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
@@ -408,16 +381,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double mean, double std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size, double mean, double[] std) {
         return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
@@ -426,7 +390,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size, double[] mean, double std) {
         return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
@@ -435,7 +399,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout=nchw.
+     * over <code>std</code>. Uses layout="NCHW".
      */
     public static Tensor batchImages(List<?> images, long[] size, double[] mean, double[] std) {
         return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
@@ -444,25 +408,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
-     */
-    public static Tensor batchImages(List<?> images, long size, double mean, double std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
-     */
-    public static Tensor batchImages(List<?> images, long size, double mean, double[] std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
+     * over <code>std</code>. The layout is "NCHW" or "NHWC".
      */
     public static Tensor batchImages(List<?> images, long size, double[] mean, double std, String layout) {
         return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
@@ -471,7 +417,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
+     * over <code>std</code>. The layout is "NCHW" or "NHWC".
      */
     public static Tensor batchImages(List<?> images, long size, double[] mean, double[] std, String layout) {
         return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
@@ -480,16 +426,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double mean, double std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
+     * over <code>std</code>. The layout is "NCHW" or "NHWC".
      */
     public static Tensor batchImages(List<?> images, long[] size, double mean, double[] std, String layout) {
         return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
@@ -498,7 +435,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
+     * over <code>std</code>. The layout is "NCHW" or "NHWC".
      */
     public static Tensor batchImages(List<?> images, long[] size, double[] mean, double std, String layout) {
         return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
@@ -507,7 +444,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
      * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is NCHW or NHWC.
+     * over <code>std</code>. The layout is "NCHW" or "NHWC".
      */
     public static Tensor batchImages(List<?> images, long[] size, double[] mean, double[] std, String layout) {
         return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
@@ -519,14 +456,14 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Joins tensors, or any data that <code>tensor</code> takes, along an axis that they have.
-     * Uses dim=0.
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
+     * dim=0.
      */
     public static Tensor cat(List<?> tensors) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors)));
     }
 
-    /** Joins tensors, or any data that <code>tensor</code> takes, along an axis that they have. */
+    /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
     public static Tensor cat(List<?> tensors, long dim) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors), dim));
     }
@@ -656,7 +593,7 @@ public final class Tensor extends TensorBase {
     /**
      * Gives views that spread each vector along its own axis of a grid. With
      * <code>indexing="xy"</code> the first two axes are swapped; the default is "ij". The indexing
-     * is ij or xy.
+     * is "ij" or "xy".
      */
     public static List<Tensor> meshgrid(List<Tensor> tensors, String indexing) {
         return listOf(Core.handles("meshgrid:indexing", Values.tuple(tensors), indexing));
@@ -823,16 +760,14 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Joins tensors of one shape, or any data that <code>tensor</code> takes, along a new axis.
-     * Uses dim=0.
+     * Joins tensors of one shape, or any data that <code>of</code> takes, along a new axis. Uses
+     * dim=0.
      */
     public static Tensor stack(List<?> tensors) {
         return new Tensor(Core.handle("stack", Values.tuple(tensors)));
     }
 
-    /**
-     * Joins tensors of one shape, or any data that <code>tensor</code> takes, along a new axis.
-     */
+    /** Joins tensors of one shape, or any data that <code>of</code> takes, along a new axis. */
     public static Tensor stack(List<?> tensors, long dim) {
         return new Tensor(Core.handle("stack", Values.tuple(tensors), dim));
     }
@@ -1290,13 +1225,13 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.bitwise_and", this, other));
     }
 
-    /** <code>bitwise_and</code> in place. */
+    /** <code>bitwiseAnd</code> in place. */
     public Tensor bitwiseAnd_(Tensor other) {
         Core.run("Tensor.bitwise_and_", this, other);
         return this;
     }
 
-    /** <code>bitwise_and</code> in place. */
+    /** <code>bitwiseAnd</code> in place. */
     public Tensor bitwiseAnd_(Number other) {
         Core.run("Tensor.bitwise_and_", this, other);
         return this;
@@ -1307,7 +1242,7 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.bitwise_not", this));
     }
 
-    /** <code>bitwise_not</code> in place. */
+    /** <code>bitwiseNot</code> in place. */
     public Tensor bitwiseNot_() {
         Core.run("Tensor.bitwise_not_", this);
         return this;
@@ -1323,13 +1258,13 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.bitwise_or", this, other));
     }
 
-    /** <code>bitwise_or</code> in place. */
+    /** <code>bitwiseOr</code> in place. */
     public Tensor bitwiseOr_(Tensor other) {
         Core.run("Tensor.bitwise_or_", this, other);
         return this;
     }
 
-    /** <code>bitwise_or</code> in place. */
+    /** <code>bitwiseOr</code> in place. */
     public Tensor bitwiseOr_(Number other) {
         Core.run("Tensor.bitwise_or_", this, other);
         return this;
@@ -1345,13 +1280,13 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.bitwise_xor", this, other));
     }
 
-    /** <code>bitwise_xor</code> in place. */
+    /** <code>bitwiseXor</code> in place. */
     public Tensor bitwiseXor_(Tensor other) {
         Core.run("Tensor.bitwise_xor_", this, other);
         return this;
     }
 
-    /** <code>bitwise_xor</code> in place. */
+    /** <code>bitwiseXor</code> in place. */
     public Tensor bitwiseXor_(Number other) {
         Core.run("Tensor.bitwise_xor_", this, other);
         return this;
@@ -1542,7 +1477,7 @@ public final class Tensor extends TensorBase {
         return this;
     }
 
-    /** The tensor without its <code>requires_grad</code> flag. Gives a view. */
+    /** The tensor without its <code>requiresGrad</code> flag. Gives a view. */
     public Tensor detach() {
         return new Tensor(Core.handle("Tensor.detach", this));
     }
@@ -1579,27 +1514,27 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.diagonal", this, offset, dim1, dim2));
     }
 
-    /** The quotient: a float, unless <code>rounding_mode</code> rounds it down or towards zero. */
+    /** The quotient: a float, unless <code>roundingMode</code> rounds it down or towards zero. */
     public Tensor div(Tensor other) {
         return new Tensor(Core.handle("Tensor.div", this, other));
     }
 
-    /** The quotient: a float, unless <code>rounding_mode</code> rounds it down or towards zero. */
+    /** The quotient: a float, unless <code>roundingMode</code> rounds it down or towards zero. */
     public Tensor div(Number other) {
         return new Tensor(Core.handle("Tensor.div", this, other));
     }
 
     /**
-     * The quotient: a float, unless <code>rounding_mode</code> rounds it down or towards zero. The
-     * roundingMode is trunc or floor.
+     * The quotient: a float, unless <code>roundingMode</code> rounds it down or towards zero. The
+     * roundingMode is "trunc" or "floor".
      */
     public Tensor div(Tensor other, String roundingMode) {
         return new Tensor(Core.handle("Tensor.div:rounding_mode", this, other, roundingMode));
     }
 
     /**
-     * The quotient: a float, unless <code>rounding_mode</code> rounds it down or towards zero. The
-     * roundingMode is trunc or floor.
+     * The quotient: a float, unless <code>roundingMode</code> rounds it down or towards zero. The
+     * roundingMode is "trunc" or "floor".
      */
     public Tensor div(Number other, String roundingMode) {
         return new Tensor(Core.handle("Tensor.div:rounding_mode", this, other, roundingMode));
@@ -1617,13 +1552,13 @@ public final class Tensor extends TensorBase {
         return this;
     }
 
-    /** <code>div</code> in place. The roundingMode is trunc or floor. */
+    /** <code>div</code> in place. The roundingMode is "trunc" or "floor". */
     public Tensor div_(Tensor other, String roundingMode) {
         Core.run("Tensor.div_:rounding_mode", this, other, roundingMode);
         return this;
     }
 
-    /** <code>div</code> in place. The roundingMode is trunc or floor. */
+    /** <code>div</code> in place. The roundingMode is "trunc" or "floor". */
     public Tensor div_(Number other, String roundingMode) {
         Core.run("Tensor.div_:rounding_mode", this, other, roundingMode);
         return this;
@@ -1704,7 +1639,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Gives a view or a copy with the axes from <code>start_dim</code> to <code>end_dim</code>
+     * Gives a view or a copy with the axes from <code>startDim</code> to <code>endDim</code>
      * merged into one. Uses startDim=0, endDim=-1.
      */
     public Tensor flatten() {
@@ -1712,7 +1647,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Gives a view or a copy with the axes from <code>start_dim</code> to <code>end_dim</code>
+     * Gives a view or a copy with the axes from <code>startDim</code> to <code>endDim</code>
      * merged into one. Uses endDim=-1.
      */
     public Tensor flatten(long startDim) {
@@ -1720,7 +1655,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Gives a view or a copy with the axes from <code>start_dim</code> to <code>end_dim</code>
+     * Gives a view or a copy with the axes from <code>startDim</code> to <code>endDim</code>
      * merged into one.
      */
     public Tensor flatten(long startDim, long endDim) {
@@ -1747,13 +1682,13 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.floor_divide", this, other));
     }
 
-    /** <code>floor_divide</code> in place. */
+    /** <code>floorDivide</code> in place. */
     public Tensor floorDivide_(Tensor other) {
         Core.run("Tensor.floor_divide_", this, other);
         return this;
     }
 
-    /** <code>floor_divide</code> in place. */
+    /** <code>floorDivide</code> in place. */
     public Tensor floorDivide_(Number other) {
         Core.run("Tensor.floor_divide_", this, other);
         return this;
@@ -1965,7 +1900,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses mode=nearest, antialias=false.
+     * by <code>scaleFactor</code>. Uses mode="nearest", antialias=false.
      */
     public Tensor interpolate(long size) {
         return new Tensor(Core.handle("nn.functional.interpolate", this, size));
@@ -1973,7 +1908,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses mode=nearest, antialias=false.
+     * by <code>scaleFactor</code>. Uses mode="nearest", antialias=false.
      */
     public Tensor interpolate(double scaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor", this, scaleFactor));
@@ -1981,7 +1916,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses mode=nearest, antialias=false.
+     * by <code>scaleFactor</code>. Uses mode="nearest", antialias=false.
      */
     public Tensor interpolate(double[] scaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor", this, scaleFactor));
@@ -1989,7 +1924,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses mode=nearest, antialias=false.
+     * by <code>scaleFactor</code>. Uses mode="nearest", antialias=false.
      */
     public Tensor interpolate(long... size) {
         return new Tensor(Core.handle("nn.functional.interpolate", this, size));
@@ -1997,8 +1932,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long size, String mode) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode", this, size, mode));
@@ -2006,8 +1941,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double scaleFactor, String mode) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode", this, scaleFactor, mode));
@@ -2015,8 +1950,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double[] scaleFactor, String mode) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode", this, scaleFactor, mode));
@@ -2024,8 +1959,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long[] size, String mode) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode", this, size, mode));
@@ -2033,8 +1968,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long size, String mode, boolean alignCorners) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners", this, size, mode, alignCorners));
@@ -2042,8 +1977,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double scaleFactor, String mode, boolean alignCorners) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners", this, scaleFactor, mode, alignCorners));
@@ -2051,8 +1986,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double[] scaleFactor, String mode, boolean alignCorners) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners", this, scaleFactor, mode, alignCorners));
@@ -2060,8 +1995,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long[] size, String mode, boolean alignCorners) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners", this, size, mode, alignCorners));
@@ -2069,8 +2004,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long size, String mode, boolean alignCorners, boolean recomputeScaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners,recompute_scale_factor", this, size, mode, alignCorners, recomputeScaleFactor));
@@ -2078,8 +2013,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double scaleFactor, String mode, boolean alignCorners, boolean recomputeScaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners,recompute_scale_factor", this, scaleFactor, mode, alignCorners, recomputeScaleFactor));
@@ -2087,8 +2022,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double[] scaleFactor, String mode, boolean alignCorners, boolean recomputeScaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners,recompute_scale_factor", this, scaleFactor, mode, alignCorners, recomputeScaleFactor));
@@ -2096,8 +2031,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. Uses antialias=false. The mode is nearest or nearest-exact or
-     * linear or bilinear or bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. Uses antialias=false. The mode is "nearest" or "nearest-exact"
+     * or "linear" or "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long[] size, String mode, boolean alignCorners, boolean recomputeScaleFactor) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners,recompute_scale_factor", this, size, mode, alignCorners, recomputeScaleFactor));
@@ -2105,8 +2040,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. The mode is nearest or nearest-exact or linear or bilinear or
-     * bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. The mode is "nearest" or "nearest-exact" or "linear" or
+     * "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long size, String mode, boolean alignCorners, boolean recomputeScaleFactor, boolean antialias) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners,recompute_scale_factor,antialias", this, size, mode, alignCorners, recomputeScaleFactor, antialias));
@@ -2114,8 +2049,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. The mode is nearest or nearest-exact or linear or bilinear or
-     * bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. The mode is "nearest" or "nearest-exact" or "linear" or
+     * "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double scaleFactor, String mode, boolean alignCorners, boolean recomputeScaleFactor, boolean antialias) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners,recompute_scale_factor,antialias", this, scaleFactor, mode, alignCorners, recomputeScaleFactor, antialias));
@@ -2123,8 +2058,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. The mode is nearest or nearest-exact or linear or bilinear or
-     * bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. The mode is "nearest" or "nearest-exact" or "linear" or
+     * "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(double[] scaleFactor, String mode, boolean alignCorners, boolean recomputeScaleFactor, boolean antialias) {
         return new Tensor(Core.handle("nn.functional.interpolate:scale_factor,mode,align_corners,recompute_scale_factor,antialias", this, scaleFactor, mode, alignCorners, recomputeScaleFactor, antialias));
@@ -2132,8 +2067,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
-     * by <code>scale_factor</code>. The mode is nearest or nearest-exact or linear or bilinear or
-     * bicubic or trilinear or area.
+     * by <code>scaleFactor</code>. The mode is "nearest" or "nearest-exact" or "linear" or
+     * "bilinear" or "bicubic" or "trilinear" or "area".
      */
     public Tensor interpolate(long[] size, String mode, boolean alignCorners, boolean recomputeScaleFactor, boolean antialias) {
         return new Tensor(Core.handle("nn.functional.interpolate:mode,align_corners,recompute_scale_factor,antialias", this, size, mode, alignCorners, recomputeScaleFactor, antialias));
@@ -2266,7 +2201,7 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.logical_and", this, other));
     }
 
-    /** <code>logical_and</code> in place. */
+    /** <code>logicalAnd</code> in place. */
     public Tensor logicalAnd_(Tensor other) {
         Core.run("Tensor.logical_and_", this, other);
         return this;
@@ -2277,7 +2212,7 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.logical_not", this));
     }
 
-    /** <code>logical_not</code> in place. */
+    /** <code>logicalNot</code> in place. */
     public Tensor logicalNot_() {
         Core.run("Tensor.logical_not_", this);
         return this;
@@ -2288,7 +2223,7 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.logical_or", this, other));
     }
 
-    /** <code>logical_or</code> in place. */
+    /** <code>logicalOr</code> in place. */
     public Tensor logicalOr_(Tensor other) {
         Core.run("Tensor.logical_or_", this, other);
         return this;
@@ -2299,7 +2234,7 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.logical_xor", this, other));
     }
 
-    /** <code>logical_xor</code> in place. */
+    /** <code>logicalXor</code> in place. */
     public Tensor logicalXor_(Tensor other) {
         Core.run("Tensor.logical_xor_", this, other);
         return this;
@@ -2619,7 +2554,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Draws <code>num_samples</code> indices from each row of weights, which need not add up to 1.
+     * Draws <code>numSamples</code> indices from each row of weights, which need not add up to 1.
      * Uses replacement=false.
      */
     public Tensor multinomial(long numSamples) {
@@ -2627,7 +2562,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Draws <code>num_samples</code> indices from each row of weights, which need not add up to 1.
+     * Draws <code>numSamples</code> indices from each row of weights, which need not add up to 1.
      * Uses replacement=false.
      */
     public Tensor multinomial(long numSamples, Generator generator) {
@@ -2635,14 +2570,14 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Draws <code>num_samples</code> indices from each row of weights, which need not add up to 1.
+     * Draws <code>numSamples</code> indices from each row of weights, which need not add up to 1.
      */
     public Tensor multinomial(long numSamples, boolean replacement) {
         return new Tensor(Core.handle("Tensor.multinomial", this, numSamples, replacement));
     }
 
     /**
-     * Draws <code>num_samples</code> indices from each row of weights, which need not add up to 1.
+     * Draws <code>numSamples</code> indices from each row of weights, which need not add up to 1.
      */
     public Tensor multinomial(long numSamples, boolean replacement, Generator generator) {
         return new Tensor(Core.handle("Tensor.multinomial:generator", this, numSamples, replacement, generator));
@@ -2685,25 +2620,25 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.nan_to_num", this, nan, posinf, neginf));
     }
 
-    /** <code>nan_to_num</code> in place. Uses nan=0.0. */
+    /** <code>nanToNum</code> in place. Uses nan=0.0. */
     public Tensor nanToNum_() {
         Core.run("Tensor.nan_to_num_", this);
         return this;
     }
 
-    /** <code>nan_to_num</code> in place. */
+    /** <code>nanToNum</code> in place. */
     public Tensor nanToNum_(double nan) {
         Core.run("Tensor.nan_to_num_", this, nan);
         return this;
     }
 
-    /** <code>nan_to_num</code> in place. */
+    /** <code>nanToNum</code> in place. */
     public Tensor nanToNum_(double nan, double posinf) {
         Core.run("Tensor.nan_to_num_", this, nan, posinf);
         return this;
     }
 
-    /** <code>nan_to_num</code> in place. */
+    /** <code>nanToNum</code> in place. */
     public Tensor nanToNum_(double nan, double posinf, double neginf) {
         Core.run("Tensor.nan_to_num_", this, nan, posinf, neginf);
         return this;
@@ -2809,7 +2744,7 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * A row of coordinates for each element that is not zero; <code>as_tuple</code>, a tensor for
+     * A row of coordinates for each element that is not zero; <code>asTuple</code>, a tensor for
      * each axis.
      */
     public Tensor nonzero() {
@@ -2852,14 +2787,6 @@ public final class Tensor extends TensorBase {
      * Divides <code>input</code> by its <code>p</code>-norm along <code>dim</code>, or by
      * <code>eps</code> where the norm is smaller.
      */
-    public Tensor normalize(double p, long dim, double eps) {
-        return new Tensor(Core.handle("nn.functional.normalize", this, p, dim, eps));
-    }
-
-    /**
-     * Divides <code>input</code> by its <code>p</code>-norm along <code>dim</code>, or by
-     * <code>eps</code> where the norm is smaller.
-     */
     public Tensor normalize(double p, long[] dim, double eps) {
         return new Tensor(Core.handle("nn.functional.normalize", this, p, dim, eps));
     }
@@ -2884,7 +2811,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
-     * axis backwards; a negative size cuts. Uses mode=constant.
+     * axis backwards; a negative size cuts. Uses mode="constant".
      */
     public Tensor pad(long... pad) {
         return new Tensor(Core.handle("nn.functional.pad", this, pad));
@@ -2892,8 +2819,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
-     * axis backwards; a negative size cuts. The mode is constant or reflect or replicate or
-     * circular.
+     * axis backwards; a negative size cuts. The mode is "constant" or "reflect" or "replicate" or
+     * "circular".
      */
     public Tensor pad(long[] pad, String mode) {
         return new Tensor(Core.handle("nn.functional.pad", this, pad, mode));
@@ -2901,8 +2828,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
-     * axis backwards; a negative size cuts. The mode is constant or reflect or replicate or
-     * circular.
+     * axis backwards; a negative size cuts. The mode is "constant" or "reflect" or "replicate" or
+     * "circular".
      */
     public Tensor pad(long[] pad, String mode, Number value) {
         return new Tensor(Core.handle("nn.functional.pad", this, pad, mode, value));
@@ -2910,8 +2837,8 @@ public final class Tensor extends TensorBase {
 
     /**
      * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
-     * axis backwards; a negative size cuts. The mode is constant or reflect or replicate or
-     * circular.
+     * axis backwards; a negative size cuts. The mode is "constant" or "reflect" or "replicate" or
+     * "circular".
      */
     public Tensor pad(long[] pad, String mode, boolean value) {
         return new Tensor(Core.handle("nn.functional.pad", this, pad, mode, value));
@@ -3262,7 +3189,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * A copy with <code>src</code>, a tensor or a number, written at <code>index</code> along
-     * <code>dim</code>. The reduce is add or multiply.
+     * <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter(long dim, Tensor index, Tensor src, String reduce) {
         return new Tensor(Core.handle("Tensor.scatter:reduce", this, dim, index, src, reduce));
@@ -3270,7 +3197,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * A copy with <code>src</code>, a tensor or a number, written at <code>index</code> along
-     * <code>dim</code>. The reduce is add or multiply.
+     * <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter(long dim, Tensor index, Number value, String reduce) {
         return new Tensor(Core.handle("Tensor.scatter:reduce", this, dim, index, value, reduce));
@@ -3278,7 +3205,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * A copy with <code>src</code>, a tensor or a number, written at <code>index</code> along
-     * <code>dim</code>. The reduce is add or multiply.
+     * <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter(long dim, Tensor index, boolean value, String reduce) {
         return new Tensor(Core.handle("Tensor.scatter:reduce", this, dim, index, value, reduce));
@@ -3324,7 +3251,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * The inverse of <code>gather</code>: write <code>src</code>, a tensor or a number, at
-     * <code>index</code> along <code>dim</code>. The reduce is add or multiply.
+     * <code>index</code> along <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter_(long dim, Tensor index, Tensor src, String reduce) {
         Core.run("Tensor.scatter_:reduce", this, dim, index, src, reduce);
@@ -3333,7 +3260,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * The inverse of <code>gather</code>: write <code>src</code>, a tensor or a number, at
-     * <code>index</code> along <code>dim</code>. The reduce is add or multiply.
+     * <code>index</code> along <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter_(long dim, Tensor index, Number value, String reduce) {
         Core.run("Tensor.scatter_:reduce", this, dim, index, value, reduce);
@@ -3342,7 +3269,7 @@ public final class Tensor extends TensorBase {
 
     /**
      * The inverse of <code>gather</code>: write <code>src</code>, a tensor or a number, at
-     * <code>index</code> along <code>dim</code>. The reduce is add or multiply.
+     * <code>index</code> along <code>dim</code>. The reduce is "add" or "multiply".
      */
     public Tensor scatter_(long dim, Tensor index, boolean value, String reduce) {
         Core.run("Tensor.scatter_:reduce", this, dim, index, value, reduce);
@@ -3586,14 +3513,6 @@ public final class Tensor extends TensorBase {
      * The standard deviation over <code>dim</code>, or of all elements: the square root of
      * <code>var</code>. Uses keepdim=false.
      */
-    public Tensor std(long dim, Number correction) {
-        return new Tensor(Core.handle("Tensor.std:correction", this, dim, correction));
-    }
-
-    /**
-     * The standard deviation over <code>dim</code>, or of all elements: the square root of
-     * <code>var</code>. Uses keepdim=false.
-     */
     public Tensor std(long[] dim, Number correction) {
         return new Tensor(Core.handle("Tensor.std:correction", this, dim, correction));
     }
@@ -3612,14 +3531,6 @@ public final class Tensor extends TensorBase {
      */
     public Tensor std(long[] dim, boolean unbiased) {
         return new Tensor(Core.handle("Tensor.std", this, dim, unbiased));
-    }
-
-    /**
-     * The standard deviation over <code>dim</code>, or of all elements: the square root of
-     * <code>var</code>.
-     */
-    public Tensor std(long dim, Number correction, boolean keepdim) {
-        return new Tensor(Core.handle("Tensor.std:correction,keepdim", this, dim, correction, keepdim));
     }
 
     /**
@@ -3997,13 +3908,13 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.true_divide", this, other));
     }
 
-    /** <code>true_divide</code> in place. */
+    /** <code>trueDivide</code> in place. */
     public Tensor trueDivide_(Tensor other) {
         Core.run("Tensor.true_divide_", this, other);
         return this;
     }
 
-    /** <code>true_divide</code> in place. */
+    /** <code>trueDivide</code> in place. */
     public Tensor trueDivide_(Number other) {
         Core.run("Tensor.true_divide_", this, other);
         return this;
@@ -4090,14 +4001,6 @@ public final class Tensor extends TensorBase {
      * The variance over <code>dim</code>, or of all elements. It divides by the count less
      * <code>correction</code> (or 1). Uses keepdim=false.
      */
-    public Tensor var(long dim, Number correction) {
-        return new Tensor(Core.handle("Tensor.var:correction", this, dim, correction));
-    }
-
-    /**
-     * The variance over <code>dim</code>, or of all elements. It divides by the count less
-     * <code>correction</code> (or 1). Uses keepdim=false.
-     */
     public Tensor var(long[] dim, Number correction) {
         return new Tensor(Core.handle("Tensor.var:correction", this, dim, correction));
     }
@@ -4116,14 +4019,6 @@ public final class Tensor extends TensorBase {
      */
     public Tensor var(long[] dim, boolean unbiased) {
         return new Tensor(Core.handle("Tensor.var", this, dim, unbiased));
-    }
-
-    /**
-     * The variance over <code>dim</code>, or of all elements. It divides by the count less
-     * <code>correction</code> (or 1).
-     */
-    public Tensor var(long dim, Number correction, boolean keepdim) {
-        return new Tensor(Core.handle("Tensor.var:correction,keepdim", this, dim, correction, keepdim));
     }
 
     /**
