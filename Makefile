@@ -25,9 +25,10 @@ extensions:
 sources_of = $(shell find $(1) -name bin -prune -o -name obj -prune -o -type f -print)
 
 # A host library has the package's version compiled in.
-JAVA_INPUTS := $(call sources_of,interop/java/src/main interop/include) \
-	src/ctensor/interop/_java_build.py src/ctensor/__init__.py
-DOTNET_INPUTS := $(call sources_of,interop/dotnet) src/ctensor/interop/_dotnet_build.py src/ctensor/__init__.py
+START_INPUTS := $(call sources_of,interop/start interop/include) src/ctensor/interop/_native_build.py \
+	src/ctensor/__init__.py
+JAVA_INPUTS := $(START_INPUTS) $(call sources_of,interop/java/src/main) src/ctensor/interop/_java_build.py
+DOTNET_INPUTS := $(START_INPUTS) $(call sources_of,interop/dotnet) src/ctensor/interop/_dotnet_build.py
 
 $(JAR): $(JAVA_INPUTS) | extensions
 	$(USING) jdk -- python -m ctensor build java

@@ -16,7 +16,7 @@ from setuptools.command.build_py import build_py
 
 SOURCE = Path("src")
 INTEROP = Path("interop")
-HOST_SOURCES = ["include", "java/src/main", "dotnet/CTensor"]
+HOST_SOURCES = ["include", "start", "java/src/main", "dotnet/CTensor"]
 LOOPS = "ctensor._loops."
 SANITIZER = os.environ.get("CTENSOR_SANITIZE")
 CORES = os.cpu_count() or 1

@@ -17,7 +17,7 @@ $(addprefix $(JAVA_BUILD)/,examples.classpath scala.classpath benchmarks.classpa
 test: test-java
 
 # The `test` group brings safetensors.
-test-java: extensions
+test-java: extensions $(JAR)
 	$(USING) test jdk maven -- $(MVN) --file interop/java/pom.xml test
 	@test -s interop/java/target/jvm.log
 	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/target/jvm.log

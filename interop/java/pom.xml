@@ -1,23 +1,32 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- Runs the JUnit tests against the jar that `make build` made. `make dist` writes the published POM. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.ctensor</groupId>
-  <artifactId>ctensor</artifactId>
-  <version>0.1.0</version>
-  <name>ctensor</name>
-  <description>Jagged Java data as batched tensors, at close to memory speed</description>
-  <licenses>
-    <license>
-      <name>MIT</name>
-    </license>
-  </licenses>
+  <artifactId>ctensor-tests</artifactId>
+  <version>0</version>
 
   <properties>
+    <ctensor.jar>${project.basedir}/../../src/ctensor/interop/_lib/ctensor.jar</ctensor.jar>
+    <maven.main.skip>true</maven.main.skip>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>org.ctensor</groupId>
+      <artifactId>ctensor</artifactId>
+      <version>0</version>
+      <scope>system</scope>
+      <systemPath>${ctensor.jar}</systemPath>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.1</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
@@ -27,31 +36,8 @@
   </dependencies>
 
   <build>
+    <outputDirectory>target/none</outputDirectory>
     <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <executions>
-          <execution>
-            <id>jni-library</id>
-            <phase>generate-resources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>python3</executable>
-              <arguments>
-                <argument>-I</argument>
-                <argument>${project.basedir}/../../src/ctensor/interop/_java_build.py</argument>
-                <argument>${project.basedir}/..</argument>
-                <argument>${project.build.outputDirectory}</argument>
-                <argument>${project.version}</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
@@ -65,7 +51,6 @@
           <compilerArgs>
             <arg>-Xlint:all</arg>
             <arg>-Werror</arg>
-            <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
         </configuration>
       </plugin>
@@ -80,10 +65,6 @@
             -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=target/jvm.log
           </argLine>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.5.1</version>
       </plugin>
     </plugins>
   </build>

@@ -7,6 +7,7 @@ setup.py loads this file by its path, so it imports only the standard library.
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+_NATIVE = runpy.run_path(str(Path(__file__).with_name("_native_build.py")))
 _OLDEST = 8
 _NO_SDK = f"no .NET SDK {_OLDEST} or later was found; set DOTNET_ROOT, or put dotnet on PATH"
 _CHECK_PROGRAM = """
@@ -63,7 +65,8 @@ class Sdk:
 
     def compile_program(self, output: Path, sources: Iterable[Path], library: Path, *options: str) -> None:
         """Leaves a program that `dotnet` runs, with the library beside it."""
-        self.compile(output, sources, f'-reference:"{library}"', *options)
+        # CS1701 only says that the library was built for an older framework, which is as it should be.
+        self.compile(output, sources, f'-reference:"{library}"', "-nowarn:CS1701", *options)
         shutil.copyfile(library, output.with_name(library.name))
         framework = {"name": "Microsoft.NETCore.App", "version": f"{_version(self.framework)[0]}.0.0"}
         settings = {"runtimeOptions": {"framework": framework, "rollForward": "Major"}}
@@ -111,7 +114,9 @@ def build(sources: Path, target: Path, version: str) -> Path:
             encoding="utf-8",
         )
         options = ["-target:library", "-langversion:12", f'-doc:"{scratch / "CTensor.xml"}"']
-        sdk.compile(scratch / "CTensor.dll", [*files, attributes], *options)
+        _NATIVE["compile_library"](sources, scratch / "start", version)
+        start = f'-resource:"{scratch / "start"}",{_NATIVE["PLATFORM"]}/start'
+        sdk.compile(scratch / "CTensor.dll", [*files, attributes], *options, start)
         for name in ("CTensor.xml", "CTensor.dll"):
             (scratch / name).replace(target / name)
     return target / "CTensor.dll"

@@ -1,10 +1,10 @@
 """Compiles ctensor.jar, with its JNI library inside, from a JDK and a C compiler alone.
 
-setup.py and Maven load this file by its path, so it imports nothing of the package.
+setup.py loads this file by its path, so it imports nothing of the package.
 """
 
 import os
-import shlex
+import runpy
 import shutil
 import subprocess
 import sys
@@ -12,6 +12,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+_NATIVE = runpy.run_path(str(Path(__file__).with_name("_native_build.py")))
 _OLDEST_JAVA = "17"
 
 _PROBE = """
@@ -57,26 +58,10 @@ def _run(*command: str | Path) -> str:
 
 def _build_library(sources: Path, classes: Path, version: str) -> None:
     """Puts the JNI library where `Platform.java` looks for it."""
-    machine = os.uname().machine
-    if sys.platform == "darwin":
-        library, flags = f"macosx-{machine.replace('arm64', 'aarch64')}/libctensor_jni.dylib", []
-    else:
-        # It is never unloaded, since a tensor may outlive the JVM and then call back into it.
-        library = f"linux-{machine.replace('x86_64', 'amd64')}/libctensor_jni.so"
-        flags = ["-ldl", "-Wl,-z,nodelete"]
-    output = classes / "org/ctensor/native" / library
-    output.parent.mkdir(parents=True, exist_ok=True)
-    headers = [sources / "include", _jdk() / "include", _jdk() / "include" / sys.platform]
-    _run(
-        *shlex.split(os.environ.get("CC") or "cc"),
-        *("-std=gnu11", "-O2", "-Wall", "-shared", "-fPIC", "-fvisibility=hidden"),
-        *shlex.split(os.environ.get("CFLAGS", "")),
-        f'-DCTENSOR_VERSION="{version}"',
-        *(f"-I{folder}" for folder in headers),
-        *sorted((sources / "java/src/main/c").glob("*.c")),
-        f"-o{output}",
-        *flags,
-    )
+    name = "libctensor_jni.dylib" if sys.platform == "darwin" else "libctensor_jni.so"
+    output = classes / "org/ctensor/native" / _NATIVE["PLATFORM"] / name
+    headers = [f"-I{_jdk() / 'include' / folder}" for folder in (".", sys.platform)]
+    _NATIVE["compile_library"](sources, output, version, *headers, *sorted(sources.glob("java/src/main/c/*.c")))
 
 
 def build(sources: Path, target: Path, version: str) -> Path:
@@ -89,6 +74,7 @@ def build(sources: Path, target: Path, version: str) -> Path:
         _run(
             _jdk() / "bin/javac",
             *("--release", _OLDEST_JAVA, "-encoding", "UTF-8", "-g", "-parameters", "-d", classes),
+            *("--module-version", version),
             "-XDstringConcat=inline",  # the default way costs tens of milliseconds at first use
             *sorted((sources / "java/src/main/java").rglob("*.java")),
         )
@@ -108,7 +94,3 @@ def check(library: Path) -> str:
         probe = Path(work, "Probe.java")
         probe.write_text(_PROBE, encoding="utf-8")
         return _run(_jdk() / "bin/java", "--enable-native-access=ALL-UNNAMED", "-cp", library, probe)
-
-
-if __name__ == "__main__":
-    _build_library(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])

@@ -39,18 +39,18 @@ def test_the_interpreter_is_the_named_one_else_the_environments_else_the_first_o
     program, bare_environment
 ):
     bare = {"PYTHONPATH": None, "CTENSOR_PYTHON": None}
-    message = f"{bare_environment}/bin/python{{}} has no ctensor package; install it"
+    message = f"{bare_environment}/bin/python{{}} cannot import ctensor (No module named 'ctensor'); install"
     assert program.output("FirstTensor", VIRTUAL_ENV=bare_environment) == "2\n"
     assert message.format("") in refusal(program, **bare, VIRTUAL_ENV=bare_environment)
     assert message.format("3") in refusal(program, **bare, VIRTUAL_ENV=None, PATH=bare_environment / "bin")
 
 
 def test_a_missing_interpreter_names_the_fix(program, tmp_path):
-    assert "set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=tmp_path / "python")
+    assert "Set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=tmp_path / "python")
 
 
 def test_a_program_that_is_no_python_names_the_fix(program):
-    assert "set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=shutil.which("true"))
+    assert "Set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=shutil.which("true"))
 
 
 def test_a_broken_package_gives_its_reason(program, bare_environment, tmp_path):

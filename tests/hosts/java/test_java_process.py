@@ -76,7 +76,7 @@ def test_a_missing_package_names_the_fix(jdk, tmp_path):
 def test_a_jar_of_another_version_names_the_fix(jdk, tmp_path):
     _java_build._build_library(Path(__file__).parents[3] / "interop", tmp_path, "0.0.1")
     outcome = jdk.run("-cp", f"{tmp_path}:{jdk.jar}:.", "Lifecycle", "retry")
-    assert_refused_twice(outcome, "this jar is 0.0.1", "python -m ctensor classpath")
+    assert_refused_twice(outcome, "ctensor.jar is version 0.0.1", "python -m ctensor classpath")
 
 
 def test_doctor_runs_a_real_program(jdk):

@@ -1,5 +1,3 @@
-using System.Reflection;
-
 namespace CTensor;
 
 /// <summary>The connection to the Cython core, made on first use.</summary>
@@ -8,9 +6,6 @@ internal static unsafe class Core
     private static volatile Table* table;
 
     public static Table* Table => table != null ? table : Connect();
-
-    public static string Version { get; } =
-        typeof(Core).Assembly.GetCustomAttribute<AssemblyInformationalVersionAttribute>()!.InformationalVersion;
 
     /// <summary>Gives the handle of a new tensor whose elements are not set.</summary>
     public static ulong Empty(DType dtype, ReadOnlySpan<long> shape, out byte* data)
@@ -76,27 +71,5 @@ internal static unsafe class Core
     }
 
     // No static constructor: a failure must reach the caller as itself, and the next call may try again.
-    private static Table* Connect()
-    {
-        Table* found = Interpreter.ImportTable();
-        string? package = Marshal.PtrToStringUTF8((nint)found->PackageVersion);
-        if (package != Version || found->Size < sizeof(Table))
-        {
-            throw new InvalidOperationException(
-                $"CTensor.dll is version {Version}, but the Python package is version {package}; "
-                + "reference the assembly that `python -m ctensor assembly` prints");
-        }
-        return table = found;
-    }
-
-    /// <summary>Another thread may hold the GIL for long, and must not hold up the exit.</summary>
-    public static void PrepareExit()
-    {
-        if (table != null)
-        {
-            var thread = new Thread(() => table->PrepareExit()) { IsBackground = true };
-            thread.Start();
-            thread.Join(TimeSpan.FromSeconds(2));
-        }
-    }
+    private static Table* Connect() => table = Interpreter.Connect();
 }

@@ -12,10 +12,12 @@ internal sealed unsafe class Function(string path, string? keywords = null)
     private nint Find()
     {
         nint found;
-        fixed (byte* name = Platform.CString(path), names = keywords == null ? null : Platform.CString(keywords))
+        fixed (byte* name = CString(path), names = keywords == null ? null : CString(keywords))
         {
             Core.Table->Lookup(name, names, &found).Check();
         }
         return pointer = found;
     }
+
+    private static byte[] CString(string text) => System.Text.Encoding.UTF8.GetBytes(text + '\0');
 }

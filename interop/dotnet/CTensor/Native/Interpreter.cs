@@ -1,146 +1,88 @@
-using System.Threading.Tasks;
+using System.IO;
 
 namespace CTensor;
 
-#pragma warning disable CS0649 // Python fills the structs.
-
-/// <summary>Joins the CPython of this process, or starts one. It is never finalised: that can hang.</summary>
+/// <summary>Runs the start-up code that all hosts share.</summary>
 internal static unsafe class Interpreter
 {
-    private static readonly object StartLock = new();
-    private static Task? start;
+    private const int MessageSize = 8192;
 
-    private static bool IsRunning =>
-        Platform.FindSymbol("Py_IsInitialized") is var check && check != null
-        && ((delegate* unmanaged<int>)check)() != 0;
+    // The process has one Python, and this object is the same in every AssemblyLoadContext.
+    private static readonly object StartLock = AppDomain.CurrentDomain;
 
-    public static Table* ImportTable()
+    // What native code reads during one step. The lock guards them.
+    private static readonly List<nint> Texts = [];
+    private static Stream? runtime;
+    private static nint library;
+
+    /// <summary>Joins the Python of this process or starts one, or throws an error that names the fix.</summary>
+    public static Table* Connect() =>
+        (Table*)Run("ct_start", (step, host, problem) => ((delegate* unmanaged<nint, nint, nint>)step)(host, problem));
+
+    public static void UnpackRuntime() =>
+        Run("ct_unpack", (step, host, problem) => ((delegate* unmanaged<nint, nint, byte>)step)(host, problem));
+
+    private static nint Run(string name, Func<nint, nint, nint, nint> call)
     {
-        Platform.RequireSupport();
         lock (StartLock)
         {
-            if (start == null && !IsRunning)
+            library = library != 0 ? library : Platform.LoadStartLibrary();
+            try
             {
-                Installation installation = Installation.Find();
-                Platform.LoadGlobally(installation.Library);
-                start = StartOnOwnThread(installation.Executable);
-                AppDomain.CurrentDomain.ProcessExit += (_, _) => Core.PrepareExit();
+                runtime = Platform.OpenRuntime();
+                var host = new Host
+                {
+                    Library = Text("CTensor.dll"),
+                    Command = Text("assembly"),
+                    Carrier = Text("the NuGet package CTensor"),
+                    Setting = &Setting,
+                    ReadRuntime = runtime != null ? &ReadRuntime : null,
+                    Context = 0,
+                };
+                byte* problem = stackalloc byte[MessageSize];
+                nint result = call(NativeLibrary.GetExport(library, name), (nint)(&host), (nint)problem);
+                return result != 0 ? result : throw new InvalidOperationException(Marshal.PtrToStringUTF8((nint)problem));
+            }
+            finally
+            {
+                runtime?.Dispose();
+                Texts.ForEach(Marshal.FreeCoTaskMem);
+                Texts.Clear();
             }
         }
-        start?.GetAwaiter().GetResult();
+    }
 
-        int gil = ((delegate* unmanaged<int>)Symbol("PyGILState_Ensure"))();
+    private static nint Text(string? text)
+    {
+        Texts.Add(Marshal.StringToCoTaskMemUTF8(text));
+        return Texts[^1];
+    }
+
+    // getenv would miss what the program has set through Environment.
+    [UnmanagedCallersOnly]
+    private static nint Setting(nint name) => Text(Environment.GetEnvironmentVariable(Marshal.PtrToStringUTF8(name)!));
+
+    [UnmanagedCallersOnly]
+    private static int ReadRuntime(nint context, byte* buffer, int capacity)
+    {
         try
         {
-            fixed (byte* name = "ctensor._C_API"u8)
-            {
-                Table* table = ((delegate* unmanaged<byte*, int, Table*>)Symbol("PyCapsule_Import"))(name, 0);
-                return table != null ? table : throw ImportFailure();
-            }
+            return runtime!.Read(new Span<byte>(buffer, capacity));
         }
-        finally
+        catch (IOException)
         {
-            ((delegate* unmanaged<int, void>)Symbol("PyGILState_Release"))(gil);
+            return 0;
         }
     }
 
-    // Python's main thread must outlive every call, which no thread of the user's is sure to do.
-    private static Task StartOnOwnThread(string executable)
+    /// <summary>ct_host.</summary>
+    private struct Host
     {
-        var started = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
-        var thread = new Thread(() =>
-        {
-            if (Initialize(executable) is string failure)
-            {
-                started.SetException(new InvalidOperationException(
-                    $"cannot start {executable}: {failure}; check PYTHONHOME, or set CTENSOR_PYTHON"));
-                return;
-            }
-            started.SetResult();
-            Thread.Sleep(Timeout.Infinite);
-        })
-        { IsBackground = true, Name = "ctensor Python" };
-        thread.UnsafeStart();
-        return started.Task;
-    }
-
-    /// <summary>Gives null on success, with the GIL released.</summary>
-    private static string? Initialize(string executable)
-    {
-        Config config = default;
-        ((delegate* unmanaged<Config*, void>)Symbol("PyConfig_InitPythonConfig"))(&config);
-
-        // Signals belong to the CLR, which handles SIGSEGV itself.
-        config.InstallSignalHandlers = 0;
-        config.FaultHandler = 0;
-
-        // From the program's name Python finds its virtual environment.
-        PythonStatus status;
-        fixed (byte* program = Platform.CString(executable))
-        {
-            byte* arguments = program;
-            status = ((delegate* unmanaged<Config*, nint, byte**, PythonStatus>)Symbol("PyConfig_SetBytesArgv"))(
-                &config, 1, &arguments);
-        }
-        if (status.Kind == 0)
-        {
-            status = ((delegate* unmanaged<Config*, PythonStatus>)Symbol("Py_InitializeFromConfig"))(&config);
-        }
-        ((delegate* unmanaged<Config*, void>)Symbol("PyConfig_Clear"))(&config);
-        if (status.Kind != 0)
-        {
-            return Marshal.PtrToStringUTF8(status.Message) ?? $"exit status {status.ExitCode}";
-        }
-        ((delegate* unmanaged<nint>)Symbol("PyEval_SaveThread"))();
-        return null;
-    }
-
-    // PyCapsule_Import hides why an import failed, so the package is imported once more.
-    private static InvalidOperationException ImportFailure()
-    {
-        var release = (delegate* unmanaged<nint, void>)Symbol("Py_DecRef");
-        var clear = (delegate* unmanaged<void>)Symbol("PyErr_Clear");
-        clear();
-        fixed (byte* name = "ctensor"u8)
-        {
-            release(((delegate* unmanaged<byte*, nint>)Symbol("PyImport_ImportModule"))(name));
-        }
-        nint type, error, traceback;
-        ((delegate* unmanaged<nint*, nint*, nint*, void>)Symbol("PyErr_Fetch"))(&type, &error, &traceback);
-        nint text = error == 0 ? 0 : ((delegate* unmanaged<nint, nint>)Symbol("PyObject_Str"))(error);
-        string? reason = text == 0
-            ? "it has no C table"
-            : Marshal.PtrToStringUTF8(((delegate* unmanaged<nint, nint>)Symbol("PyUnicode_AsUTF8"))(text));
-        clear();
-        foreach (nint reference in (ReadOnlySpan<nint>)[type, error, traceback, text])
-        {
-            release(reference);
-        }
-        return new InvalidOperationException(
-            $"cannot import the Python package ctensor: {reason}; install version {Core.Version} of it with pip");
-    }
-
-    private static void* Symbol(string name) => Platform.FindSymbol(name) is var address && address != null
-        ? address
-        : throw new InvalidOperationException($"this Python has no {name}; ctensor needs CPython 3.11 or later");
-
-    /// <summary>PyConfig: its first fields are the same in every supported version, and the rest has room.</summary>
-    [StructLayout(LayoutKind.Explicit, Size = 4096)]
-    private struct Config
-    {
-        [FieldOffset(16)]
-        public int InstallSignalHandlers;
-
-        [FieldOffset(32)]
-        public int FaultHandler;
-    }
-
-    /// <summary>PyStatus.</summary>
-    private struct PythonStatus
-    {
-        public int Kind;
-        public nint Function;
-        public nint Message;
-        public int ExitCode;
+        public nint Library;
+        public nint Command;
+        public nint Carrier;
+        public delegate* unmanaged<nint, nint> Setting;
+        public delegate* unmanaged<nint, byte*, int, int> ReadRuntime;
+        public nint Context;
     }
 }

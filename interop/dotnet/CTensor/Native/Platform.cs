@@ -1,48 +1,91 @@
 using System.IO;
+using Microsoft.Win32.SafeHandles;
 
 namespace CTensor;
 
-/// <summary>All that depends on the operating system.</summary>
+/// <summary>Finds the files that are built for each platform.</summary>
 internal static unsafe class Platform
 {
-    private const int BindNow = 2;
+    private const string RuntimeFile = "ctensor-runtime.pack";
+    private const string UseAPython =
+        "Set CTENSOR_PYTHON to a Python that has ctensor, and use the file that its `python -m ctensor assembly` prints.";
 
-    private static int BindGlobally => OperatingSystem.IsMacOS() ? 0x8 : 0x100;
+    /// <summary>The portable runtime identifier, such as linux-x64.</summary>
+    private static readonly string Name =
+        (OperatingSystem.IsWindows() ? "win-" : OperatingSystem.IsMacOS() ? "osx-" : "linux-")
+        + RuntimeInformation.ProcessArchitecture.ToString().ToLowerInvariant();
 
-    public static string DefaultPython => "python3";
-
-    public static string PythonOf(string environment) => Path.Combine(environment, "bin", "python");
-
-    public static void RequireSupport()
+    /// <summary>The library is inside the assembly, so that a reference to that one file is enough.</summary>
+    public static nint LoadStartLibrary()
     {
-        if (OperatingSystem.IsWindows() || !Environment.Is64BitProcess)
+        using Stream library = typeof(Platform).Assembly.GetManifestResourceStream($"{Name}/start")
+            ?? throw new InvalidOperationException($"this CTensor.dll has no runtime for {Name}. {UseAPython}");
+        try
         {
-            throw new PlatformNotSupportedException("ctensor needs a 64-bit Unix system");
+            return OperatingSystem.IsLinux() ? LoadFromMemory(library) : LoadFromFile(library);
+        }
+        catch (Exception error) when (error is IOException or DllNotFoundException)
+        {
+            throw new InvalidOperationException(
+                $"this CTensor.dll has no runtime that loads on {RuntimeInformation.RuntimeIdentifier}. {UseAPython}", error);
         }
     }
 
-    /// <summary>Gives a symbol of the program or of a library loaded globally, or null.</summary>
-    public static void* FindSymbol(string name)
+    /// <summary>Gives null if the program has no bundled runtime.</summary>
+    public static Stream? OpenRuntime()
     {
-        NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), name, out nint address);
-        return (void*)address;
-    }
-
-    /// <summary>Unlike NativeLibrary.Load, lets Python's extension modules see the library's symbols.</summary>
-    public static void LoadGlobally(string path)
-    {
-        var open = (delegate* unmanaged<byte*, int, nint>)FindSymbol("dlopen");
-        var lastError = (delegate* unmanaged<nint>)FindSymbol("dlerror");
-        fixed (byte* name = CString(path))
+        string native = Path.Combine("runtimes", Name, "native");
+        string own = Path.GetDirectoryName(typeof(Platform).Assembly.Location) ?? AppContext.BaseDirectory;
+        string listed = AppContext.GetData("NATIVE_DLL_SEARCH_DIRECTORIES") as string ?? "";
+        // The list is the program's. A plug-in's files lie beside its own assembly.
+        string[] folders = [own, Path.Combine(own, native), .. listed.Split(Path.PathSeparator)];
+        foreach (string folder in folders)
         {
-            if (open(name, BindNow | BindGlobally) == 0)
+            if (folder != "" && Path.Combine(folder, RuntimeFile) is var file && File.Exists(file))
             {
-                throw new InvalidOperationException(
-                    $"cannot load {path} ({Marshal.PtrToStringUTF8(lastError())}); "
-                    + "set CTENSOR_PYTHON to a Python that has a shared library for this machine");
+                return File.OpenRead(file);
             }
         }
+        return null;
     }
 
-    public static byte[] CString(string text) => System.Text.Encoding.UTF8.GetBytes(text + '\0');
+    // The descriptor stays open: the loader knows a library by its path, which must not come to mean another.
+    private static nint LoadFromMemory(Stream library)
+    {
+        const int CloseOnExec = 1;
+        var create = (delegate* unmanaged<byte*, int, int>)NativeLibrary.GetExport(
+            NativeLibrary.GetMainProgramHandle(), "memfd_create");
+        int descriptor;
+        fixed (byte* label = "ctensor-start"u8)
+        {
+            descriptor = create(label, CloseOnExec);
+        }
+        if (descriptor < 0)
+        {
+            return LoadFromFile(library);
+        }
+        using (var file = new FileStream(new SafeFileHandle(descriptor, ownsHandle: false), FileAccess.Write))
+        {
+            library.CopyTo(file);
+        }
+        return NativeLibrary.Load($"/proc/self/fd/{descriptor}");
+    }
+
+    private static nint LoadFromFile(Stream library)
+    {
+        DirectoryInfo folder = Directory.CreateTempSubdirectory("ctensor-");
+        try
+        {
+            string path = Path.Combine(folder.FullName, "start");
+            using (FileStream file = File.Create(path))
+            {
+                library.CopyTo(file);
+            }
+            return NativeLibrary.Load(path);
+        }
+        finally
+        {
+            folder.Delete(recursive: true);
+        }
+    }
 }

@@ -1,48 +1,52 @@
-/* The native methods of org.ctensor.internal.ffi.Interpreter. */
-#include <errno.h>
+/* The native methods of org.ctensor.internal.ffi.Interpreter. Each gives a problem in UTF-8, or null. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "child.h"
-#include "python.h"
+#include "start.h"
 #include "table.h"
 
 #define NATIVE(result, name, ...) \
     JNIEXPORT result JNICALL Java_org_ctensor_internal_ffi_Interpreter_##name(JNIEnv *env, jclass owner, ##__VA_ARGS__)
 
-NATIVE(jstring, libraryVersion) { return (*env)->NewStringUTF(env, CTENSOR_VERSION); }
+typedef struct {
+    JNIEnv *env;
+    jobject stream;
+    jbyteArray piece;
+} java_stream;
 
-NATIVE(jboolean, isPythonRunning) { return python_is_running(); }
-
-NATIVE(jbyteArray, askPython, jbyteArray command_and_script) {
-    jbyte *bytes = (*env)->GetByteArrayElements(env, command_and_script, NULL);
-    if (!bytes) return NULL;
-    char *command = (char *)bytes;
-    size_t length;
-    char *output = child_output((char *[]){command, "-I", "-S", "-c", command + strlen(command) + 1, NULL}, &length);
-    if (!output) throw_error(env, CT_RUNTIME_ERROR, strerror(errno));
-    (*env)->ReleaseByteArrayElements(env, command_and_script, bytes, JNI_ABORT);
-    jbyteArray array = output ? new_bytes(env, output, length) : NULL;
-    free(output);
-    return array;
+/* An exception stays pending, and is thrown in place of the problem that follows from it. */
+static int32_t read_stream(void *context, void *buffer, int32_t capacity) {
+    java_stream *from = context;
+    JNIEnv *env = from->env;
+    if ((*env)->ExceptionCheck(env)) return 0;
+    if (!from->piece || (*env)->GetArrayLength(env, from->piece) < capacity) {
+        if (!(from->piece = (*env)->NewByteArray(env, capacity))) return 0;
+    }
+    jclass type = (*env)->GetObjectClass(env, from->stream);
+    jmethodID read = (*env)->GetMethodID(env, type, "read", "([BII)I");
+    (*env)->DeleteLocalRef(env, type);
+    jint count = read ? (*env)->CallIntMethod(env, from->stream, read, from->piece, 0, capacity) : 0;
+    if ((*env)->ExceptionCheck(env) || count < 0) return 0;
+    (*env)->GetByteArrayRegion(env, from->piece, 0, count, buffer);
+    return count;
 }
 
-NATIVE(void, startPython, jbyteArray paths) {
-    jbyte *bytes = (*env)->GetByteArrayElements(env, paths, NULL);
-    if (!bytes) return;
-    const char *library = (const char *)bytes;
-    python_problem problem;
-    bool started = python_start(library, library + strlen(library) + 1, &problem);
-    (*env)->ReleaseByteArrayElements(env, paths, bytes, JNI_ABORT);
-    if (!started) throw_error(env, CT_RUNTIME_ERROR, problem.text);
+static jbyteArray run(JNIEnv *env, bool step(const ct_host *, ct_message *), jobject runtime) {
+    ct_message problem;
+    ct_host host = {
+        .library = "ctensor.jar",
+        .command = "classpath",
+        .carrier = "org.ctensor:ctensor-runtime-" CTENSOR_PLATFORM,
+        .setting = getenv,
+        .read_runtime = runtime ? read_stream : NULL,
+        .context = &(java_stream){.env = env, .stream = runtime},
+    };
+    if (step(&host, &problem) || (*env)->ExceptionCheck(env)) return NULL;
+    return new_bytes(env, problem.text, strlen(problem.text));
 }
 
-NATIVE(jstring, importPackage) {
-    python_problem problem;
-    ct = python_import_table(&problem);
-    if (ct) return (*env)->NewStringUTF(env, ct->package_version);
-    throw_error(env, CT_RUNTIME_ERROR, problem.text);
-    return NULL;
-}
+static bool bind_table(const ct_host *host, ct_message *problem) { return (ct = ct_start(host, problem)); }
 
-NATIVE(void, prepareExit) { ct->prepare_exit(); }
+NATIVE(jbyteArray, start, jobject runtime) { return run(env, bind_table, runtime); }
+
+NATIVE(jbyteArray, unpack, jobject runtime) { return run(env, ct_unpack, runtime); }

@@ -1,125 +1,61 @@
 package org.ctensor.internal.ffi;
 
-/** Starts Python once, on first use, or joins the interpreter that started this JVM. */
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+
+/** Runs the start-up code that all hosts share, once, on first use. */
 public final class Interpreter {
     /** A string constant is one object in all class loaders, and the process has one Python. */
     private static final Object START_LOCK = "org.ctensor.Interpreter";
 
-    private static final long EXIT_PATIENCE_MILLIS = 2000;
-
     private static volatile boolean ready;
-    private static boolean libraryLoaded;
-    private static String name = "the running Python";
-
-    /** Python cannot be started again after an attempt that failed half way. */
-    private static RuntimeException startFailure;
 
     private Interpreter() {}
 
-    static native String libraryVersion();
+    /** Binds the table. Gives null, or a problem in UTF-8. */
+    private static native byte[] start(InputStream runtime) throws IOException;
 
-    static native boolean isPythonRunning();
-
-    /** Takes a command and a script, each ended by a zero byte, and gives what they print. */
-    static native byte[] askPython(byte[] commandAndScript);
-
-    /** Takes the paths of libpython and of the executable, each ended by a zero byte. */
-    static native void startPython(byte[] paths);
-
-    /** Binds the table, and gives the package's version. */
-    static native String importPackage();
-
-    static native void prepareExit();
+    private static native byte[] unpack(InputStream runtime) throws IOException;
 
     /** Makes {@link Table} usable, or throws an IllegalStateException that names the fix. */
     public static void require() {
         if (!ready) {
-            synchronized (START_LOCK) {
-                if (!ready) {
-                    connect();
-                    ready = true;
-                }
-            }
+            connect();
         }
     }
 
     private static void connect() {
-        if (!libraryLoaded) {
-            Daemons.newThread(new Preloader(), "ctensor-preloader").start();
-            Platform.loadLibrary();
-            libraryLoaded = true;
-        }
-        boolean embedded = startFailure != null || !isPythonRunning();
-        if (embedded) {
-            start();
-        }
-        bindTable();
-        if (embedded) {
-            flushAtExit();
-        }
-    }
-
-    private static void start() {
-        if (startFailure == null) {
-            name = Platform.pythonCommand();
-            byte[] paths = Platform.locatePython(name);
-            try {
-                startPython(paths);
-                return;
-            } catch (RuntimeException failure) {
-                startFailure = failure;
+        synchronized (START_LOCK) {
+            if (!ready) {
+                Daemons.newThread(new Preloader(), "ctensor-preloader").start();
+                JniLibrary.load();
+                try (InputStream runtime = Platform.open(Platform.RUNTIME)) {
+                    check(start(runtime));
+                } catch (IOException failure) {
+                    throw new IllegalStateException("ctensor cannot read its runtime", failure);
+                }
+                ready = true;
             }
         }
-        throw Platform.unusable(name, "did not start: " + startFailure.getMessage(), startFailure);
     }
 
-    private static void bindTable() {
-        String version;
-        try {
-            version = importPackage();
-        } catch (RuntimeException failure) {
-            String problem = "cannot import ctensor (%s); install the package there with pip";
-            throw Platform.unusable(name, problem.formatted(failure.getMessage()), failure);
-        }
-        if (!version.equals(libraryVersion())) {
-            String problem =
-                    "has ctensor %s, but this jar is %s; use the jar that"
-                            + " `python -m ctensor classpath` names";
-            throw Platform.unusable(name, problem.formatted(version, libraryVersion()), null);
-        }
-    }
-
-    private static void flushAtExit() {
-        try {
-            Runtime.getRuntime().addShutdownHook(new ExitHook());
-        } catch (IllegalStateException alreadyExiting) {
-            // First use inside a shutdown hook: the calls work, and there is no later moment.
-        }
-    }
-
-    /** No lambda, since a program's first one adds some 20 ms to its run. */
-    private static final class Flush implements Runnable {
-        @Override
-        public void run() {
-            prepareExit();
-        }
-    }
-
-    private static final class ExitHook extends Thread {
-        ExitHook() {
-            super("ctensor-exit");
-        }
-
-        /** Waits only briefly, since a daemon thread may hold the GIL in a long call. */
-        @Override
-        public void run() {
-            Thread flusher = Daemons.newThread(new Flush(), "ctensor-flush");
-            flusher.start();
-            try {
-                flusher.join(EXIT_PATIENCE_MILLIS);
-            } catch (InterruptedException interruption) {
-                interrupt();
+    /** Leaves on disk all that a later start needs. */
+    public static void unpackRuntime() {
+        synchronized (START_LOCK) {
+            JniLibrary.load();
+            try (InputStream runtime = Platform.open(Platform.RUNTIME)) {
+                check(unpack(runtime));
+                JniLibrary.keep();
+            } catch (IOException failure) {
+                throw new IllegalStateException("ctensor cannot unpack its runtime", failure);
             }
+        }
+    }
+
+    private static void check(byte[] problem) {
+        if (problem != null) {
+            throw new IllegalStateException(new String(problem, StandardCharsets.UTF_8));
         }
     }
 }

@@ -5,7 +5,7 @@ final class Preloader implements Runnable {
     /** None of these calls native code or takes a lock when it is initialised. */
     private static final String CLASSES =
             "pack.Primitives pack.Outline pack.Rows pack.Packer pack.Sink pack.ShortRows"
-                    + " memory.Window memory.Lease ffi.Info ffi.Shapes ffi.Values";
+                    + " memory.Window memory.Lease ffi.Info ffi.Values";
 
     @Override
     public void run() {

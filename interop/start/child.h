@@ -1,6 +1,6 @@
-/* Runs a program. Java's ProcessBuilder would take longer to load than Python takes to start. */
-#ifndef CTENSOR_JNI_CHILD_H
-#define CTENSOR_JNI_CHILD_H
+/* Runs a program, with no shell. */
+#ifndef CTENSOR_START_CHILD_H
+#define CTENSOR_START_CHILD_H
 
 #include <stddef.h>
 

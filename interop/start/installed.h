@@ -1,0 +1,15 @@
+/* A Python that is installed on the machine, with its environment and its packages. */
+#ifndef CTENSOR_START_INSTALLED_H
+#define CTENSOR_START_INSTALLED_H
+
+#include "python.h"
+
+bool installed_start(const char *command, python_api *python, ct_message *problem);
+
+/* The path of the interpreter that was started, or NULL. */
+const char *installed_executable(void);
+
+/* Python is never finalised, since that can hang. This runs its exit functions and flushes its streams. */
+void installed_flush_at_exit(const ct_table *table);
+
+#endif

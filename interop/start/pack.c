@@ -1,0 +1,223 @@
+#define _GNU_SOURCE
+#include "pack.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common.h"
+#include "folder.h"
+
+#define COPY "runtime.pack"
+#define SETTING "CTENSOR_CACHE_DIR"
+
+enum { HEADER_SIZE = 256, NAME_SIZE = 120, READ_SIZE = 1 << 16 };
+
+typedef struct {
+    uint32_t offset, packed_size, size; /* a folder has no offset */
+    char path[NAME_SIZE - 4];
+} entry;
+
+typedef struct {
+    char version[NAME_SIZE], name[NAME_SIZE];
+    uint32_t size, count;
+    char magic[8];
+} header;
+
+_Static_assert(sizeof(header) == HEADER_SIZE && sizeof(entry) == 128, "as tools/bundle/pack.py writes them");
+
+/* Unpacking */
+
+typedef struct {
+    const pack *from;
+    int lock;
+    void *library;
+    size_t (*decompress)(void *target, size_t capacity, const void *source, size_t size);
+} unpacker;
+
+static const entry *entries_of(const pack *opened) { return (const entry *)(opened->bytes + HEADER_SIZE); }
+
+/* It follows its folder, and alone is not compressed. */
+static const entry *decompressor_of(const pack *opened) { return entries_of(opened) + 1; }
+
+static char *path_of(const pack *opened, const char *file, char path[2 * PATH_MAX]) {
+    snprintf(path, 2 * PATH_MAX, "%s/%.*s", opened->folder, NAME_SIZE, file);
+    return path;
+}
+
+/* Without the copy, the next start takes a new one from the host. */
+static bool discard_copy(const pack *opened, ct_message *problem) {
+    char path[2 * PATH_MAX];
+    unlink(path_of(opened, COPY, path));
+    return fail(problem, "%s was damaged", path);
+}
+
+static bool restore_file(unpacker *work, const entry *file, ct_message *problem);
+
+static bool load_decompressor(unpacker *work, ct_message *problem) {
+    char path[2 * PATH_MAX];
+    const entry *file = decompressor_of(work->from);
+    if (!folder_provide_child(path_of(work->from, file[-1].path, path), problem)) return false;
+    if (!restore_file(work, file, problem)) return false;
+    if (!(work->library = dlopen(path_of(work->from, file->path, path), RTLD_NOW))) {
+        return fail(problem, "%s", dlerror());
+    }
+    *(void **)&work->decompress = dlsym(work->library, "ZSTD_decompress");
+    return work->decompress || discard_copy(work->from, problem);
+}
+
+static bool restore_file(unpacker *work, const entry *file, ct_message *problem) {
+    char path[2 * PATH_MAX];
+    if (folder_has_file(path_of(work->from, file->path, path), file->size)) return true;
+    if (work->lock < 0) {
+        /* Whoever held the lock has probably written the file. */
+        return (work->lock = folder_lock(work->from->folder, problem)) >= 0 && restore_file(work, file, problem);
+    }
+    if ((size_t)file->offset + file->packed_size > work->from->size) return discard_copy(work->from, problem);
+    const char *packed = work->from->bytes + file->offset;
+    if (file == decompressor_of(work->from)) return folder_write_file(path, packed, file->packed_size, problem);
+
+    if (!work->decompress && !load_decompressor(work, problem)) return false;
+    char *bytes = malloc((size_t)file->size + 1);
+    if (!bytes) return fail(problem, "there is no memory for %s", path);
+    bool restored = work->decompress(bytes, file->size, packed, file->packed_size) == file->size
+                        ? folder_write_file(path, bytes, file->size, problem)
+                        : discard_copy(work->from, problem);
+    free(bytes);
+    return restored;
+}
+
+static bool begins_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+static bool restore(const pack *opened, const char *start, ct_message *problem) {
+    /* Checked each time: since the last, it may have been deleted, and made anew by another user. */
+    char path[2 * PATH_MAX];
+    if (!folder_provide(opened->folder, path, problem)) return false;
+    if (strcmp(path, opened->folder)) return fail(problem, "%s has been replaced by a link", opened->folder);
+
+    unpacker work = {.from = opened, .lock = -1};
+    const entry *item = entries_of(opened), *end = item + ((const header *)opened->bytes)->count;
+    bool whole = true;
+    for (; whole && item < end; item++) {
+        if (item->offset) {
+            whole = !begins_with(item->path, start) || restore_file(&work, item, problem);
+        } else if (begins_with(item->path, start) || begins_with(start, item->path)) {
+            whole = folder_provide_child(path_of(opened, item->path, path), problem);
+        }
+    }
+    if (work.library) dlclose(work.library);
+    if (work.lock >= 0) close(work.lock);
+    return whole;
+}
+
+static bool name_the_setting(ct_message *problem) {
+    return fail(problem,
+                "ctensor cannot unpack its runtime: %s. Set " SETTING " to a folder that allows execution, and "
+                "that this user alone can write or that BundledRuntime has filled.",
+                problem->text);
+}
+
+bool pack_restore(const pack *opened, const char *start, ct_message *problem) {
+    return restore(opened, start, problem) || name_the_setting(problem);
+}
+
+/* Opening */
+
+/* The host's pack. Only a first start reads past the header. */
+typedef struct {
+    const ct_host *host;
+    header head;
+    char *bytes;
+    size_t count;
+} source;
+
+static size_t read_from(const ct_host *host, char *bytes, size_t size) {
+    size_t done = 0;
+    for (int32_t count = 1; done < size && count > 0; done += (size_t)count) {
+        count = host->read_runtime(host->context, bytes + done, size - done < READ_SIZE ? size - done : READ_SIZE);
+    }
+    return done;
+}
+
+static bool write_copy(source *from, const char *path, ct_message *problem) {
+    if (!from->bytes) {
+        if (!(from->bytes = malloc(from->head.size))) return fail(problem, "there is no memory for %s", path);
+        memcpy(from->bytes, &from->head, HEADER_SIZE);
+        from->count = HEADER_SIZE + read_from(from->host, from->bytes + HEADER_SIZE, from->head.size - HEADER_SIZE);
+    }
+    if (from->count < from->head.size) return fail(problem, "that of %s is cut short", from->host->carrier);
+    return folder_write_file(path, from->bytes, from->count, problem);
+}
+
+static bool map_copy(source *from, pack *opened, ct_message *problem) {
+    char path[2 * PATH_MAX];
+    opened->size = from->head.size;
+    if (!folder_has_file(path_of(opened, COPY, path), opened->size)) {
+        int lock = folder_lock(opened->folder, problem);
+        if (lock < 0) return false;
+        bool written = folder_has_file(path, opened->size) || write_copy(from, path, problem);
+        close(lock);
+        if (!written) return false;
+    }
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    void *bytes = file < 0 ? MAP_FAILED : mmap(NULL, opened->size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED) fail(problem, "cannot read %s: %s", path, strerror(errno));
+    if (file >= 0) close(file);
+    if (bytes == MAP_FAILED) return false;
+    opened->bytes = bytes;
+    return memcmp(bytes, &from->head, HEADER_SIZE) == 0 || discard_copy(opened, problem);
+}
+
+static bool open_below(const char *parent, const char *below, source *from, pack *opened, ct_message *problem) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s%s/%s", parent, below, from->head.name) >= PATH_MAX - 2 * NAME_SIZE) {
+        return fail(problem, "the name of the folder is too long");
+    }
+    bool usable = folder_provide(path, opened->folder, problem) && map_copy(from, opened, problem) &&
+                  (access(opened->folder, W_OK) == 0 || restore(opened, "", problem));
+    if (!usable) pack_close(opened);
+    return usable;
+}
+
+/* The user of a container often has no home, or cannot write to it. */
+static bool open_by_default(source *from, pack *opened, ct_message *problem) {
+    const char *cache = setting(from->host, "XDG_CACHE_HOME"), *home = setting(from->host, "HOME");
+    ct_message at_home = {"HOME is not set"};
+    if (cache ? open_below(cache, "/ctensor/runtime", from, opened, &at_home)
+              : home && open_below(home, "/.cache/ctensor/runtime", from, opened, &at_home)) {
+        return true;
+    }
+    char own[32];
+    snprintf(own, sizeof own, "/ctensor-%lu", (unsigned long)geteuid());
+    const char *temporary = setting(from->host, "TMPDIR");
+    return open_below(temporary ? temporary : "/tmp", own, from, opened, problem) ||
+           fail(problem, "%s, and %s", at_home.text, problem->text);
+}
+
+bool pack_open(const ct_host *host, pack *opened, ct_message *problem) {
+    source from = {.host = host};
+    const header *head = &from.head;
+    if (read_from(host, (char *)&from.head, HEADER_SIZE) < HEADER_SIZE || memcmp(head->magic, "ctensor", 8) ||
+        head->version[NAME_SIZE - 1] || head->name[NAME_SIZE - 1] ||
+        head->size < HEADER_SIZE + (uint64_t)head->count * sizeof(entry)) {
+        return fail(problem, "the runtime of %s is damaged; a build step may have filtered it as text", host->carrier);
+    }
+    if (strcmp(head->version, CTENSOR_VERSION)) {
+        return fail(problem, "%s is version %s, but the runtime of %s is version %s; give both the same version",
+                    host->library, CTENSOR_VERSION, host->carrier, head->version);
+    }
+    const char *chosen = setting(host, SETTING);
+    opened->bytes = NULL;
+    bool usable = chosen ? open_below(chosen, "", &from, opened, problem) : open_by_default(&from, opened, problem);
+    free(from.bytes);
+    return usable || name_the_setting(problem);
+}
+
+void pack_close(pack *opened) {
+    if (opened->bytes) munmap((void *)opened->bytes, opened->size);
+    opened->bytes = NULL;
+}
