@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define CT_CAPSULE_NAME "ctensor._C_API"
-#define CT_TABLE_VERSION 1
+#define CT_TABLE_VERSION 2
 #define CT_MAX_DIMS 32
 
 /* Names a tensor, batch or other object. Zero is never valid, and a released handle stays invalid. */
@@ -37,6 +37,7 @@ enum {
 
 typedef int32_t ct_dtype;
 enum {
+    CT_NO_DTYPE = -2, /* only where a field says so */
     CT_BOOL = 0,
     CT_UINT8 = 1,
     CT_INT8 = 2,
@@ -90,6 +91,56 @@ typedef struct ct_info {
     int64_t strides[CT_MAX_DIMS]; /* in elements; may be zero or negative */
 } ct_info;
 
+typedef int32_t ct_side;
+enum { CT_SIDE_DEFAULT = 0, CT_SIDE_RIGHT = 1, CT_SIDE_LEFT = 2 };
+
+/* The options of `ctensor.batch`. Each has its default where it is zero. */
+typedef struct ct_padding {
+    ct_value dtype;       /* NONE or DTYPE */
+    ct_value pad_value;   /* NONE, a number, or the HANDLE of one */
+    ct_value dim;         /* NONE, INT or INTS */
+    ct_value length;      /* NONE, INT, or INTS with one for each `dim` */
+    ct_value max_length;  /* likewise */
+    ct_value multiple_of; /* likewise */
+    ct_side side;
+    ct_side truncate;
+    ct_handle out;
+    ct_handle from_python; /* the options of a call that began in Python. They replace all but `dtype` */
+} ct_padding;
+
+/* What a host measured of its nested data. */
+typedef struct ct_outline {
+    int32_t ndim;
+    ct_dtype dtype;        /* of the elements, or CT_NO_DTYPE if nothing tells */
+    uint32_t uneven_axes;  /* a bit for each axis on which lengths differ */
+    int64_t longest_row;   /* its number, for errors */
+    int64_t total_length;  /* of all rows on axis 1; only `open_ragged` reads it */
+    const void *rows_from; /* the span of addresses that holds every row outside the host's heap, */
+    const void *rows_to;   /* or both NULL. With it, rows may lie in `out` */
+    int64_t extents[CT_MAX_DIMS]; /* the longest length on each axis */
+} ct_outline;
+
+/* Contiguous memory in which a host writes its rows. A node's cell is its row-major position among the axes
+ * before its own, in `shape`. */
+typedef struct ct_draft {
+    ct_handle handle; /* keeps the memory alive, until `finish_batch` or `release` */
+    void *data;
+    ct_dtype dtype;
+    int32_t ndim;
+    uint32_t pads_left;  /* a bit for each axis on which a short row lies at the far end */
+    uint32_t cuts_left;  /* a bit for each axis on which a long row loses its start, and not its end */
+    int64_t pad_element; /* its first bytes in memory are one element of padding */
+    int64_t shape[CT_MAX_DIMS];
+    int64_t *lengths[CT_MAX_DIMS]; /* where not NULL, takes the kept length of each node of the axis, by cell */
+} ct_draft;
+
+/* The caller owns all three. */
+typedef struct ct_rows {
+    ct_handle whole;  /* the Batch or the Ragged */
+    ct_handle values;
+    ct_handle bounds; /* a batch's lengths, or the offsets of ragged rows */
+} ct_rows;
+
 /* A function of the Python API, found by `lookup`. It lives as long as the process. */
 typedef const struct ct_function *ct_function;
 
@@ -101,9 +152,9 @@ typedef struct ct_table {
     /* The UTF-8 message of this thread's last failure; valid until its next failure. */
     const char *(*last_error)(void);
 
-    /* Finds a dotted name below `ctensor`: "zeros", "Tensor.add", "nn.functional.pad". A property
-     * ("Tensor.T") is called with its object. `keywords` is NULL, or names the last arguments of
-     * each call: "dim,keepdim". */
+    /* Finds a public dotted name below `ctensor`: "zeros", "Tensor.add", "nn.functional.pad". A
+     * property ("Tensor.T") is called with its object. `keywords` is NULL, or names the last
+     * arguments of each call: "dim,keepdim". */
     ct_status (*lookup)(const char *name, const char *keywords, ct_function *function);
 
     /* The caller owns each handle in `result`. Its `items` are valid until this thread's next call. */
@@ -140,6 +191,35 @@ typedef struct ct_table {
 
     int64_t (*live_handles)(void);
     int64_t (*live_bytes)(void); /* that ctensor allocated for tensors that are still alive */
+
+    /* Since version 2. All but `convert_checked` wait for the GIL. */
+
+    /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. */
+    ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
+
+    /* Pads around the rows, unless `padded` says that the host did. Releases the draft, also on failure. */
+    ct_status (*finish_batch)(ct_handle draft, int32_t padded, ct_rows *batch);
+
+    /* Pads a Ragged, a tensor or any other object that `ctensor.batch` takes. */
+    ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_rows *batch);
+
+    /* As `Batch.mask`. An `ndim` of zero is the default. */
+    ct_status (*mask)(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor);
+
+    /* Makes room for rows end to end; `dtype` may be CT_NO_DTYPE. The host writes the values to `draft->data`,
+     * and where each row ends to `draft->lengths[1]`. The draft has no handle of its own. */
+    ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft, ct_rows *ragged);
+
+    /* `tensor[items]`. If the first item is TEXT, it is an index string, and the rest are its arguments. */
+    ct_status (*index)(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result);
+
+    /* `tensor[items] = value`, with the items of `index`. */
+    ct_status (*assign)(ct_handle tensor, const ct_value *items, int32_t count, const ct_value *value);
+
+    /* As `convert`, by the rule for making a tensor: CT_OVERFLOW_ERROR for a value outside the range of an
+     * integer type, with its position in `misfit`. What was then written is not defined. */
+    ct_status (*convert_checked)(void *target, ct_dtype target_dtype, const void *source, ct_dtype source_dtype,
+                                 int64_t count, int64_t *misfit);
 } ct_table;
 
 #endif

@@ -1,7 +1,7 @@
 # ctensor.h and the C files of this folder. Declarations only: there is no module to import.
 
 from cpython.object cimport PyObject
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "ctensor.h":
@@ -10,6 +10,7 @@ cdef extern from "ctensor.h":
     ctypedef uint64_t ct_handle
     ctypedef int32_t ct_status
     ctypedef int32_t ct_dtype
+    ctypedef int32_t ct_side
     ctypedef const void* ct_function
     ctypedef struct ct_table
 
@@ -22,6 +23,9 @@ cdef extern from "ctensor.h":
         CT_VALUE_NONE, CT_VALUE_BOOL, CT_VALUE_INT, CT_VALUE_UINT, CT_VALUE_FLOAT, CT_VALUE_DTYPE
         CT_VALUE_HANDLE, CT_VALUE_TEXT, CT_VALUE_INTS, CT_VALUE_LIST, CT_VALUE_SLICE, CT_VALUE_ELLIPSIS
         CT_VALUE_MAP
+
+    enum:
+        CT_SIDE_DEFAULT, CT_SIDE_RIGHT, CT_SIDE_LEFT
 
     ctypedef struct ct_value:
         int32_t kind
@@ -39,6 +43,33 @@ cdef extern from "ctensor.h":
         int32_t contiguous
         int64_t* shape
         int64_t* strides
+
+    ctypedef struct ct_padding:
+        ct_value dtype, pad_value, dim, length, max_length, multiple_of
+        ct_side side, truncate
+        ct_handle out, from_python
+
+    ctypedef struct ct_outline:
+        int32_t ndim
+        ct_dtype dtype
+        uint32_t uneven_axes
+        int64_t longest_row, total_length
+        const void* rows_from
+        const void* rows_to
+        int64_t* extents
+
+    ctypedef struct ct_draft:
+        ct_handle handle
+        void* data
+        ct_dtype dtype
+        int32_t ndim
+        uint32_t pads_left, cuts_left
+        int64_t pad_element
+        int64_t* shape
+        int64_t** lengths
+
+    ctypedef struct ct_rows:
+        ct_handle whole, values, bounds
 
 
 cdef extern from "ctensor/_capi/slots.h":
@@ -69,8 +100,16 @@ cdef extern from "ctensor/_capi/entries.h":
             void*, ct_dtype, int32_t, const int64_t*, int32_t, ct_release_memory, void*, ct_handle*
         ) noexcept
         void (*prepare_exit)() noexcept
+        ct_status (*open_batch)(const ct_outline*, const ct_padding*, ct_draft*) noexcept
+        ct_status (*finish_batch)(ct_handle, int32_t, ct_rows*) noexcept
+        ct_status (*pad)(ct_handle, const ct_padding*, ct_rows*) noexcept
+        ct_status (*mask)(ct_handle, int32_t, ct_dtype, ct_handle*) noexcept
+        ct_status (*open_ragged)(const ct_outline*, ct_dtype, ct_draft*, ct_rows*) noexcept
+        ct_status (*index)(ct_handle, const ct_value*, int32_t, ct_handle*) noexcept
+        ct_status (*assign)(ct_handle, const ct_value*, int32_t, const ct_value*) noexcept
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
+        int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
         int (*promote)(int, int) noexcept nogil
         int64_t (*live_bytes)() noexcept nogil
 

@@ -14,8 +14,16 @@
     return status
 
 static ct_core core;
+static const ct_padding DEFAULT_PADDING;
 
 static bool is_dtype(ct_dtype dtype) { return dtype >= CT_BOOL && dtype <= CT_UINT64; }
+
+static bool is_dtype_or_none(ct_dtype dtype) { return dtype == CT_NO_DTYPE || is_dtype(dtype); }
+
+static bool is_outline(const ct_outline *outline) {
+    return outline && outline->ndim >= 0 && is_dtype_or_none(outline->dtype) &&
+           (uintptr_t)outline->rows_from <= (uintptr_t)outline->rows_to;
+}
 
 static bool is_array(const void *items, int64_t count) { return count == 0 || (count > 0 && items); }
 
@@ -46,6 +54,41 @@ static ct_status wrap(void *data, ct_dtype dtype, int32_t ndim, const int64_t *s
                       ct_release_memory release, void *context, ct_handle *tensor) {
     REQUIRE(is_dtype(dtype) && is_array(shape, ndim) && tensor);
     RETURN_WITH_GIL(core.wrap(data, dtype, ndim, shape, readonly, release, context, tensor));
+}
+
+static ct_status open_batch(const ct_outline *outline, const ct_padding *padding, ct_draft *draft) {
+    REQUIRE(is_outline(outline) && draft);
+    RETURN_WITH_GIL(core.open_batch(outline, padding ? padding : &DEFAULT_PADDING, draft));
+}
+
+static ct_status finish_batch(ct_handle draft, int32_t padded, ct_rows *batch) {
+    REQUIRE(batch);
+    RETURN_WITH_GIL(core.finish_batch(draft, padded, batch));
+}
+
+static ct_status pad(ct_handle rows, const ct_padding *padding, ct_rows *batch) {
+    REQUIRE(batch);
+    RETURN_WITH_GIL(core.pad(rows, padding ? padding : &DEFAULT_PADDING, batch));
+}
+
+static ct_status mask(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor) {
+    REQUIRE(is_dtype(dtype) && tensor);
+    RETURN_WITH_GIL(core.mask(batch, ndim, dtype, tensor));
+}
+
+static ct_status open_ragged(const ct_outline *outline, ct_dtype dtype, ct_draft *draft, ct_rows *ragged) {
+    REQUIRE(is_outline(outline) && is_dtype_or_none(dtype) && draft && ragged);
+    RETURN_WITH_GIL(core.open_ragged(outline, dtype, draft, ragged));
+}
+
+static ct_status get_item(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result) {
+    REQUIRE(is_array(items, count) && result);
+    RETURN_WITH_GIL(core.index(tensor, items, count, result));
+}
+
+static ct_status set_item(ct_handle tensor, const ct_value *items, int32_t count, const ct_value *value) {
+    REQUIRE(is_array(items, count) && value);
+    RETURN_WITH_GIL(core.assign(tensor, items, count, value));
 }
 
 static void release(const ct_handle *handles, int64_t count) {
@@ -89,6 +132,14 @@ static ct_status convert(void *target, ct_dtype target_dtype, const void *source
     return CT_OK;
 }
 
+static ct_status convert_checked(void *target, ct_dtype target_dtype, const void *source, ct_dtype source_dtype,
+                                 int64_t count, int64_t *misfit) {
+    REQUIRE(is_dtype(target_dtype) && is_dtype(source_dtype));
+    REQUIRE(is_array(target, count) && is_array(source, count) && misfit);
+    *misfit = core.convert_checked(target, target_dtype, source, source_dtype, count);
+    return *misfit == count ? CT_OK : ct_fail(CT_OVERFLOW_ERROR, "an element does not fit the dtype");
+}
+
 static ct_status promote(ct_dtype first, ct_dtype second, ct_dtype *result) {
     REQUIRE(is_dtype(first) && is_dtype(second) && result);
     ct_dtype common = core.promote(first, second);
@@ -119,6 +170,14 @@ const ct_table *ct_make_table(const ct_core *given, const char *package_version)
         .promote = promote,
         .live_handles = ct_slots_open_count,
         .live_bytes = core.live_bytes,
+        .open_batch = open_batch,
+        .finish_batch = finish_batch,
+        .pad = pad,
+        .mask = mask,
+        .open_ragged = open_ragged,
+        .index = get_item,
+        .assign = set_item,
+        .convert_checked = convert_checked,
     };
     return &table;
 }

@@ -13,20 +13,28 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t, uintp
 from libc.string cimport memcpy, strdup
 
 from ctensor._capi cimport declarations as c
-from ctensor._core.base cimport TensorBase, allocate, read_view_without_gil, tensor_on
+from ctensor._core.base cimport TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on
 from ctensor._core.dtypes cimport common_code, dtype, dtype_of, name_of
-from ctensor._core.elements cimport CODE_COUNT, MAX_DIMS, itemsize
-from ctensor._core.layout cimport View, checked_numel, is_contiguous, set_contiguous_strides
+from ctensor._core.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
+from ctensor._core.frame cimport Frame, Padding, code_of_batch
+from ctensor._core.layout cimport (
+    View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides, shape_of,
+)
+from ctensor._core.sources cimport batch_with
 from ctensor._core.storage cimport borrow_storage, live_bytes
 from ctensor._loops.cast cimport convert
+from ctensor._loops.ranges cimport convert_checked
+from ctensor._ops.subscript cimport get_item, set_item
 
 import atexit
 import sys
 
 import ctensor
+from ctensor._core.index_text import parse_index
 from ctensor._errors import RaggedError, ShapeError
 
 include "values.pxi"
+include "batches.pxi"
 
 
 cdef extern from "Python.h":
@@ -190,6 +198,34 @@ cdef c.ct_status wrap(
         return fail(error)
 
 
+cdef object read_index(const c.ct_value* items, int32_t count):
+    if count and items[0].kind == c.CT_VALUE_TEXT:
+        return parse_index(*decode_all(items, count, 0))
+    return decode_all(items, count, 0)
+
+
+cdef c.ct_status index(
+    c.ct_handle tensor, const c.ct_value* items, int32_t count, c.ct_handle* result
+) noexcept:
+    try:
+        source = require_tensor(object_of(tensor), "the handle")
+        result[0] = c.ct_slots_open(get_item(source, read_index(items, count)))
+        return c.CT_OK
+    except BaseException as error:
+        return fail(error)
+
+
+cdef c.ct_status assign(
+    c.ct_handle tensor, const c.ct_value* items, int32_t count, const c.ct_value* value
+) noexcept:
+    try:
+        target = require_tensor(object_of(tensor), "the handle")
+        set_item(target, read_index(items, count), decode(value, 0), False)
+        return c.CT_OK
+    except BaseException as error:
+        return fail(error)
+
+
 cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
 
 
@@ -249,8 +285,16 @@ core.call = call
 core.empty = empty
 core.wrap = wrap
 core.prepare_exit = prepare_exit
+core.open_batch = open_batch
+core.finish_batch = finish_batch
+core.pad = pad
+core.mask = mask
+core.open_ragged = open_ragged
+core.index = index
+core.assign = assign
 core.describe = describe
 core.convert = convert
+core.convert_checked = convert_checked
 core.promote = common_code
 core.live_bytes = live_bytes
 cdef const c.ct_table* table = c.ct_make_table(&core, strdup(ctensor.__version__.encode()))

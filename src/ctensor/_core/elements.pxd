@@ -8,6 +8,7 @@ cdef extern from "ctensor/_core/elements.h" nogil:
         MAX_DIMS "CT_MAX_DIMS"
 
     enum:
+        NO_CODE "CT_NO_DTYPE"  # -1 is left to signal an exception
         BOOL "CT_BOOL"
         UINT8 "CT_UINT8"
         INT8 "CT_INT8"
@@ -42,7 +43,6 @@ cdef extern from "ctensor/_core/elements.h" nogil:
     void prefetch "__builtin_prefetch"(const void* address)
 
 cdef enum:
-    NO_CODE = -2  # "no dtype given"; -1 is left to signal an exception
     CODE_COUNT = 13
     MAX_OPERANDS = 4
     LINE_BYTES = 64  # of the cache

@@ -27,4 +27,5 @@ cdef class Frame:
     cdef int64_t pad_element
 
 
+cdef int code_of_batch(object dtype, Padding padding) except -1
 cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t length)

@@ -27,7 +27,13 @@ class Padding:
 @final
 class Frame:
     def __new__(
-        cls, padding: Padding, extents: Sequence[int], uneven_axes: int, dtype: dtype | None, longest_row: int
+        cls,
+        padding: Padding,
+        extents: Sequence[int],
+        uneven_axes: int,
+        dtype: dtype | None,
+        longest_row: int,
+        rows_lie_in_out: bool = False,
     ) -> Self: ...
     def parts(self) -> tuple[Tensor, ...]: ...
     def pad_bits(self) -> int: ...

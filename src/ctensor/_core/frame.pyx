@@ -10,7 +10,7 @@ from libc.math cimport floor
 from ctensor._core.base cimport allocate, require_tensor, writable_view
 from ctensor._core.copying cimport deliver
 from ctensor._core.dtypes cimport code_of, name_of
-from ctensor._core.elements cimport FLOAT32, INT64, add_overflows, is_integer
+from ctensor._core.elements cimport FLOAT32, INT64, NO_CODE, add_overflows, is_integer
 from ctensor._core.gaps cimport fill_gaps
 from ctensor._core.layout cimport (
     as_integer, copy_layout, insert_axis, is_contiguous, read_sizes, set_contiguous_strides, shape_of,
@@ -40,6 +40,14 @@ cdef class Padding:
         if self.truncates and length is not None and self.length % self.multiple_of:
             raise ValueError(f"rows cut to length {length} cannot be a multiple of {multiple_of} long")
         self.out = None if out is None else require_tensor(out, "out")
+
+
+cdef int code_of_batch(object dtype, Padding padding) except -1:
+    """NO_CODE if it is left to the data."""
+    cdef int code = code_of(dtype, NO_CODE if padding.out is None else padding.out.code)
+    if padding.out is not None and code != padding.out.code:
+        raise TypeError(f"dtype is {name_of(code)}, but out is {name_of(padding.out.code)}")
+    return code
 
 
 cdef int _choose_width(Padding padding, View* view, int64_t limit, int64_t longest_row) except -1:
@@ -89,7 +97,10 @@ cdef int _store_pad_value(const Scalar* value, int64_t* element, int code) excep
 cdef class Frame:
     """`extents` is the longest length on each axis; `uneven_axes` has a bit for each where they differ."""
 
-    def __cinit__(self, Padding padding not None, extents, int64_t uneven_axes, dtype, int64_t longest_row):
+    def __cinit__(
+        self, Padding padding not None, extents, int64_t uneven_axes, dtype, int64_t longest_row,
+        bint rows_lie_in_out=False,
+    ):
         cdef View data, out
         cdef View* view = &self.view
         self.padding = padding
@@ -108,8 +119,9 @@ cdef class Frame:
         elif view.rank > 1:
             _choose_width(padding, view, padding.length, longest_row)
         _store_pad_value(&padding.pad_value, &self.pad_element, view.code)
+        cdef bint in_place = padding.out is not None and is_contiguous(view) and not rows_lie_in_out
         try:
-            self.values = padding.out if padding.out is not None and is_contiguous(view) else allocate(view)
+            self.values = padding.out if in_place else allocate(view)
             self.lengths = _allocate_lengths(view, &data, uneven_axes)
         except MemoryError:
             if data.rank == 1:

@@ -1,8 +1,10 @@
 from ctensor._core.base cimport TensorBase
+from ctensor._core.frame cimport Padding
 from ctensor._core.layout cimport View
 
 
 cdef TensorBase share(object data)
 cdef TensorBase pack(object data, int code)
 cdef TensorBase to_tensor(object data, int code)
+cdef object batch_with(object rows, object dtype, Padding padding)
 cdef TensorBase shared_or_packed(object data, int code, View* view)

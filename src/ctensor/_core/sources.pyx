@@ -11,7 +11,7 @@ from ctensor._core.dlpack cimport import_dlpack
 from ctensor._core.dtypes cimport code_of, dtype_of, name_of
 from ctensor._core.elements cimport NO_CODE, UINT8, itemsize
 from ctensor._core.foreign cimport adapter_for, host_of_rows
-from ctensor._core.frame cimport Padding
+from ctensor._core.frame cimport code_of_batch
 from ctensor._core.layout cimport (
     as_integer, checked_numel, is_contiguous, numel, read_sizes, set_contiguous_strides, shape_of,
 )
@@ -99,10 +99,11 @@ def batch(
 
     `length`, `multiple_of`, `side` and `truncate` apply to axis 1. `out` fixes the shape and the dtype.
     """
-    cdef Padding padding = Padding(pad_value, length, multiple_of, side, truncate, out)
-    cdef int code = code_of(dtype, NO_CODE if out is None else padding.out.code)
-    if out is not None and code != padding.out.code:
-        raise TypeError(f"dtype is {name_of(code)}, but out is {name_of(padding.out.code)}")
+    return batch_with(rows, dtype, Padding(pad_value, length, multiple_of, side, truncate, out))
+
+
+cdef object batch_with(object rows, object dtype, Padding padding):
+    cdef int code = code_of_batch(dtype, padding)
     adapter = _packer_of(rows)
     if adapter is None:
         return pack_padded(rows, code, padding)
