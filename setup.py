@@ -1,12 +1,16 @@
 """Builds the Cython extensions, the jar and the assembly. The metadata is in pyproject.toml."""
 
 import copy
+import functools
+import itertools
 import os
 import platform
 import re
 import runpy
 import shutil
-import sysconfig
+import subprocess
+import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -17,28 +21,30 @@ from setuptools.command.build_py import build_py
 SOURCE = Path("src")
 INTEROP = Path("interop")
 HOST_SOURCES = ["include", "start", "java/src/main", "dotnet/CTensor"]
-LOOPS = "ctensor._loops."
+KERNELS = "ctensor._kernels."
+CYTHON_SUPPORT = "ctensor._runtime._cython"  # holds the code of typed memoryviews once, for all modules
+HEADERS = {path.name: path for path in [*SOURCE.rglob("*.h"), INTEROP / "include/ctensor.h"]}
 SANITIZER = os.environ.get("CTENSOR_SANITIZE")
 CORES = os.cpu_count() or 1
 
-# Contraction stays off so that both instruction sets round alike.
+# Contraction stays off, so that only the kernels that ask for a fused multiply-add get one.
 COMMON_FLAGS = ["-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fvisibility=hidden", "-pthread"]
 COMMON_FLAGS += ["-Wno-array-bounds"]  # GCC misreads Cython's type checks on None
-LOOP_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
-AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt"]
-if "clang" not in os.environ.get("CC", sysconfig.get_config_var("CC")):
-    # Or GCC 12 omits `vzeroupper` around calls of static functions, and all SSE code after them stalls.
-    AVX2_FLAGS += ["-fno-ipa-ra"]
+KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
+# Without the last, GCC 12 omits `vzeroupper` around calls of static functions, and later SSE code stalls.
+AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
+OPTIONAL_FLAGS = ["-fno-ipa-ra", "-fno-trapping-math"]
 SANITIZER_FLAGS = {
     "address": ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"],
     "thread": ["-fsanitize=thread"],
 }
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "annotation_typing": False}
+DIRECTIVES["freethreading_compatible"] = True
 
 
 def extension(source: Path) -> Extension:
     name = ".".join(source.relative_to(SOURCE).with_suffix("").parts)
-    compile_flags = COMMON_FLAGS + (LOOP_FLAGS if name.startswith(LOOPS) else ["-O2"])
+    compile_flags = COMMON_FLAGS + (KERNEL_FLAGS if name.startswith(KERNELS) else ["-O2"])
     if SANITIZER:
         link_flags = SANITIZER_FLAGS[SANITIZER]
         compile_flags += [*link_flags, "-O1", "-g1", "-fno-omit-frame-pointer", "-DCYTHON_USE_FREELISTS=0"]
@@ -57,51 +63,55 @@ def extension(source: Path) -> Extension:
 
 
 def for_avx2(baseline: Extension) -> Extension:
-    """The same loops, for the folder that `ctensor._loops` prefers on a CPU with AVX2."""
+    """The same kernels, for the folder that `ctensor._kernels` prefers on a CPU with AVX2."""
     variant = copy.deepcopy(baseline)
-    variant.name = baseline.name.replace(LOOPS, LOOPS + "avx2.")
+    variant.name = baseline.name.replace(KERNELS, KERNELS + "avx2.")
     variant.extra_compile_args += AVX2_FLAGS
     return variant
 
 
 def extensions() -> list[Extension]:
     modules = [extension(source) for source in sorted(SOURCE.rglob("*.pyx"))]
+    support = extension(SOURCE / CYTHON_SUPPORT.replace(".", "/"))
+    support.sources = []
+    modules.append(support)
     if platform.machine() == "x86_64":
-        modules += [for_avx2(module) for module in modules if module.name.startswith(LOOPS)]
+        modules += [for_avx2(module) for module in modules if module.name.startswith(KERNELS)]
     return modules
-
-
-def mend_failed_append(source: Path) -> None:
-    """Cython 3.3 releases an item twice when a list comprehension finds no memory to append it."""
-    append = b"int result = PyList_Append(list, x);\n    "
-    code = source.read_bytes()
-    mended = code.replace(append + b"Py_DECREF(x);", append + b"if (result == 0) Py_DECREF(x);")
-    if mended != code:
-        source.write_bytes(mended)
 
 
 def translate_to_c(modules: list[Extension]) -> None:
     """Replaces each module's Cython source with its C files. Variants of one source share them."""
-    originals = [extension(Path(source)) for source in sorted({module.sources[0] for module in modules})]
-    translations = cythonize(
-        originals,
-        build_dir="build/cython",
+    sources = sorted({source for module in modules for source in module.sources})
+    originals = [extension(Path(source)) for source in sources]
+    kernels = [module for module in originals if module.name.startswith(KERNELS)]
+    others = [Extension(CYTHON_SUPPORT, []), *(module for module in originals if module not in kernels)]
+    translate = functools.partial(
+        cythonize,
         include_path=[str(SOURCE)],
-        compiler_directives=DIRECTIVES,
         cache=os.environ.get("CTENSOR_CYTHON_CACHE", False),
         nthreads=CORES,
+        shared_utility_qualified_name=CYTHON_SUPPORT,
     )
-    headers = {path.name: str(path) for path in [*SOURCE.rglob("*.h"), INTEROP / "include/ctensor.h"]}
-    for translation in translations:
-        mend_failed_append(Path(translation.sources[0]))
-        code = b"".join(Path(source).read_bytes() for source in translation.sources)
-        included = {Path(name.decode()).name for name in re.findall(rb'#include "(.+?)"', code)}
-        translation.depends += [headers[name] for name in sorted(included & headers.keys())]
-
+    unchecked = dict.fromkeys(["boundscheck", "initializedcheck"], bool(SANITIZER)) | {"wraparound": False}
+    translations = translate(others, build_dir="build/cython", compiler_directives=DIRECTIVES)
+    translations += translate(
+        kernels,
+        build_dir="build/cython-checked" if SANITIZER else "build/cython",
+        compiler_directives=DIRECTIVES | unchecked,
+    )
     by_name = {translation.name: translation for translation in translations}
     for module in modules:
-        translation = by_name[module.name.replace(LOOPS + "avx2.", LOOPS)]
-        module.sources, module.depends = translation.sources, translation.depends
+        translation = by_name[module.name.replace(KERNELS + "avx2.", KERNELS)]
+        module.sources = translation.sources
+        module.depends = [*translation.depends, *map(str, headers_of(map(Path, module.sources)))]
+
+
+def headers_of(sources: Iterable[Path]) -> set[Path]:
+    """The project's headers that these C files include, directly or not."""
+    names = re.findall(rb'#include "(?:.+/)?(.+?)"', b"".join(map(Path.read_bytes, sources)))
+    direct = {HEADERS[name.decode()] for name in names if name.decode() in HEADERS}
+    return direct and direct | headers_of(direct)
 
 
 class BuildExtensions(build_ext):
@@ -112,16 +122,28 @@ class BuildExtensions(build_ext):
     def build_extensions(self) -> None:
         # Not earlier: making an sdist or reading the metadata should not take minutes.
         translate_to_c(self.extensions)
+        refused = {flag for flag in OPTIONAL_FLAGS if not self.compiler_takes(flag)}
+        for module in self.extensions:
+            module.extra_compile_args = [flag for flag in module.extra_compile_args if flag not in refused]
+        self.finished = itertools.count(1)
         super().build_extensions()
+
+    def compiler_takes(self, flag: str) -> bool:
+        command = [*self.compiler.compiler_so, "-Werror", flag, "-fsyntax-only", "-x", "c", "-"]
+        return subprocess.run(command, input=b"int probe;", capture_output=True).returncode == 0
 
     def build_extension(self, ext: Extension) -> None:
         # Two variants of one source would otherwise write the same object file.
         builder = copy.copy(self)
         builder.build_temp = os.path.join(self.build_temp, ext.name)
+        started = time.time()
         build_ext.build_extension(builder, ext)
+        position = next(self.finished)
+        if os.path.getmtime(self.get_ext_fullpath(ext.name)) > started:
+            print(f"[{position}/{len(self.extensions)}] Compiled {ext.name}", flush=True)
 
     def copy_extensions_to_source(self) -> None:
-        (SOURCE / "ctensor/_loops/avx2").mkdir(exist_ok=True)
+        (SOURCE / "ctensor/_kernels/avx2").mkdir(exist_ok=True)
         super().copy_extensions_to_source()
 
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 INTEGERS = ["uint8", "int8", "int16", "int32", "int64", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]

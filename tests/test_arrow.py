@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 ROWS = [[1, 2, 3], [], [4]]
 PADDED = [[1, 2, 3], [0, 0, 0], [4, 0, 0]]

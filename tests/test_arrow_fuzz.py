@@ -13,7 +13,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes, fail_allocation_after
+from ctensor._runtime.storage import allocated_bytes, fail_allocation_after
 
 ELEMENTS = {pa.bool_(): ct.bool, pa.int8(): ct.int8, pa.uint16(): ct.uint16, pa.float64(): ct.float64}
 SIDES = st.sampled_from(["right", "left"])

@@ -12,7 +12,7 @@ import pytest
 import safetensors.numpy
 
 import ctensor as ct
-from ctensor._core.dtypes import ALL as ALL_DTYPES
+from ctensor._runtime.dtypes import ALL as ALL_DTYPES
 
 pytestmark = pytest.mark.once
 STORED = Path(__file__).parent / "stored"

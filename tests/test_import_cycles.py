@@ -19,12 +19,12 @@ UPWARDS = {
     # The C table looks up the package's names.
     ("ctensor", "ctensor._capi.table"),
     # A pickle names a function that makes the class again.
-    ("ctensor._batch", "ctensor.pickling"),
-    ("ctensor._ragged", "ctensor.pickling"),
+    ("ctensor._pack.batch", "ctensor.pickling"),
+    ("ctensor._pack.ragged", "ctensor.pickling"),
     # An adapter is loaded when its data turns up.
-    ("ctensor._core.foreign", "ctensor._core.arrow"),
-    ("ctensor._core.foreign", "ctensor.interop._dotnet"),
-    ("ctensor._core.foreign", "ctensor.interop._java"),
+    ("ctensor._pack.adapters", "ctensor._pack.arrow"),
+    ("ctensor._pack.adapters", "ctensor.interop._dotnet"),
+    ("ctensor._pack.adapters", "ctensor.interop._java"),
 }
 
 
@@ -62,7 +62,7 @@ def import_graph(package):
 
 def test_no_module_imports_itself_through_others():
     graph = import_graph(PACKAGE)
-    assert {"ctensor._core.buffers", "ctensor._methods", "ctensor._printing"} <= graph["ctensor._tensor"]
+    assert {"ctensor._exchange.buffers", "ctensor._api.methods", "ctensor._api.printing"} <= graph["ctensor._api.tensor"]
     graphlib.TopologicalSorter(graph).prepare()
 
 

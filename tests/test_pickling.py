@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ctensor as ct
-from ctensor._core.dtypes import ALL as ALL_DTYPES
+from ctensor._runtime.dtypes import ALL as ALL_DTYPES
 from ctensor.pickling import batch_v1, ragged_v1, tensor_v1
 
 pytestmark = pytest.mark.once

@@ -10,7 +10,7 @@ import pytest
 from numpy_model import thread_count
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 from ctensor.nn.functional import interpolate
 
 MEAN, STD = [0.5, 0.4, 0.3], [0.2, 0.25, 0.3]

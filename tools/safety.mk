@@ -27,7 +27,7 @@ sanitize-address: sanitize-build
 sanitize-thread:
 	@mkdir -p $(SANITIZED)
 	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc/ctensor/_core \
-		tests/soak/pool_races.c src/ctensor/_core/pool.c -o $(SANITIZED)/pool_races
+		tests/soak/pool_races.c src/ctensor/_runtime/pool.c -o $(SANITIZED)/pool_races
 	$(SANITIZED)/pool_races
 
 fuzz: sanitize-build ## Run the fuzzers side by side under the sanitizers, for FUZZ_SECONDS; FUZZERS=names picks some

@@ -1,15 +1,15 @@
 """Nested Python, Java or C# data into dense or padded tensors, with PyTorch's names and semantics."""
 
 # ruff: noqa: F403, F405
-from ctensor._batch import Batch
-from ctensor._core import dtypes as _dtypes
-from ctensor._core.buffers import from_numpy
-from ctensor._core.dlpack import from_dlpack
-from ctensor._core.dtypes import can_cast, dtype, promote_types
-from ctensor._core.sources import as_tensor, batch, from_blob, frombuffer, tensor
-from ctensor._core.threads import get_num_threads, set_num_threads
-from ctensor._device import device
-from ctensor._errors import RaggedError, ShapeError
+from ctensor._pack.batch import Batch
+from ctensor._runtime import dtypes as _dtypes
+from ctensor._exchange.buffers import from_numpy
+from ctensor._exchange.dlpack import from_dlpack
+from ctensor._runtime.dtypes import can_cast, dtype, promote_types
+from ctensor._pack.sources import as_tensor, batch, from_blob, frombuffer, tensor
+from ctensor._runtime.threads import get_num_threads, set_num_threads
+from ctensor._runtime.device import device
+from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._ops.create import (
     arange,
     empty,
@@ -23,14 +23,14 @@ from ctensor._ops.create import (
     zeros,
     zeros_like,
 )
-from ctensor._size import Size
-from ctensor._tensor import Tensor
+from ctensor._runtime.size import Size
+from ctensor._api.tensor import Tensor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctensor import interop as interop
     from ctensor import nn
-    from ctensor._functions import *
+    from ctensor._api.functions import *
 
 __version__ = "0.1.0"
 
@@ -95,7 +95,7 @@ def _load(name: str) -> object:
         return import_module("ctensor._capi.table").capsule
     if name not in __all__:
         raise AttributeError(f"module 'ctensor' has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module("ctensor._functions"), name)
+    found = globals()[name] = getattr(import_module("ctensor._api.functions"), name)
     return found
 
 

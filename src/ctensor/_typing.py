@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ctensor._core.dtypes import dtype as dtype
-from ctensor._device import device
-from ctensor._tensor import Tensor as Tensor
+from ctensor._runtime.dtypes import dtype as dtype
+from ctensor._runtime.device import device
+from ctensor._api.tensor import Tensor as Tensor
 
 Number: TypeAlias = bool | int | float
 Operand: TypeAlias = Tensor | Number

@@ -6,12 +6,12 @@ import math
 from pickle import PickleBuffer
 from typing import TYPE_CHECKING, Any
 
-from ctensor._batch import Batch
-from ctensor._core import dtypes
-from ctensor._core.base import TensorBase
-from ctensor._core.sources import from_blob, frombuffer
+from ctensor._pack.batch import Batch
+from ctensor._runtime import dtypes
+from ctensor._runtime.tensor import TensorBase
+from ctensor._pack.sources import from_blob, frombuffer
 from ctensor._ops.create import empty
-from ctensor._ragged import Ragged
+from ctensor._pack.ragged import Ragged
 
 if TYPE_CHECKING:
     from ctensor._typing import Tensor

@@ -7,7 +7,7 @@ import pytest
 from numpy_model import no_leak
 
 import ctensor as ct
-from ctensor._core.sources import values_and_offsets
+from ctensor._pack.sources import values_and_offsets
 
 every_packer = pytest.mark.parametrize(
     "pack",

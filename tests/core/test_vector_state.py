@@ -11,7 +11,7 @@ from c_compiler import compile_c
 from numpy_model import layouts
 
 import ctensor as ct
-from ctensor._loops import ISA
+from ctensor._kernels import ISA
 
 # The sanitizers' build is not optimised enough to clean up.
 pytestmark = [pytest.mark.once, pytest.mark.unsanitized, pytest.mark.skipif(ISA != "avx2", reason="no AVX2")]

@@ -12,7 +12,7 @@ from random import Random
 
 from soak.resident import resident_mib
 
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 from fuzz import FUZZERS
 
 HANG_SECONDS = 300

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from numpy_model import NUMPY_DTYPES, assert_holds, small_numbers
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 MOST_ELEMENTS = 20_000
 

@@ -21,7 +21,7 @@ from numpy_model import (
 )
 
 import ctensor as ct
-from ctensor._core.sources import values_and_offsets
+from ctensor._pack.sources import values_and_offsets
 
 PYTHON_KINDS = {bool: "bool", int: "int64", float: "float32"}
 

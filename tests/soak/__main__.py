@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 
 import ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 from soak.resident import resident_mib
 
 THREADS = 8

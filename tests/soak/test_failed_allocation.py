@@ -9,7 +9,7 @@ import pytest
 from numpy_model import array_on, no_leak
 
 import ctensor as ct
-from ctensor._core.storage import fail_allocation_after
+from ctensor._runtime.storage import fail_allocation_after
 from generate import samples
 from generate.description import operations
 

@@ -27,7 +27,7 @@ def test_a_short_soak():
 UNDER_A_CAP = """
 import resource
 import numpy as np, pytest, ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 MIB = 2**20
 pages = int(open("/proc/self/statm").read().split()[0])
@@ -70,7 +70,7 @@ def test_under_a_memory_cap():
 
 WITH_A_FAILING_ALLOCATOR = """
 import gc, _testcapi, numpy as np, ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 deep, array = ct.ones([2] * 7), np.ones((2, 2), ">f4")
 CALLS = [
@@ -111,7 +111,7 @@ def test_each_allocation_of_a_python_object_may_fail():
 # Each call would take a gigabyte or more, so the peak memory tells whether it ran to its end.
 INTERRUPTED = """
 import signal, numpy as np, pytest, ctensor as ct
-from ctensor._core.storage import allocated_bytes
+from ctensor._runtime.storage import allocated_bytes
 
 row, short = [1] * 10_000, np.ones((1, 1), np.uint8)
 signal.signal(signal.SIGVTALRM, signal.default_int_handler)

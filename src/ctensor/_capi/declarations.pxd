@@ -79,7 +79,7 @@ cdef extern from "ctensor/_capi/slots.h":
     void ct_slots_sweep()
 
 
-cdef extern from "ctensor/_capi/threads.h":
+cdef extern from "ctensor/_capi/gate.h":
     void ct_shut_gate(int patience) nogil
     bint ct_gate_is_shut()
     ct_status ct_fail(ct_status status, const char* message) nogil

@@ -1,7 +1,12 @@
 #include "entries.h"
 
+#include "ctensor/_runtime/elements.h"
+#include "gate.h"
 #include "slots.h"
-#include "threads.h"
+
+#define AGREES(constant, code, ...) _Static_assert(CT_##constant == code, "ctensor.h and dtype_table.h differ");
+CT_DTYPES(AGREES)
+_Static_assert(CT_MAX_DIMS == CT_MOST_AXES && (int)CT_NO_DTYPE == CT_NO_CODE, "ctensor.h and elements.h differ");
 
 #define REQUIRE(condition) \
     if (!(condition)) return ct_fail(CT_VALUE_ERROR, "a call of the C table needs " #condition)
@@ -16,7 +21,7 @@
 static ct_core core;
 static const ct_padding DEFAULT_PADDING;
 
-static bool is_dtype(ct_dtype dtype) { return dtype >= CT_BOOL && dtype <= CT_UINT64; }
+static bool is_dtype(ct_dtype dtype) { return dtype >= 0 && dtype < CT_CODE_COUNT; }
 
 static bool is_dtype_or_none(ct_dtype dtype) { return dtype == CT_NO_DTYPE || is_dtype(dtype); }
 

@@ -1,4 +1,4 @@
-# distutils: sources = src/ctensor/_capi/entries.c src/ctensor/_capi/slots.c src/ctensor/_capi/threads.c
+# distutils: sources = src/ctensor/_capi/entries.c src/ctensor/_capi/slots.c src/ctensor/_capi/gate.c
 """The Python side of the C table. entries.c has checked the pointers, and holds the GIL where needed."""
 
 cimport cython
@@ -13,25 +13,27 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t, uintp
 from libc.string cimport memcpy, strdup
 
 from ctensor._capi cimport declarations as c
-from ctensor._core.base cimport TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on
-from ctensor._core.dtypes cimport common_code, dtype, dtype_of, name_of
-from ctensor._core.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
-from ctensor._core.frame cimport Frame, Padding, code_of_batch
-from ctensor._core.layout cimport (
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.ranges cimport convert_checked
+from ctensor._ops.indexing cimport get_item, set_item
+from ctensor._pack.padding cimport Frame, Padding, code_of_batch
+from ctensor._pack.sources cimport batch_with
+from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
+from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
+from ctensor._runtime.layout cimport (
     View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides, shape_of,
 )
-from ctensor._core.sources cimport batch_with
-from ctensor._core.storage cimport borrow_storage, live_bytes
-from ctensor._loops.cast cimport convert
-from ctensor._loops.ranges cimport convert_checked
-from ctensor._ops.subscript cimport get_item, set_item
+from ctensor._runtime.storage cimport borrow_storage, live_bytes
+from ctensor._runtime.tensor cimport (
+    TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on,
+)
 
 import atexit
 import sys
 
 import ctensor
-from ctensor._core.index_text import parse_index
-from ctensor._errors import RaggedError, ShapeError
+from ctensor._args.index_text import parse_index
+from ctensor._runtime.errors import RaggedError, ShapeError
 
 include "values.pxi"
 include "batches.pxi"
@@ -234,7 +236,8 @@ cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
     cdef int axis
     if not PyObject_TypeCheck(tensor, TENSOR_TYPE):
         return c.ct_fail(c.CT_TYPE_ERROR, "the handle does not name a tensor")
-    info.readonly = read_view_without_gil(tensor, &view)
+    read_view_without_gil(<TensorBase>tensor, &view)
+    info.readonly = (<TensorBase>tensor).storage.readonly
     info.data, info.dtype, info.ndim = view.data, view.code, view.rank
     info.contiguous = is_contiguous(&view)
     for axis in range(view.rank):

@@ -1,4 +1,4 @@
-from ctensor._core.layout cimport View
+from ctensor._runtime.layout cimport View
 
 
 cdef bint suits_blas(View* matrices) noexcept

@@ -7,8 +7,8 @@ raises no floating-point warnings.
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
 
-from ctensor._core.elements cimport FLOAT32, Block, itemsize
-from ctensor._core.iterator cimport walk, walk_in_order
+from ctensor._engine.iterator cimport walk, walk_in_order
+from ctensor._runtime.elements cimport FLOAT32, Block, itemsize
 
 ctypedef void (*Loop)(char** data, Py_ssize_t* sizes, Py_ssize_t* steps, void* context) noexcept nogil
 

@@ -1,6 +1,6 @@
-from ctensor._core.base cimport TensorBase
-from ctensor._core.layout cimport View
-from ctensor._loops.shuffle cimport Columns
+from ctensor._kernels.shuffle cimport Columns
+from ctensor._runtime.layout cimport View
+from ctensor._runtime.tensor cimport TensorBase
 
 
 cdef bint has_narrow_rows(const View* target, const View* source) noexcept

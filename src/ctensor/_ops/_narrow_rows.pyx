@@ -4,11 +4,11 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy
 
-from ctensor._core.copying cimport copy_elements, move_to_copy
-from ctensor._core.elements cimport itemsize
-from ctensor._core.iterator cimport walk
-from ctensor._core.layout cimport byte_span, copy_layout, numel, remove_axis, swap_axes
-from ctensor._loops.shuffle cimport MOST_COLUMNS, has_shuffle, shuffle_rows
+from ctensor._engine.copying cimport copy_elements, move_to_copy
+from ctensor._engine.iterator cimport walk
+from ctensor._kernels.shuffle cimport MOST_COLUMNS, has_shuffle, shuffle_rows
+from ctensor._runtime.elements cimport itemsize
+from ctensor._runtime.layout cimport byte_span, copy_layout, numel, remove_axis, swap_axes
 
 cdef enum:
     WIDEST_BYTES = 128

@@ -1,6 +1,6 @@
-from ctensor._core.base cimport TensorBase
-from ctensor._core.elementwise cimport Operand
-from ctensor._loops.formula cimport Formula
+from ctensor._kernels.formula cimport Formula
+from ctensor._ops._elementwise cimport Operand
+from ctensor._runtime.tensor cimport TensorBase
 
 
 cdef TensorBase evaluate_as(

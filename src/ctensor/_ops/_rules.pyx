@@ -3,23 +3,23 @@
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
-from ctensor._core.copying cimport move_to_copy
-from ctensor._core.dtypes cimport dtype_of, name_of
-from ctensor._core.elements cimport (
-    BOOL, FLOAT32, UINT8, UINT16, Kernel, category, is_integer, is_short_float, itemsize,
-)
-from ctensor._core.elementwise cimport (
+from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.scalars cimport as_double, fits, store_scalar
+from ctensor._kernels cimport formula as op
+from ctensor._kernels.arithmetic cimport arithmetic
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.compare cimport comparison, logic
+from ctensor._kernels.division cimport division
+from ctensor._kernels.floating cimport floating
+from ctensor._kernels.short_floats cimport short_float_kernel
+from ctensor._ops._elementwise cimport (
     NUMBER_TIER, Recipe, apply, is_operand, is_true_everywhere, read_operand, result_code,
 )
-from ctensor._core.layout cimport numel
-from ctensor._core.scalars cimport as_double, fits, store_scalar
-from ctensor._loops cimport formula as op
-from ctensor._loops.arithmetic cimport arithmetic
-from ctensor._loops.cast cimport convert
-from ctensor._loops.compare cimport comparison, logic
-from ctensor._loops.division cimport division
-from ctensor._loops.floating cimport floating
-from ctensor._loops.short_floats cimport short_float_kernel
+from ctensor._runtime.dtypes cimport dtype_of, name_of
+from ctensor._runtime.elements cimport (
+    BOOL, FLOAT32, UINT8, UINT16, Kernel, category, is_integer, is_short_float, itemsize,
+)
+from ctensor._runtime.layout cimport numel
 
 # What becomes of an operation on one category of dtypes, unless another operation stands in.
 cdef enum:

@@ -2,13 +2,13 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport BOOL, FLOAT64, is_float
-from ctensor._core.elementwise cimport TENSOR_TIER, Operand, read_operand, result_code
-from ctensor._core.scalars cimport Scalar, as_double, require_scalar
-from ctensor._loops cimport formula as op
+from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
+from ctensor._kernels cimport formula as op
+from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_operand, result_code
 from ctensor._ops._rules cimport binary, evaluate, evaluate_as, require_same_dtype
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, FLOAT64, is_float
+from ctensor._runtime.tensor cimport TensorBase
 
 
 cdef TensorBase _add_multiple(int operation, object input, object other, object alpha, object out):

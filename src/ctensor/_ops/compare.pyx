@@ -1,10 +1,10 @@
 """Comparisons and tests of elements, and logical and bitwise operations."""
 
-from ctensor._core.base cimport TensorBase
-from ctensor._core.elementwise cimport Operand, read_operand
-from ctensor._core.layout cimport same_sizes
-from ctensor._loops cimport formula as op
+from ctensor._kernels cimport formula as op
+from ctensor._ops._elementwise cimport Operand, read_operand
 from ctensor._ops._rules cimport binary, evaluate, holds_everywhere, require_same_dtype, unary
+from ctensor._runtime.layout cimport same_sizes
+from ctensor._runtime.tensor cimport TensorBase
 
 
 def eq(TensorBase input not None, other, *, out=None):

@@ -1,14 +1,14 @@
 """Copies, casts and fills of a whole tensor."""
 
-from ctensor._core.base cimport TensorBase, read_view, view_of, writable_view
-from ctensor._core.copying cimport assign_view, contiguous_as, copy_like, fill_scalar
-from ctensor._core.dtypes cimport code_of
-from ctensor._core.layout cimport View
-from ctensor._core.scalars cimport Scalar, read_scalar, require_scalar
-from ctensor._core.sources cimport shared_or_packed
+from ctensor._engine.copying cimport assign_view, contiguous_as, copy_like, fill_scalar
+from ctensor._engine.scalars cimport Scalar, read_scalar, require_scalar
+from ctensor._pack.sources cimport shared_or_packed
+from ctensor._runtime.dtypes cimport code_of
+from ctensor._runtime.layout cimport View
+from ctensor._runtime.tensor cimport TensorBase, read_view, view_of, writable_view
 
-from ctensor._core.dtypes import dtype as dtype_class
-from ctensor._device import require_cpu
+from ctensor._runtime.device import require_cpu
+from ctensor._runtime.dtypes import dtype as dtype_class
 
 
 def to(

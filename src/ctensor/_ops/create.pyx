@@ -4,16 +4,18 @@ from cpython.long cimport PyLong_AsUnsignedLongLongMask
 from libc.math cimport ceil, isfinite
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, allocate_like, read_view, require_tensor, with_options
-from ctensor._core.copying cimport deliver, fill_elements, fill_scalar
-from ctensor._core.dtypes cimport code_of
-from ctensor._core.elements cimport BOOL, FLOAT32, INT64, UINT8, is_float, itemsize
-from ctensor._core.layout cimport View, as_integer, listed, read_sizes
-from ctensor._core.scalars cimport Scalar, python_number, require_scalar, store_scalar
-from ctensor._core.threads cimport run_task
-from ctensor._loops.ramp cimport Ramp, write_ramp
+from ctensor._engine.copying cimport deliver, fill_elements, fill_scalar
+from ctensor._engine.scalars cimport Scalar, python_number, require_scalar, store_scalar
+from ctensor._kernels.arange cimport Ramp, write_ramp
+from ctensor._runtime.dtypes cimport code_of
+from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, UINT8, is_float, itemsize
+from ctensor._runtime.layout cimport View, as_integer, listed, read_sizes
+from ctensor._runtime.tensor cimport (
+    TensorBase, allocate, allocate_like, read_view, require_tensor, with_options,
+)
+from ctensor._runtime.threads cimport run_task
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 
 cdef int _code(object dtype, object out, int default) except -1:

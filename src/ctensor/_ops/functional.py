@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctensor._core.base import TensorBase
+from ctensor._runtime.tensor import TensorBase
 from ctensor._ops import arithmetic, compare, matmul, reduce, unary
 
 TYPE_CHECKING = False

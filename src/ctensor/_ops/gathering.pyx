@@ -2,23 +2,22 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, read_view, view_of, writable_view
-from ctensor._core.copying cimport copy_like, deliver, move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport INT64, NO_CODE, is_integer, is_signed
-from ctensor._core.index_plan cimport Plan
-from ctensor._core.layout cimport (
+from ctensor._engine.copying cimport copy_like, deliver, move_to_copy
+from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
+from ctensor._engine.selection cimport (
+    Plan, Selection, read_selection, select_along, select_by_plan, select_flat, write_selection,
+)
+from ctensor._kernels.scatter cimport ADD, MULTIPLY, REPLACE
+from ctensor._pack.sources cimport to_tensor
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, is_signed
+from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis,
     is_contiguous, numel, same_sizes, set_contiguous_strides, shape_of,
 )
-from ctensor._core.scalars cimport Scalar, as_double, require_scalar, store_scalar
-from ctensor._core.selection cimport (
-    Selection, read_selection, select_along, select_by_plan, select_flat, write_selection,
-)
-from ctensor._core.sources cimport to_tensor
-from ctensor._loops.scatter cimport ADD, MULTIPLY, REPLACE
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of, writable_view
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 
 cdef TensorBase _read_index(object index, View* view):

@@ -3,20 +3,20 @@
 from libc.math cimport isfinite
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
-from ctensor._core.copying cimport contiguous_as, deliver, move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport FLOAT32, FLOAT64, INT8, INT64, NO_CODE, UINT8, is_integer, itemsize
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport as_sequence
+from ctensor._engine.copying cimport contiguous_as, deliver, move_to_copy
+from ctensor._engine.resampling cimport LINEAR, Axis, Pictures, choose_order, make_taps, resize_all
+from ctensor._kernels.resample cimport Picture, Resize, Taps
+from ctensor._pack.sources cimport pack, share, to_tensor
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT8, INT64, NO_CODE, UINT8, is_integer, itemsize
+from ctensor._runtime.layout cimport (
     View, as_integer, copy_layout, insert_axis, may_overlap, may_overlap_itself, numel, shape_of, swap_axes,
 )
-from ctensor._core.resampling cimport LINEAR, Axis, Pictures, choose_order, make_taps, resize_all
-from ctensor._core.sources cimport pack, share, to_tensor
-from ctensor._core.storage cimport Storage, allocate_storage
-from ctensor._loops.resample cimport Picture, Resize, Taps
-from ctensor._ops.shaping cimport as_sequence
+from ctensor._runtime.storage cimport Storage, allocate_storage
+from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef enum:
     HELD_BYTES = 4 << 20  # of images that had to be copied, after which they are resized and let go

@@ -2,24 +2,24 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
-from ctensor._core.buffers cimport is_ndarray
-from ctensor._core.copying cimport copy_elements, deliver
-from ctensor._core.dtypes cimport promote
-from ctensor._core.elements cimport NO_CODE, add_overflows, itemsize
-from ctensor._core.foreign cimport adapter_for
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport narrow_axis
+from ctensor._engine.copying cimport copy_elements, deliver
+from ctensor._exchange.buffers cimport is_ndarray
+from ctensor._kernels.move cimport copy_bytes, move_block
+from ctensor._ops._narrow_rows cimport copy_rearranged
+from ctensor._pack.adapters cimport adapter_for
+from ctensor._pack.sources cimport pack, to_tensor
+from ctensor._runtime.dtypes cimport promote
+from ctensor._runtime.elements cimport NO_CODE, add_overflows, itemsize
+from ctensor._runtime.layout cimport (
     View, as_axis, checked_numel, copy_layout, insert_axis, is_contiguous, may_overlap, numel, shape_of,
 )
-from ctensor._core.sources cimport pack, to_tensor
-from ctensor._core.storage cimport Storage, allocate_storage, has_room
-from ctensor._core.threads cimport run_task
-from ctensor._loops.move cimport copy_bytes, move_block
-from ctensor._ops._narrow_rows cimport copy_rearranged
-from ctensor._ops.shaping cimport narrow_axis
+from ctensor._runtime.storage cimport Storage, allocate_storage, has_room
+from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
+from ctensor._runtime.threads cimport run_task
 
-from ctensor._core.sources import values_and_offsets
-from ctensor._errors import RaggedError, ShapeError
+from ctensor._pack.sources import values_and_offsets
+from ctensor._runtime.errors import RaggedError, ShapeError
 
 cdef enum Style:
     CAT

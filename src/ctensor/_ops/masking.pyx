@@ -2,25 +2,25 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, read_view, writable_view
-from ctensor._core.compaction cimport masked_elements, true_coordinates, true_positions
-from ctensor._core.copying cimport deliver, move_to_copy, set_aside
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport BOOL, NO_CODE, UINT8, itemsize
-from ctensor._core.elementwise cimport NUMBER_TIER, Operand, Recipe, apply, read_operand, result_code
-from ctensor._core.layout cimport (
+from ctensor._engine.compaction cimport masked_elements, true_coordinates, true_positions
+from ctensor._engine.copying cimport deliver, move_to_copy, set_aside
+from ctensor._engine.scalars cimport Scalar, require_scalar, store_scalar
+from ctensor._engine.selection cimport Selection, select_flat, write_selection
+from ctensor._engine.tiling cimport map_elements
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.masks cimport choose
+from ctensor._kernels.scatter cimport REPLACE
+from ctensor._ops._elementwise cimport NUMBER_TIER, Operand, Recipe, apply, read_operand, result_code
+from ctensor._pack.sources cimport to_tensor
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, NO_CODE, UINT8, itemsize
+from ctensor._runtime.layout cimport (
     broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap_itself,
     numel,
 )
-from ctensor._core.mapping cimport map_elements
-from ctensor._core.scalars cimport Scalar, require_scalar, store_scalar
-from ctensor._core.selection cimport Selection, select_flat, write_selection
-from ctensor._core.sources cimport to_tensor
-from ctensor._loops.cast cimport convert
-from ctensor._loops.masks cimport choose
-from ctensor._loops.scatter cimport REPLACE
+from ctensor._runtime.tensor cimport TensorBase, read_view, writable_view
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 
 cdef TensorBase _read_mask(object mask, View* view):

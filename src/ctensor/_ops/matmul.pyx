@@ -2,23 +2,23 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, output_view, read_view, require_tensor
-from ctensor._core.copying cimport copy_like, deliver, move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT16, is_float
-from ctensor._core.elementwise cimport TENSOR_TIER, Operand, is_operand, read_operand
-from ctensor._core.iterator cimport walk
-from ctensor._core.layout cimport (
+from ctensor._engine.copying cimport copy_like, deliver, move_to_copy
+from ctensor._engine.iterator cimport walk
+from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
+from ctensor._kernels.formula cimport MULTIPLY, SCALED_SUM, Formula
+from ctensor._kernels.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
+from ctensor._ops._blas cimport multiply_by_blas, suits_blas
+from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, is_operand, read_operand
+from ctensor._ops._rules cimport evaluate, evaluate_as, require_same_dtype
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT16, is_float
+from ctensor._runtime.layout cimport (
     View, broadcast_sizes, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap, numel,
     remove_axis, same_sizes, set_contiguous_strides, shape_of, swap_axes,
 )
-from ctensor._core.scalars cimport Scalar, as_double, require_scalar, store_scalar
-from ctensor._loops.formula cimport MULTIPLY, SCALED_SUM, Formula
-from ctensor._loops.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
-from ctensor._ops._blas cimport multiply_by_blas, suits_blas
-from ctensor._ops._rules cimport evaluate, evaluate_as, require_same_dtype
+from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef enum:
     ANY_RANK = -1

@@ -2,18 +2,18 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, allocate_like, read_view
-from ctensor._core.copying cimport copy_elements, fill_elements, move_to_copy
-from ctensor._core.elements cimport MAX_DIMS, add_overflows, itemsize
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport as_sequence, narrow_axis, spread_or_listed
+from ctensor._engine.copying cimport copy_elements, fill_elements, move_to_copy
+from ctensor._engine.scalars cimport Scalar, require_scalar, store_scalar
+from ctensor._kernels.shuffle cimport FILLED, Columns
+from ctensor._ops._narrow_rows cimport copy_columns, copy_rearranged, gather_rows, has_narrow_rows
+from ctensor._runtime.elements cimport MAX_DIMS, add_overflows, itemsize
+from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, axis_set, checked_numel, copy_layout, is_contiguous, numel, shape_of,
 )
-from ctensor._core.scalars cimport Scalar, require_scalar, store_scalar
-from ctensor._loops.shuffle cimport FILLED, Columns
-from ctensor._ops._narrow_rows cimport copy_columns, copy_rearranged, gather_rows, has_narrow_rows
-from ctensor._ops.shaping cimport as_sequence, narrow_axis, spread_or_listed
+from ctensor._runtime.tensor cimport TensorBase, allocate, allocate_like, read_view
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 # `length` positions of the result, taken from the source at `start`, `start + step` and so on.
 cdef struct Run:

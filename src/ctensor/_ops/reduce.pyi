@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import overload
 
 from ctensor._typing import Dims, Number, Tensor, dtype
-from ctensor._values_indices import ValuesIndices
+from ctensor._args.values_indices import ValuesIndices
 
 def sum(
     input: Tensor,

@@ -3,26 +3,26 @@
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, allocate, read_view
-from ctensor._core.copying cimport copy_elements, deliver, fill_elements, move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT8, is_float, itemsize
-from ctensor._core.layout cimport View, as_axis, axis_set, numel, set_contiguous_strides, shape_of
-from ctensor._core.reduction cimport reduce_axes
-from ctensor._core.results cimport (
+from ctensor._args.outputs cimport (
     accumulator_code, casts_on_the_way, code_of_result, deliver_indices, deliver_pair,
 )
-from ctensor._core.scalars cimport Scalar, as_double, require_scalar
-from ctensor._loops.cast cimport convert
-from ctensor._loops.exponentials cimport logsumexp_reducer
-from ctensor._loops.extremes cimport extreme_reducer, truth_reducer
-from ctensor._loops.products cimport product_reducer
-from ctensor._loops.reducer cimport Reducer
-from ctensor._loops.sums cimport sum_reducer
-from ctensor._loops.variances cimport variance_reducer
+from ctensor._engine.copying cimport copy_elements, deliver, fill_elements, move_to_copy
+from ctensor._engine.reduction cimport reduce_axes
+from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.exponentials cimport logsumexp_reducer
+from ctensor._kernels.extremes cimport extreme_reducer, truth_reducer
+from ctensor._kernels.products cimport product_reducer
+from ctensor._kernels.reducer cimport Reducer
+from ctensor._kernels.sums cimport sum_reducer
+from ctensor._kernels.variances cimport variance_reducer
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT8, is_float, itemsize
+from ctensor._runtime.layout cimport View, as_axis, axis_set, numel, set_contiguous_strides, shape_of
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 
-from ctensor._errors import ShapeError
 from ctensor._ops.arithmetic import maximum, minimum, mul_
+from ctensor._runtime.errors import ShapeError
 
 cdef enum:
     ALL_AXES = -1

@@ -3,20 +3,20 @@
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 
-from ctensor._core.base cimport TensorBase, allocate, read_view
-from ctensor._core.copying cimport move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows, word_t
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport spread_or_listed
+from ctensor._engine.copying cimport move_to_copy
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.move cimport copy_bytes
+from ctensor._ops._narrow_rows cimport copy_rearranged, has_scattered_rows
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows, word_t
+from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, copy_layout, insert_axis, is_contiguous, numel, read_sizes, shape_of,
 )
-from ctensor._core.threads cimport run_task
-from ctensor._loops.cast cimport convert
-from ctensor._loops.move cimport copy_bytes
-from ctensor._ops._narrow_rows cimport copy_rearranged, has_scattered_rows
-from ctensor._ops.shaping cimport spread_or_listed
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
+from ctensor._runtime.threads cimport run_task
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef enum:
     SHORT_RUN = 8

@@ -2,17 +2,17 @@
 
 from libc.stdint cimport int64_t, uintptr_t
 
-from ctensor._core.base cimport TensorBase, change_layout, read_view, view_of
-from ctensor._core.copying cimport move_to_copy
-from ctensor._core.dtypes cimport code_of, dtype as element_type, name_of
-from ctensor._core.elements cimport itemsize
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport spread_or_listed
+from ctensor._engine.copying cimport move_to_copy
+from ctensor._runtime.dtypes cimport code_of, dtype as element_type, name_of
+from ctensor._runtime.elements cimport itemsize
+from ctensor._runtime.layout cimport (
     View, as_axis, axis_set, checked_numel, copy_layout, insert_axis, is_contiguous, numel, read_sizes,
     remove_axis, same_sizes, set_contiguous_strides, shape_of,
 )
-from ctensor._ops.shaping cimport spread_or_listed
+from ctensor._runtime.tensor cimport TensorBase, change_layout, read_view, view_of
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef object ABSENT = object()
 

@@ -4,22 +4,20 @@ from libc.math cimport floor
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from ctensor._core.base cimport TensorBase, allocate, change_layout, read_view
-from ctensor._core.copying cimport move_to_copy
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport FLOAT32, FLOAT64, UINT8, is_float, itemsize
-from ctensor._core.layout cimport (
-    View, as_integer, copy_layout, insert_axis, numel, remove_axis, shape_of,
-)
-from ctensor._core.resampling cimport (
+from ctensor._args.shapes cimport as_sequence
+from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.resampling cimport (
     BOX, CUBIC, LINEAR, Axis, Pictures, choose_order, make_taps, resize_all, round_weights, rounded,
 )
-from ctensor._core.storage cimport Storage, allocate_storage
-from ctensor._core.threads cimport run_task
-from ctensor._loops.resample cimport Picture, Resize, pick_items
-from ctensor._ops.shaping cimport as_sequence
+from ctensor._kernels.resample cimport Picture, Resize, pick_items
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, UINT8, is_float, itemsize
+from ctensor._runtime.layout cimport View, as_integer, copy_layout, insert_axis, numel, remove_axis, shape_of
+from ctensor._runtime.storage cimport Storage, allocate_storage
+from ctensor._runtime.tensor cimport TensorBase, allocate, change_layout, read_view
+from ctensor._runtime.threads cimport run_task
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 # All is done on five axes; an input with fewer gets a depth, and a height, of 1.
 cdef enum:

@@ -3,15 +3,15 @@
 from cpython.slice cimport PySlice_GetIndicesEx, PySlice_New
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, read_view, view_of
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport INT64, MAX_DIMS, is_integer, itemsize, multiply_overflows
-from ctensor._core.layout cimport View, as_axis, as_integer, copy_layout, remove_axis, shape_of
-from ctensor._core.scalars cimport python_number
-from ctensor._core.storage cimport has_room
-from ctensor._ops.shaping cimport as_sequence, narrow_axis
+from ctensor._args.shapes cimport as_sequence, narrow_axis
+from ctensor._engine.scalars cimport python_number
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport INT64, MAX_DIMS, is_integer, itemsize, multiply_overflows
+from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, remove_axis, shape_of
+from ctensor._runtime.storage cimport has_room
+from ctensor._runtime.tensor cimport TensorBase, read_view, view_of
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef object ABSENT = object()
 

@@ -4,16 +4,16 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 from libc.string cimport memset
 
-from ctensor._core.base cimport TensorBase, allocate, read_view, writable_view
-from ctensor._core.copying cimport copy_elements, deliver
-from ctensor._core.elements cimport itemsize
-from ctensor._core.layout cimport (
+from ctensor._engine.copying cimport copy_elements, deliver
+from ctensor._kernels.move cimport copy_bytes, move_block
+from ctensor._runtime.elements cimport itemsize
+from ctensor._runtime.layout cimport (
     View, as_integer, copy_layout, is_contiguous, may_overlap_itself, numel, shape_of, swap_axes,
 )
-from ctensor._core.threads cimport run_alone, run_task
-from ctensor._loops.move cimport copy_bytes, move_block
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, writable_view
+from ctensor._runtime.threads cimport run_alone, run_task
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 cdef enum:
     SHORT_BYTES = 64

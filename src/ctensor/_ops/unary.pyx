@@ -4,12 +4,12 @@ from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport fabs, pow
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase
-from ctensor._core.elements cimport FLOAT16, FLOAT32, is_short_float
-from ctensor._core.elementwise cimport Operand, read_operand
-from ctensor._core.layout cimport as_integer
-from ctensor._loops cimport formula as op
+from ctensor._kernels cimport formula as op
+from ctensor._ops._elementwise cimport Operand, read_operand
 from ctensor._ops._rules cimport binary, evaluate, unary
+from ctensor._runtime.elements cimport FLOAT16, FLOAT32, is_short_float
+from ctensor._runtime.layout cimport as_integer
+from ctensor._runtime.tensor cimport TensorBase
 
 
 cdef TensorBase _round(TensorBase input, object decimals, object out):

@@ -2,16 +2,16 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._core.base cimport TensorBase, change_layout, read_view, require_tensor, view_of
-from ctensor._core.dtypes cimport name_of
-from ctensor._core.elements cimport MAX_DIMS, add_overflows, itemsize, multiply_overflows
-from ctensor._core.layout cimport (
+from ctensor._args.shapes cimport as_sequence, spread_or_listed
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport MAX_DIMS, add_overflows, itemsize, multiply_overflows
+from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, numel,
     read_sizes, remove_axis, shape_of, swap_axes,
 )
-from ctensor._ops.shaping cimport as_sequence, spread_or_listed
+from ctensor._runtime.tensor cimport TensorBase, change_layout, read_view, require_tensor, view_of
 
-from ctensor._errors import ShapeError
+from ctensor._runtime.errors import ShapeError
 
 
 cdef int _read_axes(object dims, int rank, int* axes) except -1:

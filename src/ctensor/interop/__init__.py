@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ctensor._tensor import Tensor
+from ctensor._api.tensor import Tensor
 
 __all__ = ["to_dotnet", "to_dotnet_tensor", "to_java", "to_java_tensor"]
 

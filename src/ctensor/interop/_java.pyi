@@ -1,7 +1,7 @@
 from typing import Any
 
-from ctensor._batch import Batch
-from ctensor._core.frame import Padding
+from ctensor._pack.batch import Batch
+from ctensor._pack.padding import Padding
 from ctensor._typing import Data, Tensor, dtype
 
 def tensor(data: Data, dtype: dtype | None) -> Tensor: ...

@@ -6,10 +6,10 @@ It is compiled, since for small data each Python frame would be a tenth of the t
 from libc.stdint cimport int64_t, uint64_t, uintptr_t
 from libc.string cimport memcpy
 
-from ctensor._core.base cimport TensorBase, allocate
-from ctensor._core.dtypes cimport code_of
-from ctensor._core.elements cimport MAX_DIMS, NO_CODE, itemsize
-from ctensor._core.layout cimport View, numel
+from ctensor._runtime.dtypes cimport code_of
+from ctensor._runtime.elements cimport MAX_DIMS, NO_CODE, itemsize
+from ctensor._runtime.layout cimport View, numel
+from ctensor._runtime.tensor cimport TensorBase, allocate
 
 from pathlib import Path
 

@@ -1,0 +1,1 @@
+"""What users meet: the Tensor class, collate, files and printing."""

@@ -1,0 +1,1 @@
+"""Python arguments into what operations work on: shapes, indices and outputs."""

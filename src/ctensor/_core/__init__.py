@@ -1,1 +1,0 @@
-"""Storage, layout, iteration and packing: what every operation stands on."""

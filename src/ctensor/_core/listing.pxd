@@ -1,4 +1,0 @@
-from ctensor._core.layout cimport View
-
-
-cdef list as_lists(const View* view)

@@ -1,0 +1,1 @@
+"""Runs the kernels over any strides: iteration, tiling, copying, reduction and selection."""

@@ -1,0 +1,9 @@
+from libc.stdint cimport int64_t
+
+from ctensor._kernels.reducer cimport Reducer
+from ctensor._runtime.layout cimport View
+
+
+cdef int reduce_axes(
+    const Reducer* reducer, const View* source, int64_t axes, const View* values, const View* indices
+) except -1

@@ -1,0 +1,1 @@
+"""Sharing memory with other libraries: the buffer protocol, NumPy, DLPack and Arrow."""

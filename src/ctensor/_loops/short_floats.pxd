@@ -1,4 +1,0 @@
-from ctensor._core.elements cimport Kernel
-
-
-cdef Kernel short_float_kernel(int operation, int code) noexcept nogil

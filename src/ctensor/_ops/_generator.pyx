@@ -1,0 +1,127 @@
+"""Seeded streams of random bits. NumPy's PCG64 makes them, under a lock of its own."""
+
+cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer
+
+from ctensor._kernels.random cimport Bits
+from ctensor._runtime.threads cimport run_alone
+
+from ctensor._pack.sources import as_tensor
+from ctensor._runtime.device import CPU, require_cpu
+
+import os
+
+cdef enum:
+    WORK_OF_A_NUMBER = 32
+
+cdef object UNSEEDED = 67280421310721  # PyTorch's seed for a new generator
+cdef object SEEDS = 2 ** 64
+
+
+cdef object _new_stream(object seed):
+    from numpy.random import PCG64, Generator as Stream
+    return Stream(PCG64(seed))
+
+
+@cython.final
+cdef class Generator:
+    """A stream of random numbers of its own, for the functions that take a `generator`.
+
+    Threads may share it.
+    """
+
+    cdef object _seed
+    cdef object _stream  # None until it is needed, which spares `import ctensor` NumPy
+
+    def __cinit__(self, device=None):
+        require_cpu(device)
+        self._seed = UNSEEDED
+
+    cdef object stream(self):
+        while self._stream is None:
+            seed = self._seed
+            made = _new_stream(seed)
+            if self._stream is None and self._seed is seed:  # another thread may have run meanwhile
+                self._stream = made
+        return self._stream
+
+    @property
+    def device(self):
+        return CPU
+
+    def manual_seed(self, seed):
+        """Restarts the stream from a seed of 64 bits, and returns this generator."""
+        seed = int(seed)
+        if not -(SEEDS >> 1) <= seed < SEEDS:
+            raise ValueError("the seed must fit 64 bits")
+        self._seed, self._stream = seed % SEEDS, None
+        return self
+
+    def seed(self):
+        """Restarts the stream from a seed that the system picks, and returns that seed."""
+        seed = int.from_bytes(os.urandom(8), "little") >> 1
+        self.manual_seed(seed)
+        return seed
+
+    def initial_seed(self):
+        """The seed that the stream started from."""
+        return self._seed
+
+    def get_state(self):
+        """A uint8 tensor from which `set_state` resumes the stream."""
+        return as_tensor(bytearray(self.__getstate__()))
+
+    def set_state(self, new_state):
+        """Resumes the stream where `get_state` was called, and returns this generator."""
+        self.__setstate__(memoryview(new_state).tobytes())
+        return self
+
+    def __reduce__(self):
+        return Generator, (), self.__getstate__()
+
+    def __getstate__(self):
+        bits = self.stream().bit_generator
+        with bits.lock:
+            state = bits.state
+        inner = state["state"]
+        fields = self._seed, inner["state"], inner["inc"], state["has_uint32"], state["uinteger"]
+        return b"".join([field.to_bytes(16, "little") for field in fields])
+
+    def __setstate__(self, bytes saved not None):
+        fields = [int.from_bytes(saved[start:start + 16], "little") for start in range(0, 80, 16)]
+        seed, position, increment, has_half, half = fields
+        if len(saved) != 80 or seed >= SEEDS or increment % 2 == 0 or has_half > 1 or half >> 32:
+            raise ValueError("this is no state that get_state() gave")
+        stream = _new_stream(0)
+        stream.bit_generator.state = {
+            "bit_generator": "PCG64",
+            "state": {"state": position, "inc": increment},
+            "has_uint32": has_half,
+            "uinteger": half,
+        }
+        self._seed, self._stream = seed, stream
+
+
+cdef Generator shared_generator = Generator()
+shared_generator.seed()
+
+
+cdef object default_generator():
+    return shared_generator
+
+
+cdef object stream_of(object generator):
+    """The NumPy generator behind a `generator=` argument."""
+    if generator is None:
+        return shared_generator.stream()
+    if not isinstance(generator, Generator):
+        raise TypeError(f"generator must be a ctensor.Generator, not {type(generator).__name__}")
+    return (<Generator>generator).stream()
+
+
+cdef int run_draw(object stream, Task task, Draw* draw, int64_t count) except -1:
+    bit_generator = stream.bit_generator
+    draw.bits = <Bits*>PyCapsule_GetPointer(bit_generator.capsule, "BitGenerator")
+    with bit_generator.lock:
+        run_alone(task, draw, count, WORK_OF_A_NUMBER)
+    return 0

@@ -1,0 +1,1 @@
+"""Nested data into dense, padded or ragged tensors, and back."""

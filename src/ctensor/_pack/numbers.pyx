@@ -1,0 +1,163 @@
+"""The inner loop of packing: runs of plain Python or NumPy numbers. No Python code can run inside it."""
+
+from cpython.object cimport Py_TYPE
+from libc.stdint cimport INT64_MAX, INT64_MIN, uint8_t, uint16_t, uint32_t, uint64_t
+
+from ctensor._engine.scalars cimport integer_limits
+from ctensor._kernels.cast cimport convert
+from ctensor._runtime.dtypes cimport common_code
+from ctensor._runtime.elements cimport (
+    FLOAT32, FLOAT64, INT64, LINE_BYTES, UINT64, is_float, is_integer, itemsize, prefetch, real_t, word_t,
+)
+
+
+cdef extern from "ctensor/_pack/plain_numbers.h":
+    bint is_plain_float "CT_IS_FLOAT"(PyObject* item)
+    bint is_bool "PyBool_Check"(PyObject* item)
+    double float_value "PyFloat_AS_DOUBLE"(PyObject* item)
+    bint read_int "ct_read_int_or_bool"(PyObject* item, int64_t* value)
+
+cdef enum:
+    STAGE = 256
+    AHEAD_BYTES = 2048  # floats that were made one after the other lie so in memory
+
+
+cdef void prepare_intake(Intake* intake, int code, bint inferred) noexcept:
+    """An inferred dtype takes only the numbers that would not change it."""
+    cdef uint64_t highest = INT64_MAX
+    intake.code, intake.lowest, intake.scalar_type = code, INT64_MIN, NULL
+    intake.takes_floats = not inferred or code == FLOAT32 or code == FLOAT64
+    intake.takes_ints = not inferred or code == INT64 or is_float(code)
+    if is_integer(code):
+        integer_limits(code, &intake.lowest, &highest)
+    intake.highest = min(highest, <uint64_t>INT64_MAX)
+
+
+cdef void admit_scalars(Intake* intake, PyTypeObject* scalar_type, int code) noexcept:
+    """From now on, take NumPy's scalars of this type too, and of no other."""
+    intake.scalar_type, intake.scalar_code = scalar_type, code
+
+
+cdef inline bint _are_four_floats(PyObject** items) noexcept:
+    return (
+        is_plain_float(items[0]) and is_plain_float(items[1])
+        and is_plain_float(items[2]) and is_plain_float(items[3])
+    )
+
+
+cdef inline Py_ssize_t _store_reals(
+    const Intake* intake, real_t* target, PyObject** items, Py_ssize_t count
+) noexcept:
+    cdef Py_ssize_t i = 0
+    cdef int64_t integer
+    while i < count:
+        if intake.takes_floats:
+            while i + 4 <= count and _are_four_floats(items + i):
+                prefetch(<char*>items[i] + AHEAD_BYTES)
+                prefetch(<char*>items[i] + AHEAD_BYTES + LINE_BYTES)
+                target[i], target[i + 1], target[i + 2], target[i + 3] = (
+                    <real_t>float_value(items[i]), <real_t>float_value(items[i + 1]),
+                    <real_t>float_value(items[i + 2]), <real_t>float_value(items[i + 3]),
+                )
+                i += 4
+            while i < count and is_plain_float(items[i]):
+                target[i] = <real_t>float_value(items[i])
+                i += 1
+        if i == count or not (read_int(items[i], &integer) and (intake.takes_ints or is_bool(items[i]))):
+            break
+        target[i] = <real_t>integer
+        i += 1
+    return i
+
+
+cdef inline Py_ssize_t _store_integers(
+    const Intake* intake, int64_t* target, PyObject** items, Py_ssize_t count
+) noexcept:
+    cdef Py_ssize_t i
+    cdef int64_t integer, lowest = intake.lowest, highest = intake.highest
+    cdef bint takes_ints = intake.takes_ints
+    for i in range(count):
+        if read_int(items[i], &integer):
+            if not (lowest <= integer <= highest and (takes_ints or is_bool(items[i]))):
+                return i
+        elif intake.takes_floats and is_plain_float(items[i]) and lowest <= float_value(items[i]) < highest:
+            integer = <int64_t>float_value(items[i])
+        else:
+            return i
+        target[i] = integer
+    return count
+
+
+cdef inline Py_ssize_t _read_words(
+    word_t* target, PyTypeObject* scalar_type, PyObject** items, Py_ssize_t count
+) noexcept:
+    cdef Py_ssize_t i
+    for i in range(count):
+        if Py_TYPE(<object>items[i]) != scalar_type:
+            return i
+        target[i] = (<const word_t*>(<char*>items[i] + sizeof(PyObject)))[0]
+    return count
+
+
+cdef Py_ssize_t _read_scalars(
+    const Intake* intake, char* target, PyObject** items, Py_ssize_t count
+) noexcept:
+    cdef int size = itemsize(intake.scalar_code)
+    if size == 1:
+        return _read_words(<uint8_t*>target, intake.scalar_type, items, count)
+    if size == 2:
+        return _read_words(<uint16_t*>target, intake.scalar_type, items, count)
+    if size == 4:
+        return _read_words(<uint32_t*>target, intake.scalar_type, items, count)
+    return _read_words(<uint64_t*>target, intake.scalar_type, items, count)
+
+
+cdef Py_ssize_t _count_in_range(const Intake* intake, const char* scalars, Py_ssize_t count) noexcept:
+    cdef int64_t wide[STAGE]
+    cdef int code = intake.scalar_code
+    cdef int64_t lowest = 0 if code == UINT64 else intake.lowest, highest = intake.highest
+    cdef Py_ssize_t i
+    if not is_integer(intake.code) or common_code(code, intake.code) == intake.code:
+        return count
+    convert(<char*>wide, FLOAT64 if is_float(code) else INT64, scalars, code, count)
+    for i in range(count):
+        if not (lowest <= (<double*>wide)[i] < highest if is_float(code) else lowest <= wide[i] <= highest):
+            return i
+    return count
+
+
+cdef Py_ssize_t _store_staged(
+    const Intake* intake, char* target, PyObject** items, Py_ssize_t count, bint are_scalars
+) noexcept:
+    cdef int64_t staged[STAGE]
+    cdef Py_ssize_t done = 0, stored = STAGE, asked
+    cdef int code = intake.scalar_code if are_scalars else INT64 if is_integer(intake.code) else FLOAT64
+    while done < count and stored == STAGE:
+        asked = min(count - done, <Py_ssize_t>STAGE)
+        if are_scalars:
+            stored = _read_scalars(intake, <char*>staged, items + done, asked)
+            stored = _count_in_range(intake, <char*>staged, stored)
+        elif code == INT64:
+            stored = _store_integers(intake, staged, items + done, asked)
+        else:
+            stored = _store_reals(intake, <double*>staged, items + done, asked)
+        convert(target + done * itemsize(intake.code), intake.code, <char*>staged, code, stored)
+        done += stored
+    return done
+
+
+cdef Py_ssize_t store_numbers(
+    const Intake* intake, char* target, PyObject** items, Py_ssize_t count
+) noexcept:
+    """Returns how many it stored: it stops at the first item that needs a closer look."""
+    if intake.scalar_type != NULL and count and Py_TYPE(<object>items[0]) == intake.scalar_type:
+        if intake.scalar_code == intake.code:
+            return _read_scalars(intake, target, items, count)
+        return _store_staged(intake, target, items, count, True)
+    if intake.code == FLOAT32:
+        return _store_reals(intake, <float*>target, items, count)
+    if intake.code == INT64:
+        return _store_integers(intake, <int64_t*>target, items, count)
+    if intake.code == FLOAT64:
+        return _store_reals(intake, <double*>target, items, count)
+    return _store_staged(intake, target, items, count, False)

@@ -1,0 +1,344 @@
+"""Packs nested lists that are given as flat elements and offsets, as in Arrow and `Ragged`.
+
+The data is one or more chunks of rows, all of one rank and dtype. Offsets are checked as they are
+copied, and only that copy is trusted.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+from ctensor._engine.copying cimport contiguous_as, copy_elements
+from ctensor._kernels.cast cimport convert
+from ctensor._kernels.move cimport copy_bytes
+from ctensor._pack.padding cimport Frame
+from ctensor._runtime.dtypes cimport dtype_of, name_of
+from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, itemsize, multiply_overflows
+from ctensor._runtime.layout cimport (
+    View, checked_numel, copy_layout, may_overlap, numel, remove_axis, set_contiguous_strides, shape_of,
+)
+from ctensor._runtime.storage cimport Storage, allocate_storage
+from ctensor._runtime.tensor cimport allocate, read_view, view_of
+from ctensor._runtime.threads cimport run_task
+
+from ctensor._runtime.errors import RaggedError, ShapeError
+
+cdef enum:
+    WORK_PER_ROW = 32
+
+cdef struct Writer:
+    const View* target
+    int64_t* lengths[MAX_DIMS]  # NULL where an axis has none
+    int last_axis  # each list of it is one run of memory, in the source and in the target
+    bint pads_left
+    bint cuts_left
+    const Lists* axes
+    int64_t first_row
+    const char* elements
+    int code
+
+
+@cython.final
+cdef class Chunk:
+    pass
+
+
+cdef inline int64_t _start(const Lists* lists, int64_t position) noexcept nogil:
+    return lists.offsets[position] if lists.offsets else position * lists.longest
+
+
+cdef inline int64_t _length(const Lists* lists, int64_t position) noexcept nogil:
+    return _start(lists, position + 1) - _start(lists, position)
+
+
+cdef Chunk new_chunk(int64_t first_row, int64_t rows):
+    cdef Chunk chunk = Chunk.__new__(Chunk)
+    chunk.first_row, chunk.item_count, chunk.held_offsets = first_row, 1, []
+    add_even_axis(chunk, rows)
+    return chunk
+
+
+cdef int add_even_axis(Chunk chunk, int64_t length) except -1:
+    """Make each item of the last axis a list of this length."""
+    if chunk.rank == MAX_DIMS:
+        raise ShapeError(f"data is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has")
+    chunk.axes[chunk.rank] = Lists(chunk.item_count, length, NULL)
+    if multiply_overflows(chunk.item_count, length, &chunk.item_count):
+        raise ShapeError("the size of the data overflows 64 bits")
+    chunk.rank += 1
+    return 0
+
+
+cdef inline int64_t _read_offset(const char* offsets, int size, int64_t position) noexcept:
+    cdef int32_t narrow
+    cdef int64_t wide
+    if size == 4:
+        memcpy(&narrow, offsets + 4 * position, 4)
+        return narrow
+    memcpy(&wide, offsets + 8 * position, 8)
+    return wide
+
+
+cdef int64_t add_axis(Chunk chunk, const char* offsets, int offset_size, int64_t available) except -1:
+    """Make each item of the last axis a list out of `available` new items. Returns the first that is used."""
+    cdef int64_t count = chunk.item_count, position, longest = 0, shortest = available, nbytes
+    add_even_axis(chunk, 0)
+    if count == 0:
+        return 0
+    if multiply_overflows(count, 16, &nbytes):
+        raise ShapeError("the size of the data overflows 64 bits")
+    cdef Storage held = allocate_storage(8 * (count + 1))
+    cdef int64_t* checked = <int64_t*>held.data
+    cdef int64_t first = _read_offset(offsets, offset_size, 0), start = first, end
+    checked[0] = 0
+    for position in range(count):
+        end = _read_offset(offsets, offset_size, position + 1)
+        if not 0 <= start <= end <= available:
+            raise ValueError(
+                f"{place_of(chunk, chunk.rank - 1, position)} has the offsets {start} and {end}, "
+                f"but offsets must not decrease, and must lie between 0 and {available}"
+            )
+        longest, shortest = max(longest, end - start), min(shortest, end - start)
+        checked[position + 1], start = end - first, end
+    chunk.axes[chunk.rank - 1].longest = longest
+    if shortest != longest:
+        chunk.axes[chunk.rank - 1].offsets = checked
+    chunk.item_count = start - first
+    chunk.held_offsets.append(held)
+    return first
+
+
+cdef str place_of(Chunk chunk, int depth, int64_t position):
+    """Spell the node at `position` among all that `depth` indices lead to."""
+    cdef const Lists* lists
+    cdef int64_t parent
+    cdef int axis
+    cdef str indices = ""
+    for axis in range(depth - 1, 0, -1):
+        lists = &chunk.axes[axis]
+        parent = 0 if lists.offsets else position // lists.longest
+        while _start(lists, parent + 1) <= position:
+            parent += 1
+        indices, position = f"[{position - _start(lists, parent)}]{indices}", parent
+    return f"data[{chunk.first_row + position}]{indices}"
+
+
+cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets):
+    cdef View view, fences
+    cdef int axis
+    if not is_integer(offsets.code):
+        raise TypeError(f"offsets must be integers, not {name_of(offsets.code)}")
+    _offsets = contiguous_as(offsets, INT64, &fences)
+    if fences.rank != 1 or fences.sizes[0] == 0:
+        raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&fences)}")
+    read_view(values, &view)
+    if view.rank == 0:
+        raise ShapeError("values must have an axis for the offsets to point into, but has rank 0")
+    cdef Chunk chunk = new_chunk(0, fences.sizes[0] - 1)
+    cdef int64_t first = (<int64_t*>fences.data)[0], last = (<int64_t*>fences.data)[fences.sizes[0] - 1]
+    if first or last != view.sizes[0] or add_axis(chunk, fences.data, 8, last) or chunk.item_count != last:
+        raise ShapeError(f"offsets go from {first} to {last}, not from 0 to len(values), {view.sizes[0]}")
+    for axis in range(1, view.rank):
+        add_even_axis(chunk, view.sizes[axis])
+    chunk.elements = view_of(values, &view)
+    return chunk
+
+
+cdef int64_t _measure(list chunks, int code, View* view) except -1:
+    """Set the dtype and the longest length on each axis. Returns a bit for each axis that is uneven."""
+    cdef Chunk chunk = chunks[0]
+    cdef int64_t uneven_axes = 0, seen_axes = 0, bit
+    cdef int axis
+    view.rank, view.code = chunk.rank, chunk.elements.code if code == NO_CODE else code
+    for axis in range(1, view.rank):
+        view.sizes[axis] = chunk.axes[axis].longest
+    for chunk in chunks:
+        view.sizes[0] = chunk.first_row + chunk.axes[0].longest
+        for axis in range(1, view.rank):
+            if chunk.axes[axis].count:
+                bit = <int64_t>1 << axis
+                if chunk.axes[axis].offsets != NULL:
+                    uneven_axes |= bit
+                if seen_axes & bit and chunk.axes[axis].longest != view.sizes[axis]:
+                    uneven_axes |= bit
+                seen_axes |= bit
+                view.sizes[axis] = max(view.sizes[axis], chunk.axes[axis].longest)
+    return uneven_axes
+
+
+cdef int _require_even(list chunks, int64_t uneven_axes) except -1:
+    cdef Chunk chunk
+    cdef int axis = 1
+    cdef int64_t position, length, expected = -1
+    if uneven_axes == 0:
+        return 0
+    while not uneven_axes >> axis & 1:
+        axis += 1
+    for chunk in chunks:
+        for position in range(chunk.axes[axis].count):
+            length = _length(&chunk.axes[axis], position)
+            if expected < 0:
+                expected, first = length, place_of(chunk, axis, position)
+            elif length != expected:
+                raise RaggedError(
+                    f"{place_of(chunk, axis, position)} has length {length}, but {first} has length "
+                    f"{expected}; use batch() to pad"
+                )
+    return 0
+
+
+cdef TensorBase _concatenated(list chunks, View* view):
+    """The elements of all chunks, as a new tensor of the view's sizes and dtype."""
+    cdef TensorBase result = allocate(view)
+    cdef View source, target
+    cdef Chunk chunk
+    cdef char* end = view.data
+    for chunk in chunks:
+        read_view(chunk.elements, &source)
+        copy_layout(&target, &source)
+        target.data, target.code = end, view.code
+        set_contiguous_strides(&target)
+        copy_elements(&target, &source)
+        end += chunk.item_count * itemsize(view.code)
+    return result
+
+
+cdef TensorBase join_even(list chunks, int code, bint may_share):
+    """To be shared, the elements of the one chunk are contiguous."""
+    cdef View view
+    cdef TensorBase elements = (<Chunk>chunks[0]).elements
+    _require_even(chunks, _measure(chunks, code, &view))
+    if not may_share or len(chunks) > 1 or view.code != elements.code:
+        return _concatenated(chunks, &view)
+    checked_numel(&view)
+    set_contiguous_strides(&view)
+    view.data = elements.data
+    return view_of(elements, &view)
+
+
+cdef tuple join_ragged(list chunks, int code):
+    """The rows end to end, and the int64 offsets between them."""
+    cdef View view, fences
+    cdef Chunk chunk
+    cdef int64_t row, total = 0
+    _require_even(chunks, _measure(chunks, code, &view) & ~<int64_t>2)
+    if view.rank == 1 and view.sizes[0]:
+        raise ShapeError("ragged() takes rows of numbers, but data has rank 1; use tensor()")
+    fences.rank, fences.code, fences.sizes[0] = 1, INT64, view.sizes[0] + 1
+    offsets = allocate(&fences, True)
+    for chunk in chunks:
+        for row in range(chunk.axes[0].longest):
+            total += _length(&chunk.axes[1], row)
+            if total < 0:
+                raise ShapeError("the size of the data overflows 64 bits")
+            (<int64_t*>fences.data)[chunk.first_row + row + 1] = total
+    if view.rank > 1:
+        remove_axis(&view, 0)
+    view.sizes[0] = total
+    return _concatenated(chunks, &view), offsets
+
+
+cdef void _write_list(const Writer* writer, int axis, int64_t source, int64_t position) noexcept nogil:
+    """`source` and `position` count the lists of this axis, in the chunk and in the target."""
+    cdef const View* target = writer.target
+    cdef int64_t length = _length(&writer.axes[axis], source), kept = min(length, target.sizes[axis]), item
+    cdef int64_t block = target.strides[axis]
+    if writer.lengths[axis]:
+        writer.lengths[axis][position] = kept
+    source, position = _start(&writer.axes[axis], source), position * target.sizes[axis]
+    if axis == 1:
+        source += length - kept if writer.cuts_left else 0
+        position += target.sizes[1] - kept if writer.pads_left else 0
+    if axis < writer.last_axis:
+        for item in range(kept):
+            _write_list(writer, axis + 1, source + item, position + item)
+    elif writer.elements:
+        _write_run(writer, position * block, source * block, kept * block)
+
+
+cdef inline void _write_run(
+    const Writer* writer, int64_t position, int64_t source, int64_t count
+) noexcept nogil:
+    cdef int code = writer.target.code
+    cdef char* target = writer.target.data + position * itemsize(code)
+    if code == writer.code:
+        copy_bytes(target, writer.elements + source * itemsize(code), count * itemsize(code))
+    else:
+        convert(target, code, writer.elements + source * itemsize(writer.code), writer.code, count)
+
+
+cdef void _write_rows(int64_t begin, int64_t end, void* writer) noexcept nogil:
+    cdef int64_t row
+    for row in range(begin, end):
+        _write_list(<Writer*>writer, 1, row, (<Writer*>writer).first_row + row)
+
+
+cdef int64_t _longest_row(list chunks, int64_t length) except -1:
+    cdef Chunk chunk
+    cdef int64_t row
+    for chunk in chunks:
+        if chunk.rank > 1 and chunk.axes[1].longest == length:
+            for row in range(chunk.axes[1].count):
+                if _length(&chunk.axes[1], row) == length:
+                    return chunk.first_row + row
+    return 0
+
+
+cdef void _prepare(Writer* writer, Frame frame, const View* extents) noexcept:
+    cdef int axis
+    writer.target, writer.last_axis = &frame.view, 1
+    writer.pads_left, writer.cuts_left = frame.padding.pads_left, frame.padding.cuts_left
+    for axis in range(1, frame.view.rank):
+        writer.lengths[axis] = NULL
+        if isinstance(frame.lengths[axis - 1], TensorBase):
+            writer.lengths[axis] = <int64_t*>(<TensorBase>frame.lengths[axis - 1]).data
+            writer.last_axis = axis
+        elif axis < extents.rank and extents.sizes[axis] != frame.view.sizes[axis] and numel(&frame.view):
+            writer.last_axis = axis
+
+
+cdef object join_padded(list chunks, int code, Padding padding):
+    cdef View extents, source
+    cdef Writer writer
+    cdef Chunk chunk
+    cdef int64_t uneven_axes = _measure(chunks, code, &extents), work
+    cdef int64_t longest_row = _longest_row(chunks, extents.sizes[1] if extents.rank > 1 else 0)
+    cdef Frame frame = Frame(padding, shape_of(&extents), uneven_axes, dtype_of(extents.code), longest_row)
+    if frame.view.rank == 1:
+        frame.values = _concatenated(chunks, &frame.view)
+        return frame.finish()
+    for chunk in chunks:
+        read_view(chunk.elements, &source)
+        if frame.values is padding.out and may_overlap(&source, &frame.view):
+            frame.values = allocate(&frame.view)
+    _prepare(&writer, frame, &extents)
+    for chunk in chunks:
+        if chunk.axes[0].longest:
+            _elements = contiguous_as(chunk.elements, chunk.elements.code, &source)
+            writer.axes, writer.first_row, writer.code = chunk.axes, chunk.first_row, source.code
+            writer.elements = source.data if chunk.item_count and numel(&frame.view) else NULL
+            work = min(chunk.item_count // chunk.axes[0].longest, frame.view.strides[0])
+            work = 2 * work * itemsize(source.code) + WORK_PER_ROW
+            run_task(_write_rows, &writer, chunk.axes[0].longest, work)
+    return frame.finish()
+
+
+def check_offsets(TensorBase values not None, TensorBase offsets not None):
+    """Raise unless the offsets divide all of `values` into rows."""
+    ragged_chunk(values, offsets)
+
+
+def lengths_between(TensorBase values not None, TensorBase offsets not None):
+    cdef Chunk chunk = ragged_chunk(values, offsets)
+    cdef View view
+    cdef int64_t row
+    view.rank, view.code, view.sizes[0] = 1, INT64, chunk.axes[1].count
+    lengths = allocate(&view)
+    for row in range(view.sizes[0]):
+        (<int64_t*>view.data)[row] = _length(&chunk.axes[1], row)
+    return lengths
+
+
+def pad_ragged(TensorBase values not None, TensorBase offsets not None, Padding padding not None):
+    cdef int code = NO_CODE if padding.out is None else padding.out.code
+    return join_padded([ragged_chunk(values, offsets)], code, padding)

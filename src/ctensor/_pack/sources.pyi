@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Literal
+
+from ctensor._pack.batch import Batch
+from ctensor._typing import Data, DeviceLike, Operand, Tensor, dtype
+
+def tensor(
+    data: Data, dtype: dtype | None = None, *, device: DeviceLike | None = None, requires_grad: bool = False
+) -> Tensor: ...
+def as_tensor(data: Data, dtype: dtype | None = None, device: DeviceLike | None = None) -> Tensor: ...
+def batch(
+    rows: Data,
+    dtype: dtype | None = None,
+    *,
+    pad_value: Operand = 0,
+    length: int | None = None,
+    multiple_of: int = 1,
+    side: Literal["right", "left"] = "right",
+    truncate: Literal["right", "left"] | None = None,
+    out: Tensor | None = None,
+) -> Batch: ...
+def values_and_offsets(rows: Data, dtype: dtype | None) -> tuple[Tensor, Tensor]: ...
+def from_blob(buffer: Data, shape: Sequence[int], dtype: dtype | None = None) -> Tensor: ...
+def frombuffer(
+    buffer: Data, *, dtype: dtype, count: int = -1, offset: int = 0, requires_grad: bool = False
+) -> Tensor: ...

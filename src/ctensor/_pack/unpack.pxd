@@ -1,0 +1,4 @@
+from ctensor._runtime.layout cimport View
+
+
+cdef list as_lists(const View* view)

@@ -1,0 +1,1 @@
+"""Dtypes, views, storage, a tensor's fields, the allocator and the thread pool."""

@@ -1,0 +1,94 @@
+# distutils: sources = src/ctensor/_runtime/memory.c
+"""One contiguous buffer with its owner. Scratch memory is a Storage too."""
+
+cimport cython
+
+
+cdef extern from "ctensor/_runtime/memory.h" nogil:
+    char* ct_memory_allocate(ct_block* block, int64_t size, bint zeroed)
+    void ct_memory_free(ct_block* block, int64_t size)
+    bint ct_memory_has_room(int64_t size)
+    int64_t ct_memory_live_bytes()
+    int64_t ct_memory_fail_after(int64_t count)
+
+cdef extern from *:
+    "static _Thread_local int ct_nested_releases;"
+    int nested_releases "ct_nested_releases"
+
+cdef enum:
+    MOST_NESTED_RELEASES = 16
+
+cdef list postponed = []
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(16)
+cdef class Storage:
+    def __dealloc__(self):
+        if self.block.start != NULL:
+            ct_memory_free(&self.block, self.nbytes)
+        elif self.release != NULL or self.owner is not None:
+            _let_go(self)
+
+
+cdef void _let_go(Storage storage) noexcept:
+    """An owner may hold a tensor with an owner in turn: `t = from_numpy(t.numpy())` in a loop makes a
+    chain that would overflow the stack. So the outermost release takes over the deep ones.
+    """
+    global nested_releases
+    if nested_releases >= MOST_NESTED_RELEASES and _postpone(storage):
+        return
+    nested_releases += 1
+    if storage.release != NULL:
+        storage.release(storage.context)
+    storage.owner = None
+    while nested_releases == 1 and postponed:
+        postponed.pop()
+    nested_releases -= 1
+
+
+cdef bint _postpone(Storage storage) noexcept:
+    cdef Storage heir
+    try:
+        heir = Storage.__new__(Storage)
+        postponed.append(heir)
+    except MemoryError:
+        return False
+    heir.owner, heir.release, heir.context = storage.owner, storage.release, storage.context
+    return True
+
+
+cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
+    cdef Storage storage = Storage.__new__(Storage)
+    storage.nbytes = nbytes
+    storage.data = ct_memory_allocate(&storage.block, nbytes, zeroed)
+    if storage.data == NULL:
+        raise MemoryError(f"cannot allocate {nbytes} bytes")
+    return storage
+
+
+cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner):
+    cdef Storage storage = Storage.__new__(Storage)
+    storage.data = data
+    storage.nbytes = nbytes
+    storage.readonly = readonly
+    storage.owner = owner
+    return storage
+
+
+cdef bint has_room(int64_t nbytes) noexcept:
+    return ct_memory_has_room(nbytes)
+
+
+cdef int64_t live_bytes() noexcept nogil:
+    return ct_memory_live_bytes()
+
+
+def allocated_bytes():
+    return ct_memory_live_bytes()
+
+
+def fail_allocation_after(int64_t count):
+    """For tests: fail the allocation after the next `count`. Returns what was left of the last count."""
+    return ct_memory_fail_after(count)
