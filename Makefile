@@ -76,7 +76,7 @@ format-python:
 	$(USING) lint -- ruff format
 
 snapshot: extensions ## Record today's public names, which may then never go
-	$(USING) test -- python tests/test_public_api.py
+	$(USING) test -- python tests/compat/test_public_api.py
 
 examples: demo ## Run the examples, the heavy ones too
 

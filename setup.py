@@ -10,7 +10,7 @@ import runpy
 import shutil
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -104,14 +104,14 @@ def translate_to_c(modules: list[Extension]) -> None:
     for module in modules:
         translation = by_name[module.name.replace(KERNELS + "avx2.", KERNELS)]
         module.sources = translation.sources
-        module.depends = [*translation.depends, *map(str, headers_of(map(Path, module.sources)))]
+        module.depends = [*translation.depends, *map(str, headers_of([*map(Path, module.sources)]))]
 
 
-def headers_of(sources: Iterable[Path]) -> set[Path]:
+def headers_of(sources: Collection[Path]) -> set[Path]:
     """The project's headers that these C files include, directly or not."""
     names = re.findall(rb'#include "(?:.+/)?(.+?)"', b"".join(map(Path.read_bytes, sources)))
     direct = {HEADERS[name.decode()] for name in names if name.decode() in HEADERS}
-    return direct and direct | headers_of(direct)
+    return direct and direct | headers_of(direct - set(sources))
 
 
 class BuildExtensions(build_ext):

@@ -6,7 +6,7 @@ SOAK_SECONDS ?= 600
 
 # Python itself is not instrumented, so the runtime is preloaded, and its own leaks at exit are not ours.
 # The tests find leaks by the count of live bytes.
-UNDER_SANITIZERS = env PYTHONPATH="$(CURDIR)/$(SANITIZED)/lib:$(CURDIR)/interop:$(CURDIR)/tests" \
+UNDER_SANITIZERS = env PYTHONPATH="$(CURDIR)/$(SANITIZED)/lib:$(CURDIR)/interop:$(CURDIR)/tests:$(CURDIR)/tests/support" \
 	LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
 	PYTHONMALLOC=malloc UBSAN_OPTIONS=print_stacktrace=1 \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=8:hard_rss_limit_mb=4096
@@ -22,12 +22,12 @@ sanitize-build:
 # The JVM and the CLR claim the signals and the address space that the sanitizers need.
 sanitize-address: sanitize-build
 	$(USING) test -- $(UNDER_SANITIZERS) python -m pytest --quiet --capture=sys -m "not unsanitized" \
-		$(addprefix --ignore=tests/,conformance packages java dotnet test_demo.py test_docs.py) $(TESTS)
+		$(addprefix --ignore=tests/,conformance packaging hosts/java hosts/dotnet project) $(TESTS)
 
 sanitize-thread:
 	@mkdir -p $(SANITIZED)
-	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc/ctensor/_core \
-		tests/soak/pool_races.c src/ctensor/_runtime/pool.c -o $(SANITIZED)/pool_races
+	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc/ctensor/_runtime \
+		tests/faults/pool_races.c src/ctensor/_runtime/pool.c -o $(SANITIZED)/pool_races
 	$(SANITIZED)/pool_races
 
 fuzz: sanitize-build ## Run the fuzzers side by side under the sanitizers, for FUZZ_SECONDS; FUZZERS=names picks some
@@ -36,4 +36,4 @@ fuzz: sanitize-build ## Run the fuzzers side by side under the sanitizers, for F
 soak: soak-python soak-java soak-dotnet ## Load the library from 8 threads in each language, for SOAK_SECONDS
 
 soak-python: extensions
-	$(USING) -- env PYTHONPATH=src:tests python -m soak $(SOAK_SECONDS)
+	$(USING) -- env PYTHONPATH=src:tests:tests/support python -m soak $(SOAK_SECONDS)

@@ -10,7 +10,7 @@ import sys
 import time
 from random import Random
 
-from soak.resident import resident_mib
+from resident import resident_mib
 
 from ctensor._runtime.storage import allocated_bytes
 from fuzz import FUZZERS

@@ -13,7 +13,7 @@ import numpy as np
 
 import ctensor as ct
 from ctensor._runtime.storage import allocated_bytes
-from soak.resident import resident_mib
+from resident import resident_mib
 
 THREADS = 8
 SAMPLES = 40

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ctensor._api.torch_batch import TorchBatch
+    from ctensor._pack.torch_batch import TorchBatch
     from ctensor._typing import Data, DeviceLike, Tensor
 
 
@@ -62,7 +62,7 @@ class Batch:
 
     def to_torch(self, device: DeviceLike | None = None) -> TorchBatch:
         """The values, the lengths and `mask()` as a named tuple of PyTorch tensors, shared on the CPU."""
-        from ctensor._api.torch_batch import TorchBatch
+        from ctensor._pack.torch_batch import TorchBatch
 
         return TorchBatch(*(part.to_torch(device) for part in (self._values, self._lengths, self.mask())))
 

@@ -16,7 +16,7 @@ from ctensor._capi import table
 
 pytestmark = pytest.mark.once
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 HOST = Path(__file__).with_name("host.c")
 CASES = re.findall(r"void case_(\w+)\(", HOST.read_text())
 

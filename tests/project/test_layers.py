@@ -1,4 +1,4 @@
-"""The package's modules import in one direction only.
+"""A folder imports only the layers below it, and no module imports itself through others.
 
 An import counts wherever it stands, also inside a function, as a `cimport`, or as a module's name in a
 string. Only what stands under `if TYPE_CHECKING` does not.
@@ -13,7 +13,8 @@ import pytest
 
 pytestmark = pytest.mark.once
 
-PACKAGE = Path(__file__).resolve().parents[1] / "src/ctensor"
+PACKAGE = Path(__file__).resolve().parents[2] / "src/ctensor"
+LAYERS = ["_runtime", "_kernels", "_engine", "_exchange", "_pack", "_args", "_ops", "_api", "_capi"]
 # The imports that go upwards. Each happens on first use, when the package has loaded.
 UPWARDS = {
     # The C table looks up the package's names.
@@ -21,6 +22,7 @@ UPWARDS = {
     # A pickle names a function that makes the class again.
     ("ctensor._pack.batch", "ctensor.pickling"),
     ("ctensor._pack.ragged", "ctensor.pickling"),
+    ("ctensor._api.methods", "ctensor.pickling"),
     # An adapter is loaded when its data turns up.
     ("ctensor._pack.adapters", "ctensor._pack.arrow"),
     ("ctensor._pack.adapters", "ctensor.interop._dotnet"),
@@ -64,6 +66,26 @@ def test_no_module_imports_itself_through_others():
     graph = import_graph(PACKAGE)
     assert {"ctensor._exchange.buffers", "ctensor._api.methods", "ctensor._api.printing"} <= graph["ctensor._api.tensor"]
     graphlib.TopologicalSorter(graph).prepare()
+
+
+def imports_of_higher_layers(graph):
+    def height(module):
+        folder = f"{module}.".split(".")[1]
+        return LAYERS.index(folder) if folder in LAYERS else LAYERS.index("_api")
+
+    return {(module, other) for module in graph for other in graph[module] if height(other) > height(module)}
+
+
+def test_every_private_folder_is_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("_*/__init__.py")} == set(LAYERS)
+
+
+def test_a_folder_imports_only_the_layers_below_it():
+    graph = import_graph(PACKAGE)
+    inner = {module: imported for module, imported in graph.items() if not module.startswith("ctensor.interop")}
+    assert imports_of_higher_layers(inner) == set()
+    graph = {"ctensor._engine.copying": {"ctensor._runtime.layout", "ctensor._ops.create"}}
+    assert imports_of_higher_layers(graph) == {("ctensor._engine.copying", "ctensor._ops.create")}
 
 
 @pytest.mark.parametrize(

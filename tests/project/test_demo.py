@@ -8,7 +8,7 @@ import pytest
 
 pytestmark = pytest.mark.once
 
-DEMO = Path(__file__).resolve().parent.parent / "examples/demo.py"
+DEMO = Path(__file__).resolve().parents[2] / "examples/demo.py"
 
 
 def run_demo(path):

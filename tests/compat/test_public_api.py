@@ -21,7 +21,7 @@ def python_names():
 
 def c_names():
     """The header's constants and types, and each member of a struct with its position."""
-    header = (HERE.parent / "interop/include/ctensor.h").read_text()
+    header = (HERE.parents[1] / "interop/include/ctensor.h").read_text()
     header = re.sub(r"/\*.*?\*/", "", header, flags=re.DOTALL)
     yield from re.findall(r"CT_\w+ = \d+|#define CT_(?!TABLE_VERSION).*|typedef [^{;]*;", header)
     for name, body in re.findall(r"typedef struct (\w+) \{(.*?)\n\} \1;", header, re.DOTALL):

@@ -15,7 +15,7 @@ import ctensor as ct
 from ctensor._runtime.dtypes import ALL as ALL_DTYPES
 
 pytestmark = pytest.mark.once
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[2] / "compat/stored"
 
 
 def content(tensor):
