@@ -2,10 +2,10 @@
 
 from libc.stdint cimport int64_t, uint8_t
 
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport Temporaries, make_contiguous
 from ctensor._kernels.masks cimport compact, count_true, list_true
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, itemsize
-from ctensor._runtime.layout cimport is_contiguous, numel
+from ctensor._runtime.layout cimport copy_layout, numel
 from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.tensor cimport allocate
 from ctensor._runtime.threads cimport run_task
@@ -72,11 +72,13 @@ cdef void _fill_chunks(int64_t begin, int64_t end, void* context) noexcept nogil
             _spell_out(<int64_t*>target, positions, room, job.mask)
 
 
-cdef TensorBase _select(View* mask, const char* source, int code, bint coordinates):
-    cdef View result
+cdef TensorBase _select(const View* given, const char* source, int code, bint coordinates):
+    cdef View mask, result
     cdef Job job
-    _held = None if mask.code == BOOL and is_contiguous(mask) else move_to_copy(mask, BOOL)
-    job.mask, job.count, job.source, job.size = mask, numel(mask), source, itemsize(code)
+    cdef Temporaries held = Temporaries()
+    copy_layout(&mask, given)
+    make_contiguous(&mask, BOOL, held)
+    job.mask, job.count, job.source, job.size = &mask, numel(&mask), source, itemsize(code)
     job.columns = mask.rank if coordinates else 1
     cdef int64_t chunks = (job.count + CHUNK - 1) // CHUNK, chunk
     cdef Storage starts = allocate_storage((chunks + 1) * sizeof(int64_t))
@@ -94,17 +96,20 @@ cdef TensorBase _select(View* mask, const char* source, int code, bint coordinat
     return selected
 
 
-cdef TensorBase masked_elements(View* source, View* mask):
-    """The two views have the same sizes. Like all here, it may point them at copies that are gone after."""
-    _held = None if is_contiguous(source) else move_to_copy(source, source.code)
-    return _select(mask, source.data, source.code, False)
+cdef TensorBase masked_elements(const View* source, const View* mask):
+    """The two views have the same sizes."""
+    cdef View elements
+    cdef Temporaries held = Temporaries()
+    copy_layout(&elements, source)
+    make_contiguous(&elements, source.code, held)
+    return _select(mask, elements.data, source.code, False)
 
 
-cdef TensorBase true_positions(View* mask):
+cdef TensorBase true_positions(const View* mask):
     """The row-major position of each element that is not zero."""
     return _select(mask, NULL, INT64, False)
 
 
-cdef TensorBase true_coordinates(View* mask):
+cdef TensorBase true_coordinates(const View* mask):
     """A row of coordinates for each element that is not zero."""
     return _select(mask, NULL, INT64, True)

@@ -1,5 +1,6 @@
 """Copy, cast and fill between views."""
 
+cimport cython
 from libc.stdint cimport int64_t
 from libc.string cimport memmove
 
@@ -14,6 +15,22 @@ from ctensor._runtime.layout cimport (
 )
 from ctensor._runtime.tensor cimport allocate, allocate_like, output_view, read_view, require_tensor
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
+cdef class Temporaries:
+    """Owns the memory that a function's Views point at, until that function returns."""
+
+    cdef int keep(self, object owner) except -1:
+        if self.first is None:
+            self.first = owner
+        elif self.others is None:
+            self.others = [owner]
+        else:
+            self.others.append(owner)
+        return 0
 
 
 cdef void _move(const Block* block, void* size) noexcept nogil:
@@ -58,13 +75,13 @@ cdef int fill_scalar(View* target, const Scalar* value) except -1:
     return 0
 
 
-cdef TensorBase move_to_copy(View* view, int code):
-    """Point the view at a contiguous copy of its elements as `code`, and return that copy."""
-    cdef View source
+cdef TensorBase contiguous_copy(const View* view, int code):
+    cdef View source, target
     copy_layout(&source, view)
-    view.code = code
-    cdef TensorBase copy = allocate(view)
-    copy_elements(view, &source)
+    copy_layout(&target, view)
+    target.code = code
+    cdef TensorBase copy = allocate(&target)
+    copy_elements(&target, &source)
     return copy
 
 
@@ -79,10 +96,23 @@ cdef TensorBase copy_like(const View* view, int code):
     return copy
 
 
-cdef TensorBase contiguous_as(TensorBase tensor, int code, View* view):
-    """The tensor, or a copy if it is not contiguous and of that dtype. Sets `view` to the one returned."""
-    read_view(tensor, view)
-    return tensor if view.code == code and is_contiguous(view) else move_to_copy(view, code)
+cdef TensorBase contiguous_as(TensorBase tensor, int code):
+    """The tensor, or a copy if it is not contiguous and of that dtype."""
+    cdef View view
+    read_view(tensor, &view)
+    return tensor if view.code == code and is_contiguous(&view) else contiguous_copy(&view, code)
+
+
+cdef int move_to_copy(View* view, int code, Temporaries held) except -1:
+    """Point the view at a contiguous copy of its elements as `code`."""
+    cdef TensorBase copy = contiguous_copy(view, code)
+    read_view(copy, view)
+    return held.keep(copy)
+
+
+cdef int make_contiguous(View* view, int code, Temporaries held) except -1:
+    """As `move_to_copy`, unless the view is contiguous and of that dtype already."""
+    return 0 if view.code == code and is_contiguous(view) else move_to_copy(view, code, held)
 
 
 cdef inline bint _same_elements(const View* first, const View* second) noexcept:
@@ -97,13 +127,13 @@ cdef inline bint _same_elements(const View* first, const View* second) noexcept:
     return True
 
 
-cdef TensorBase set_aside(View* source, const View* target):
+cdef int set_aside(View* source, const View* target, Temporaries held) except -1:
     """If writing `target` position by position could change `source` before it is read, move it to a copy."""
     if not may_overlap(source, target):
-        return None
+        return 0
     if source.code == target.code and _same_elements(source, target) and not may_overlap_itself(target):
-        return None
-    return move_to_copy(source, source.code)
+        return 0
+    return move_to_copy(source, source.code, held)
 
 
 cdef int assign_view(View* target, View* source) except -1:
@@ -122,7 +152,9 @@ cdef int assign_view(View* target, View* source) except -1:
             return 0
     copy_layout(&checked, source)
     expand_to(&checked, target)
-    _copy = move_to_copy(source, source.code) if may_overlap(source, target) else None
+    if may_overlap(source, target):
+        held = Temporaries()
+        move_to_copy(source, source.code, held)
     expand_to(source, target)
     copy_elements(target, source)
     return 0

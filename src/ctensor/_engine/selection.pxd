@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t
 
+from ctensor._engine.copying cimport Temporaries
 from ctensor._kernels.gather cimport Lookup
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
@@ -23,10 +24,12 @@ cdef struct Selection:
 
 
 cdef int refuse_index(object index, int axis, int64_t size) except -1
-cdef object select_by_plan(Selection* selection, const Plan* plan, list indices, bint wraps)
+cdef int select_by_plan(
+    Selection* selection, const Plan* plan, list indices, bint wraps, Temporaries held
+) except -1
 cdef void select_along(
     Selection* selection, const View* tensor, int axis, const View* index, bint wraps
 ) noexcept
-cdef object select_flat(Selection* selection, const View* tensor, const View* index)
+cdef int select_flat(Selection* selection, const View* tensor, const View* index, Temporaries held) except -1
 cdef TensorBase read_selection(Selection* selection)
 cdef int write_selection(Selection* selection, const View* tensor, View* values, int combine) except -1

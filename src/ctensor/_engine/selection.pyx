@@ -1,7 +1,4 @@
-"""Gather and scatter: every operation that takes an index tensor comes down to a Selection.
-
-What a `select_` function returns must stay alive while the selection is used.
-"""
+"""Gather and scatter: every operation that takes an index tensor comes down to a Selection."""
 
 from libc.stdint cimport INT64_MAX, int64_t
 
@@ -45,9 +42,10 @@ cdef int _refuse(const View* index, const Lookup* lookup, int axis) except -1:
     """Find the first index that is out of range."""
     cdef View private
     cdef int64_t i, position
+    cdef Temporaries held = Temporaries()
     copy_layout(&private, index)
     _without_repeats(&private)
-    _held = move_to_copy(&private, INT64)
+    move_to_copy(&private, INT64, held)
     for i in range(numel(&private)):
         position = (<int64_t*>private.data)[i]
         if not (-lookup.size if lookup.wraps else 0) <= position < lookup.size:
@@ -82,18 +80,18 @@ cdef int _add_to_offsets(
     return _refuse(index, lookup, axis) if lookup.failed else 0
 
 
-cdef TensorBase _to_offsets(View* index, Lookup* lookup, int axis):
+cdef int _to_offsets(View* index, Lookup* lookup, int axis, Temporaries held) except -1:
     """Check the index, and point its view at private byte offsets."""
     cdef View distinct, offsets
     copy_layout(&distinct, index)
     _without_repeats(&distinct)
     copy_layout(&offsets, &distinct)
     offsets.code = INT64
-    cdef TensorBase held = allocate(&offsets)
+    held.keep(allocate(&offsets))
     _add_to_offsets(&offsets, &NO_OFFSET, &distinct, lookup, axis)
     expand_to(&offsets, index)
     copy_layout(index, &offsets)
-    return held
+    return 0
 
 
 cdef bint _merge_axes(View* view) noexcept:
@@ -128,19 +126,22 @@ cdef void _unravel(int64_t begin, int64_t end, void* context) noexcept nogil:
         job.positions[i] = offset + rest * job.axes.strides[0]
 
 
-cdef TensorBase _flatten(View* axes, View* index):
+cdef int _flatten(View* axes, View* index, Temporaries held) except -1:
     """Turn `axes` into one axis, for an index that counts their elements in row-major order."""
     cdef Lookup counting = Lookup(numel(axes), 1, index.code != UINT64, False, axes.code)
+    cdef View distinct
     cdef int64_t low, high
     if _merge_axes(axes):
-        return None
-    cdef TensorBase positions = _to_offsets(index, &counting, -1)
+        return 0
+    _to_offsets(index, &counting, -1, held)
+    copy_layout(&distinct, index)
+    _without_repeats(&distinct)
     byte_span(axes, &low, &high)
-    cdef Unravelling job = Unravelling(<int64_t*>positions.data, axes, low // itemsize(axes.code))
-    run_task(_unravel, &job, positions.storage.nbytes // 8, MISS_WORK * axes.rank)
+    cdef Unravelling job = Unravelling(<int64_t*>index.data, axes, low // itemsize(axes.code))
+    run_task(_unravel, &job, numel(&distinct), MISS_WORK * axes.rank)
     axes.data += low
     axes.rank, axes.sizes[0], axes.strides[0] = 1, (high - low) // itemsize(axes.code), 1
-    return positions
+    return 0
 
 
 cdef void select_along(
@@ -156,19 +157,18 @@ cdef void select_along(
     selection.base.strides[axis], selection.axis = 0, axis
 
 
-cdef object select_flat(Selection* selection, const View* tensor, const View* index):
+cdef int select_flat(Selection* selection, const View* tensor, const View* index, Temporaries held) except -1:
     """As in `take`."""
     cdef View* base = &selection.base
     copy_layout(&selection.index, index)
     copy_layout(base, tensor)
-    held = _flatten(base, &selection.index)
+    _flatten(base, &selection.index, held)
     _look_along(&selection.lookup, base, 0, &selection.index, True)
     base.rank, selection.axis = 0, -1
-    expand_to(base, index)
-    return held
+    return expand_to(base, index)
 
 
-cdef TensorBase _mask_to_index(View* view, int axis, View* index):
+cdef int _mask_to_index(View* view, int axis, View* index, Temporaries held) except -1:
     """The axes under a mask become one axis of the view, and the mask an index into it."""
     cdef View axes
     cdef int offset
@@ -177,11 +177,11 @@ cdef TensorBase _mask_to_index(View* view, int axis, View* index):
         axes.sizes[offset], axes.strides[offset] = view.sizes[axis], view.strides[axis]
         remove_axis(view, axis)
     cdef TensorBase positions = true_positions(index)
+    held.keep(positions)
     read_view(positions, index)
-    offsets = _flatten(&axes, index)
+    _flatten(&axes, index, held)
     view.data = axes.data
-    insert_axis(view, axis, axes.sizes[0], axes.strides[0])
-    return positions if offsets is None else offsets
+    return insert_axis(view, axis, axes.sizes[0], axes.strides[0])
 
 
 cdef int _broadcast_index(View* shape, const View* index) except -1:
@@ -208,44 +208,45 @@ cdef int _place_index_axes(Selection* selection, const int* axes, int count) exc
     return expand_to(index, base)
 
 
-cdef object select_by_plan(Selection* selection, const Plan* plan, list indices, bint wraps):
+cdef int select_by_plan(
+    Selection* selection, const Plan* plan, list indices, bint wraps, Temporaries held
+) except -1:
     cdef View* base = &selection.base
     cdef View* joint = &selection.index
-    cdef View index
+    cdef View views[MAX_DIMS]
+    cdef View* index = views
     cdef Lookup lookup
     cdef int axes[MAX_DIMS]
     cdef int i, merged = 0
     cdef int64_t lowest, highest
-    cdef list held = [indices]
+    held.keep(indices)
     copy_layout(base, &plan.view)
     joint.data, joint.code, joint.rank = <char*>&NO_OFFSET, INT64, 0
     for i in range(plan.count):
-        axes[i] = plan.axes[i] - merged
-        read_view(indices[i], &index)
+        axes[i], index = plan.axes[i] - merged, &views[i]
+        read_view(indices[i], index)
         if index.code == BOOL:
             merged += index.rank - 1
-            indices[i] = _mask_to_index(base, axes[i], &index)
-        _broadcast_index(joint, &index)
+            _mask_to_index(base, axes[i], index, held)
+        _broadcast_index(joint, index)
     selection.lookup = Lookup(INT64_MAX, 1, False, False, base.code)
     selection.axis = plan.named_axes[0] if plan.count else 0
     if plan.count == 1:
-        copy_layout(joint, &index)
-        _look_along(&selection.lookup, base, axes[0], &index, wraps)
-        if selection.lookup.size == 0 and numel(&index):
-            _refuse(&index, &selection.lookup, selection.axis)
+        copy_layout(joint, index)
+        _look_along(&selection.lookup, base, axes[0], index, wraps)
+        if selection.lookup.size == 0 and numel(index):
+            _refuse(index, &selection.lookup, selection.axis)
     elif plan.count > 1:
-        held.append(allocate(joint))
+        held.keep(allocate(joint))
         # Offsets count from the lowest byte of the view, so that they pass as an index in their turn.
         byte_span(base, &lowest, &highest)
         base.data += lowest
         lowest = -lowest
         for i in range(plan.count):
-            read_view(indices[i], &index)
-            _look_along(&lookup, base, axes[i], &index, wraps)
+            _look_along(&lookup, base, axes[i], &views[i], wraps)
             if numel(base) or lookup.size == 0:  # as in PyTorch, an index that selects nothing is not checked
-                _add_to_offsets(joint, NULL if i else &lowest, &index, &lookup, plan.named_axes[i])
-    _place_index_axes(selection, axes, plan.count)
-    return held
+                _add_to_offsets(joint, NULL if i else &lowest, &views[i], &lookup, plan.named_axes[i])
+    return _place_index_axes(selection, axes, plan.count)
 
 
 cdef TensorBase read_selection(Selection* selection):
@@ -256,7 +257,8 @@ cdef TensorBase read_selection(Selection* selection):
     cdef TensorBase gathered = allocate(&result)
     if selection.index.code != INT64:
         _without_repeats(&selection.index)
-        _held = move_to_copy(&selection.index, INT64)
+        held = Temporaries()
+        move_to_copy(&selection.index, INT64, held)
         expand_to(&selection.index, &result)
     views[0], views[1], views[2] = &result, &selection.base, &selection.index
     walk(gather_block, &selection.lookup, views, 3, _work_each(selection))
@@ -337,10 +339,11 @@ cdef int write_selection(Selection* selection, const View* tensor, View* values,
     expand_to(&checked, &selection.base)
     if numel(&selection.base) == 0:
         return 0
-    _offsets = _to_offsets(&selection.index, &selection.lookup, selection.axis)
+    cdef Temporaries held = Temporaries()
+    _to_offsets(&selection.index, &selection.lookup, selection.axis, held)
     if values.code != tensor.code or may_overlap(values, tensor):
         _without_repeats(values)
-        _copy = move_to_copy(values, tensor.code)
+        move_to_copy(values, tensor.code, held)
     expand_to(values, &selection.base)
     job.code, job.combine, job.may_share = tensor.code, combine, not may_overlap_itself(tensor)
     job.work_each = _work_each(selection)

@@ -15,7 +15,7 @@ from ctensor._exchange.arrow_abi cimport Array, Schema, format_letter
 from ctensor._runtime.elements cimport BFLOAT16, BOOL, INT64
 from ctensor._runtime.layout cimport View, numel, shape_of
 from ctensor._runtime.storage cimport Storage, allocate_storage
-from ctensor._runtime.tensor cimport TensorBase
+from ctensor._runtime.tensor cimport TensorBase, read_view
 
 from ctensor._runtime.errors import ShapeError
 
@@ -140,7 +140,9 @@ def export_tensor(TensorBase values not None, TensorBase offsets=None):
     cdef int axis
     if values.code == BFLOAT16:
         raise TypeError("Arrow has no bfloat16; use to(ctensor.float32) first")
-    cdef Storage storage = contiguous_as(values, values.code, &view).storage
+    values = contiguous_as(values, values.code)
+    read_view(values, &view)
+    cdef Storage storage = values.storage
     if view.rank == 0:
         raise ShapeError("an Arrow array has rows, but the tensor has rank 0")
     if max(shape_of(&view)[1:], default=0) > INT32_MAX:
@@ -153,7 +155,8 @@ def export_tensor(TensorBase values not None, TensorBase offsets=None):
     cdef int64_t length = view.sizes[0]
     cdef list formats = []
     if offsets is not None:
-        offsets = contiguous_as(offsets, INT64, &fences)
+        offsets = contiguous_as(offsets, INT64)
+        read_view(offsets, &fences)
         array = _fill_array(array, numel(&fences) - 1, True, offsets.storage, fences.data)
         formats.append(b"+L")
     for axis in range(1, view.rank):

@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t
 
+from ctensor._engine.copying cimport Temporaries
 from ctensor._engine.scalars cimport Scalar
 from ctensor._runtime.elements cimport MAX_OPERANDS, Kernel
 from ctensor._runtime.layout cimport View
@@ -28,7 +29,10 @@ cdef struct Recipe:
 
 
 cdef bint is_operand(object value) except -1
-cdef object read_operand(object value, Operand* operand, str what)
+cdef TensorBase array_as_tensor(object value)
+cdef void read_tensor(TensorBase tensor, Operand* operand) noexcept
+cdef bint read_plain(object value, Operand* operand, str what) except -1
+cdef int read_operand(object value, Operand* operand, str what, Temporaries held) except -1
 cdef int result_code(const Operand* operands, int count) except -1
 cdef TensorBase apply(const Recipe* recipe, Operand* inputs, int count, object out, bint in_place)
 cdef bint is_true_everywhere(const Recipe* recipe, Operand* inputs, int count) except -1

@@ -6,6 +6,7 @@ from ctensor._engine.copying cimport set_aside
 from ctensor._engine.scalars cimport read_scalar
 from ctensor._engine.tiling cimport all_elements, map_elements
 from ctensor._kernels.cast cimport convert
+from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport promote
 from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, NO_CODE, category
 from ctensor._runtime.layout cimport (
@@ -26,23 +27,42 @@ cdef inline bint _is_array(object value) except -1:
     return PyObject_CheckBuffer(value) and hasattr(value, "__dlpack__")
 
 
-cdef object read_operand(object value, Operand* operand, str what):
-    """Read a tensor, a NumPy array or a number. Hold the result for as long as the operand is used."""
-    if not isinstance(value, TensorBase):
-        if read_scalar(value, &operand.number):
-            if operand.number.huge:
-                raise OverflowError(f"{what} is an integer that overflows 64 bits")
-            operand.tier = NUMBER_TIER
-            operand.view.data, operand.view.rank = <char*>&operand.number.value, 0
-            operand.view.code = INT64 if operand.number.code == BOOL else operand.number.code
-            return None
-        if not _is_array(value):
-            raise TypeError(f"{what} must be a tensor or a number, not {type(value).__name__}")
-        from ctensor._pack.sources import as_tensor
-        value = as_tensor(value)
-    read_view(<TensorBase>value, &operand.view)
+cdef TensorBase array_as_tensor(object value):
+    """A tensor as it is, another library's array as a tensor, and None for all else."""
+    if isinstance(value, TensorBase):
+        return <TensorBase>value
+    return to_tensor(value, NO_CODE) if _is_array(value) else None
+
+
+cdef void read_tensor(TensorBase tensor, Operand* operand) noexcept:
+    read_view(tensor, &operand.view)
     operand.tier = TENSOR_TIER if operand.view.rank else ZERO_DIM_TIER
-    return value
+
+
+cdef bint read_plain(object value, Operand* operand, str what) except -1:
+    """Read a tensor or a number, which need no temporary. False for all else."""
+    if isinstance(value, TensorBase):
+        read_tensor(<TensorBase>value, operand)
+        return True
+    if not read_scalar(value, &operand.number):
+        return False
+    if operand.number.huge:
+        raise OverflowError(f"{what} is an integer that overflows 64 bits")
+    operand.tier = NUMBER_TIER
+    operand.view.data, operand.view.rank = <char*>&operand.number.value, 0
+    operand.view.code = INT64 if operand.number.code == BOOL else operand.number.code
+    return True
+
+
+cdef int read_operand(object value, Operand* operand, str what, Temporaries held) except -1:
+    """Read a tensor, a number or another library's array."""
+    if read_plain(value, operand, what):
+        return 0
+    cdef TensorBase tensor = array_as_tensor(value)
+    if tensor is None:
+        raise TypeError(f"{what} must be a tensor or a number, not {type(value).__name__}")
+    read_tensor(tensor, operand)
+    return held.keep(tensor)
 
 
 cdef int result_code(const Operand* operands, int count) except -1:
@@ -95,7 +115,7 @@ cdef TensorBase apply(const Recipe* recipe, Operand* inputs, int count, object o
     cdef int64_t numbers[MAX_OPERANDS]
     cdef View* view
     cdef TensorBase target
-    cdef list copies = None
+    cdef Temporaries held = None
     cdef int i
     _broadcast(&result, inputs, count, recipe.result_code)
     if in_place and not same_sizes(&result, &inputs[0].view):
@@ -108,15 +128,15 @@ cdef TensorBase apply(const Recipe* recipe, Operand* inputs, int count, object o
     else:
         target = require_tensor(out, "out")
         output_view(target, &result)
-        copies = []
+        held = Temporaries()
     views[0] = &result
     for i in range(count):
         view = views[i + 1] = &inputs[i].view
         if view.rank == 0:
             convert(<char*>&numbers[i], recipe.codes[i + 1], view.data, view.code, 1)
             view.data, view.code = <char*>&numbers[i], recipe.codes[i + 1]
-        elif copies is not None:
-            copies.append(set_aside(view, &result))
+        elif held is not None:
+            set_aside(view, &result, held)
         if not same_sizes(view, &result):
             expand_to(view, &result)
     map_elements(

@@ -54,11 +54,11 @@ cdef bint has_narrow_rows(const View* target, const View* source) noexcept:
     return _fills_narrow_rows(target, source) and not has_scattered_rows(source)
 
 
-cdef TensorBase gather_rows(View* source, const View* target):
+cdef int gather_rows(View* source, const View* target, Temporaries held) except -1:
     """Move a source to a copy, if its scattered rows are to fill narrow ones with small elements."""
     if itemsize(source.code) > 2 or not has_scattered_rows(source) or numel(source) > numel(target):
-        return None
-    return move_to_copy(source, source.code) if _fills_narrow_rows(target, source) else None
+        return 0
+    return move_to_copy(source, source.code, held) if _fills_narrow_rows(target, source) else 0
 
 
 cdef void _walk_rows(const View* target, const View* source, int rank, Columns* columns) noexcept:

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport Temporaries, move_to_copy
 from ctensor._engine.scalars cimport as_double, fits, store_scalar
 from ctensor._kernels cimport formula as op
 from ctensor._kernels.arithmetic cimport arithmetic
@@ -13,7 +13,8 @@ from ctensor._kernels.division cimport division
 from ctensor._kernels.floating cimport floating
 from ctensor._kernels.short_floats cimport short_float_kernel
 from ctensor._ops._elementwise cimport (
-    NUMBER_TIER, Recipe, apply, is_operand, is_true_everywhere, read_operand, result_code,
+    NUMBER_TIER, Recipe, apply, is_operand, is_true_everywhere, read_operand, read_plain, read_tensor,
+    result_code,
 )
 from ctensor._runtime.dtypes cimport dtype_of, name_of
 from ctensor._runtime.elements cimport (
@@ -222,7 +223,7 @@ cdef int _refuse_zero_divisor(const Operand* inputs, int code) except -1:
     if numel(&inputs[0].view) == 0 or (inputs[1].tier == NUMBER_TIER and inputs[1].number.value.integer):
         return 0
     formula.operation, compared[0] = op.NOT_EQUAL, inputs[1]
-    read_operand(0, &compared[1], "zero")
+    read_plain(0, &compared[1], "zero")
     if not _holds_as(code, &formula, compared):
         raise ZeroDivisionError("integer division by zero")
     return 0
@@ -249,9 +250,8 @@ cdef int _check_integers(Formula* formula, const Operand* inputs, int count, int
     return 0
 
 
-cdef list _round_to(int code, const Formula* formula, Operand* inputs, int count):
-    """Give inputs the 16-bit dtype first, so that `half(0.1) == 0.1`. Hold the result while they are used."""
-    cdef list copies = []
+cdef int _round_to(int code, const Formula* formula, Operand* inputs, int count, Temporaries held) except -1:
+    """Give inputs the 16-bit dtype first, so that `half(0.1) == 0.1`."""
     cdef bint keeps_numbers = RULES[formula.operation].numbers & UNROUNDED
     cdef uint64_t rounded = 0
     cdef int i
@@ -259,12 +259,12 @@ cdef list _round_to(int code, const Formula* formula, Operand* inputs, int count
         if inputs[i].view.code == code:
             continue
         if inputs[i].view.rank:
-            copies.append(move_to_copy(&inputs[i].view, code))
+            move_to_copy(&inputs[i].view, code, held)
         elif not keeps_numbers:
             convert(<char*>&rounded, code, inputs[i].view.data, inputs[i].view.code, 1)
             inputs[i].number.value.natural = rounded
             inputs[i].view.data, inputs[i].view.code = <char*>&inputs[i].number.value, code
-    return copies
+    return 0
 
 
 cdef int _simplify_power(Formula* formula, double exponent, int code) except -1:
@@ -294,7 +294,9 @@ cdef TensorBase evaluate(Formula* formula, Operand* inputs, int count, object ou
         count = _simplify_power(formula, as_double(&inputs[1].number), code)
     if is_integer(code):
         _check_integers(formula, inputs, count, code)
-    _copies = _round_to(code, formula, inputs, count) if is_short_float(code) else None
+    elif is_short_float(code):
+        held = Temporaries()
+        _round_to(code, formula, inputs, count, held)
     return evaluate_as(code, formula, inputs, count, out, in_place)
 
 
@@ -303,7 +305,9 @@ cdef bint holds_everywhere(Formula* formula, Operand* inputs) except -1:
     cdef int code = result_code(inputs, 2)
     if is_integer(code):
         _check_integers(formula, inputs, 2, code)
-    _copies = _round_to(code, formula, inputs, 2) if is_short_float(code) else None
+    elif is_short_float(code):
+        held = Temporaries()
+        _round_to(code, formula, inputs, 2, held)
     return _holds_as(code, formula, inputs)
 
 
@@ -311,8 +315,9 @@ cdef bint contains(TensorBase tensor, object element) except -1:
     cdef Formula formula
     cdef Operand operands[2]
     formula.operation = op.NOT_EQUAL
-    read_operand(tensor, &operands[0], "input")
-    _held = read_operand(element, &operands[1], "other")
+    cdef Temporaries held = Temporaries()
+    read_tensor(tensor, &operands[0])
+    read_operand(element, &operands[1], "other", held)
     return not holds_everywhere(&formula, operands)
 
 
@@ -320,7 +325,7 @@ cdef TensorBase unary(int operation, TensorBase input, object out):
     cdef Formula formula
     cdef Operand operand
     formula.operation = operation
-    read_operand(input, &operand, "input")
+    read_tensor(input, &operand)
     return evaluate_as(operand.view.code, &formula, &operand, 1, out, False)
 
 
@@ -329,10 +334,12 @@ cdef TensorBase binary(int operation, object input, object other, object out):
     cdef Formula formula
     cdef Operand operands[2]
     formula.operation = operation
-    _first = read_operand(input, &operands[0], "input")
-    _second = read_operand(other, &operands[1], "other")
+    if not (read_plain(input, &operands[0], "input") and read_plain(other, &operands[1], "other")):
+        held = Temporaries()
+        read_operand(input, &operands[0], "input", held)
+        read_operand(other, &operands[1], "other", held)
     cdef bint needs_tensor = operation in (op.POWER, op.REMAINDER) or operation >= op.EQUAL  # as in PyTorch
-    if needs_tensor and _first is None and _second is None:
+    if needs_tensor and operands[0].tier == operands[1].tier == NUMBER_TIER:
         raise TypeError(f"{RULES[operation].name.decode()} needs a tensor, and got two numbers")
     return evaluate(&formula, operands, 2, out, out is input)
 
@@ -345,6 +352,7 @@ cdef object operate(int operation, object left, object right, object out=None):
 def result_type(tensor1, tensor2):
     """The dtype that arithmetic on the two gives. Each is a tensor or a number."""
     cdef Operand operands[2]
-    read_operand(tensor1, &operands[0], "tensor1")
-    read_operand(tensor2, &operands[1], "tensor2")
+    cdef Temporaries held = Temporaries()
+    read_operand(tensor1, &operands[0], "tensor1", held)
+    read_operand(tensor2, &operands[1], "tensor2", held)
     return dtype_of(result_code(operands, 2))

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t
 
 from ctensor._args.outputs cimport accumulator_code, casts_on_the_way, code_of_result
-from ctensor._engine.copying cimport assign_view, move_to_copy, set_aside
+from ctensor._engine.copying cimport Temporaries, assign_view, contiguous_copy, move_to_copy, set_aside
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.exponentials cimport log_softmax_lanes, softmax_lanes
 from ctensor._kernels.move cimport move_block
@@ -164,23 +164,25 @@ cdef TensorBase _scan(LanesLoop loop, TensorBase input, dim, int code, out):
     if out is not None:
         target = require_tensor(out, "out")
         output_view(target, &result)
+    cdef Temporaries held = Temporaries()
     if not casts_on_the_way(source.code, code, computed):
-        _cast = move_to_copy(&source, code)
+        move_to_copy(&source, code, held)
     if target is None and is_contiguous(&source) and _slices_staged(&scan):
         target = allocate(&result)
         _run(&scan, &result, &source)
         return target
     if source.code != computed or not is_contiguous(&source):
-        copy = move_to_copy(&source, computed)
+        copy = contiguous_copy(&source, computed)
+        read_view(copy, &source)
     copy_layout(&work, &source)
     if target is not None and result.code == computed and is_contiguous(&result):
-        _aside = set_aside(&source, &result)
+        set_aside(&source, &result, held)
         work.data = result.data
     elif copy is None:
         copy = allocate(&work)
     _run(&scan, &work, &source)
     if target is None:
-        return copy if code == computed else move_to_copy(&work, code)
+        return copy if code == computed else contiguous_copy(&work, code)
     assign_view(&result, &work)
     return target
 

@@ -2,9 +2,10 @@
 
 from libc.stdint cimport int64_t
 
+from ctensor._engine.copying cimport Temporaries
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
 from ctensor._kernels cimport formula as op
-from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_operand, result_code
+from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_operand, read_tensor, result_code
 from ctensor._ops._rules cimport binary, evaluate, evaluate_as, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, FLOAT64, is_float
@@ -18,7 +19,9 @@ cdef TensorBase _add_multiple(int operation, object input, object other, object 
     if type(alpha) is int and alpha == 1:
         return binary(operation, input, other, out)
     require_scalar(alpha, &factor, "alpha")
-    _first, _second = read_operand(input, &terms[0], "input"), read_operand(other, &terms[1], "other")
+    cdef Temporaries held = Temporaries()
+    read_operand(input, &terms[0], "input", held)
+    read_operand(other, &terms[1], "other", held)
     cdef int code = result_code(terms, 2)
     cdef int64_t sign = -1 if operation == op.SUBTRACT else 1
     if (factor.code == FLOAT64 and not is_float(code)) or (factor.code == BOOL and code != BOOL):
@@ -46,9 +49,12 @@ cdef TensorBase _clamp(TensorBase input, object low, object high, object out):
         raise ValueError("clamp needs min, max or both")
     formula.operation = op.MINIMUM if low is None else op.MAXIMUM if high is None else op.CLAMP
     cdef int count = 3 if formula.operation == op.CLAMP else 2
-    read_operand(input, &operands[0], "input")
-    _low = None if low is None else read_operand(low, &operands[1], "min")
-    _high = None if high is None else read_operand(high, &operands[count - 1], "max")
+    cdef Temporaries held = Temporaries()
+    read_tensor(input, &operands[0])
+    if low is not None:
+        read_operand(low, &operands[1], "min", held)
+    if high is not None:
+        read_operand(high, &operands[count - 1], "max", held)
     return evaluate(&formula, operands, count, out, out is input)
 
 
@@ -56,9 +62,10 @@ cdef TensorBase _lerp(TensorBase start, TensorBase end, object weight, object ou
     cdef op.Formula formula
     cdef Operand operands[3]
     formula.operation = op.LERP
-    read_operand(start, &operands[0], "input")
-    read_operand(end, &operands[1], "end")
-    _weight = read_operand(weight, &operands[2], "weight")
+    cdef Temporaries held = Temporaries()
+    read_tensor(start, &operands[0])
+    read_tensor(end, &operands[1])
+    read_operand(weight, &operands[2], "weight", held)
     require_same_dtype("lerp", start.code, end.code)
     if operands[2].tier == TENSOR_TIER:
         require_same_dtype("lerp", start.code, operands[2].view.code)

@@ -1,7 +1,7 @@
 """Comparisons and tests of elements, and logical and bitwise operations."""
 
 from ctensor._kernels cimport formula as op
-from ctensor._ops._elementwise cimport Operand, read_operand
+from ctensor._ops._elementwise cimport Operand, read_tensor
 from ctensor._ops._rules cimport binary, evaluate, holds_everywhere, require_same_dtype, unary
 from ctensor._runtime.layout cimport same_sizes
 from ctensor._runtime.tensor cimport TensorBase
@@ -171,8 +171,8 @@ cdef int _read_closeness(
     require_same_dtype("isclose", input.code, other.code)
     formula.operation = op.IS_CLOSE
     formula.reals[0], formula.reals[1], formula.reals[2] = rtol, atol, equal_nan
-    read_operand(input, &operands[0], "input")
-    read_operand(other, &operands[1], "other")
+    read_tensor(input, &operands[0])
+    read_tensor(other, &operands[1])
     return 0
 
 
@@ -203,8 +203,8 @@ def equal(TensorBase input not None, TensorBase other not None):
     cdef op.Formula formula
     cdef Operand operands[2]
     formula.operation = op.EQUAL
-    read_operand(input, &operands[0], "input")
-    read_operand(other, &operands[1], "other")
+    read_tensor(input, &operands[0])
+    read_tensor(other, &operands[1])
     if not same_sizes(&operands[0].view, &operands[1].view):
         return False
     return holds_everywhere(&formula, operands)

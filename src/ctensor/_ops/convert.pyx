@@ -39,8 +39,7 @@ def type_as(TensorBase input not None, TensorBase other not None):
 
 def contiguous(TensorBase input not None):
     """The tensor with its elements in row-major order. Gives a view or a copy."""
-    cdef View view
-    return contiguous_as(input, input.code, &view)
+    return contiguous_as(input, input.code)
 
 
 def clone(TensorBase input not None):
@@ -65,7 +64,8 @@ def copy_(TensorBase input not None, src):
     if read_scalar(src, &number):
         fill_scalar(&target, &number)
     else:
-        _held = shared_or_packed(src, target.code, &source)
+        src = shared_or_packed(src, target.code)
+        read_view(<TensorBase>src, &source)
         assign_view(&target, &source)
     return input
 

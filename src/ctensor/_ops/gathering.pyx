@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._engine.copying cimport copy_like, deliver, move_to_copy
+from ctensor._engine.copying cimport Temporaries, contiguous_as, copy_like, deliver
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
 from ctensor._engine.selection cimport (
     Plan, Selection, read_selection, select_along, select_by_plan, select_flat, write_selection,
@@ -12,22 +12,27 @@ from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, is_signed
 from ctensor._runtime.layout cimport (
-    View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis,
-    is_contiguous, numel, same_sizes, set_contiguous_strides, shape_of,
+    View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, numel,
+    same_sizes, set_contiguous_strides, shape_of,
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of, writable_view
 
 from ctensor._runtime.errors import ShapeError
 
 
-cdef TensorBase _read_index(object index, View* view):
-    cdef TensorBase held = to_tensor(index, NO_CODE)
-    read_view(held, view)
-    if is_integer(view.code):
-        return held
-    if numel(view):
-        raise TypeError(f"an index must hold integers, not {name_of(view.code)}")
-    return move_to_copy(view, INT64)
+cdef TensorBase _as_index(object given):
+    cdef TensorBase index = to_tensor(given, NO_CODE)
+    if is_integer(index.code):
+        return index
+    if index.numel():
+        raise TypeError(f"an index must hold integers, not {name_of(index.code)}")
+    return to_tensor(index, INT64)
+
+
+cdef int _read_index(object given, View* view, Temporaries held) except -1:
+    cdef TensorBase index = _as_index(given)
+    read_view(index, view)
+    return held.keep(index)
 
 
 cdef int _read_source(TensorBase source, View* view, int code) except -1:
@@ -62,11 +67,14 @@ cdef TensorBase _reshaped(TensorBase contiguous, const View* shape):
     return view_of(contiguous, &view)
 
 
-cdef object _select_slices(Selection* selection, const View* tensor, object dim, object index, bint wraps):
+cdef int _select_slices(
+    Selection* selection, const View* tensor, object dim, object given, bint wraps, Temporaries held
+) except -1:
     """Whole slices along one axis, by an index of rank 0 or 1."""
     cdef Plan plan
     cdef View view
-    cdef TensorBase held = _read_index(index, &view)
+    cdef TensorBase index = _as_index(given)
+    read_view(index, &view)
     if view.rank > 1:
         raise IndexError(f"the index must have at most one axis, but it has shape {shape_of(&view)}")
     _at_least_one_axis(&view)
@@ -74,7 +82,7 @@ cdef object _select_slices(Selection* selection, const View* tensor, object dim,
     plan.count = 1
     plan.axes[0] = plan.named_axes[0] = as_axis(dim, tensor.rank)
     _at_least_one_axis(&plan.view)
-    return select_by_plan(selection, &plan, [view_of(held, &view)], wraps)
+    return select_by_plan(selection, &plan, [view_of(index, &view)], wraps, held)
 
 
 def index_select(TensorBase input not None, dim, index, *, out=None):
@@ -82,7 +90,8 @@ def index_select(TensorBase input not None, dim, index, *, out=None):
     cdef Selection selection
     cdef View view
     read_view(input, &view)
-    _held = _select_slices(&selection, &view, dim, index, False)
+    cdef Temporaries held = Temporaries()
+    _select_slices(&selection, &view, dim, index, False, held)
     if view.rank == 0 and numel(&selection.base) != 1:
         raise ShapeError(f"a tensor of rank 0 takes one index, not {numel(&selection.base)}")
     cdef TensorBase result = read_selection(&selection)
@@ -94,7 +103,8 @@ cdef TensorBase _write_slices(TensorBase input, object dim, object index, Tensor
     cdef View target, values
     writable_view(input, &target)
     _read_source(source, &values, target.code)
-    _held = _select_slices(&selection, &target, dim, index, False)
+    cdef Temporaries held = Temporaries()
+    _select_slices(&selection, &target, dim, index, False, held)
     _at_least_one_axis(&values)
     if not same_sizes(&values, &selection.base):
         raise ShapeError(
@@ -142,7 +152,8 @@ def index_fill_(TensorBase input not None, dim, index, value):
     cdef int64_t element
     writable_view(input, &target)
     _read_value(value, &values, &element, target.code)
-    _held = _select_slices(&selection, &target, dim, index, True)
+    cdef Temporaries held = Temporaries()
+    _select_slices(&selection, &target, dim, index, True, held)
     write_selection(&selection, &target, &values, REPLACE)
     return input
 
@@ -184,7 +195,8 @@ cdef TensorBase _gather(View* source, int axis, View* index, bint wraps):
 def gather(TensorBase input not None, dim, index, *, out=None):
     """The elements whose position along `dim` is in `index`; the other coordinates are those in `index`."""
     cdef View source, index_view
-    _held = _read_index(index, &index_view)
+    cdef Temporaries held = Temporaries()
+    _read_index(index, &index_view, held)
     read_view(input, &source)
     return deliver(_gather(&source, as_axis(dim, source.rank), &index_view, False), out)
 
@@ -192,7 +204,8 @@ def gather(TensorBase input not None, dim, index, *, out=None):
 def pick(TensorBase input not None, index, dim):
     """A gather along `dim`, which is kept. An `index` of lower rank gets trailing axes of size 1."""
     cdef View source, index_view
-    _held = _read_index(index, &index_view)
+    cdef Temporaries held = Temporaries()
+    _read_index(index, &index_view, held)
     read_view(input, &source)
     while index_view.rank < source.rank:
         insert_axis(&index_view, index_view.rank, 1, 0)
@@ -203,19 +216,21 @@ def take(TensorBase input not None, index, *, out=None):
     """The elements at row-major positions, in the shape of `index`."""
     cdef Selection selection
     cdef View source, index_view
-    _held = _read_index(index, &index_view)
+    cdef Temporaries held = Temporaries()
+    _read_index(index, &index_view, held)
     read_view(input, &source)
-    _offsets = select_flat(&selection, &source, &index_view)
+    select_flat(&selection, &source, &index_view, held)
     return deliver(read_selection(&selection), out)
 
 
 def take_along_dim(TensorBase input not None, indices, dim=None, *, out=None):
     """A gather along `dim` in which the other axes broadcast. Without `dim`, both are flattened."""
     cdef View source, index, shape
-    cdef TensorBase held = _read_index(indices, &index)
+    indices = _as_index(indices)
+    read_view(indices, &index)
     if dim is None:
         shape.rank, shape.sizes[0] = 1, numel(&index)
-        return deliver(_reshaped(take(input, view_of(held, &index)), &shape), out)
+        return deliver(_reshaped(take(input, view_of(indices, &index)), &shape), out)
     read_view(input, &source)
     if source.rank != index.rank:
         raise ShapeError(f"indices of shape {shape_of(&index)} need the rank of shape {shape_of(&source)}")
@@ -236,7 +251,8 @@ cdef TensorBase _scatter(TensorBase input, object dim, object index, object sour
     cdef View target, index_view, values
     cdef int64_t element
     cdef int each
-    _held = _read_index(index, &index_view)
+    cdef Temporaries held = Temporaries()
+    _read_index(index, &index_view, held)
     writable_view(input, &target)
     cdef int axis = as_axis(dim, target.rank)
     if isinstance(source, TensorBase):
@@ -287,18 +303,16 @@ def put_(TensorBase input not None, index, TensorBase source not None, bint accu
     """Write, or with `accumulate` add, the elements of `source` at row-major positions."""
     cdef Selection selection
     cdef View target, index_view, values
-    _held = _read_index(index, &index_view)
+    cdef Temporaries held = Temporaries()
+    _read_index(index, &index_view, held)
     writable_view(input, &target)
     _read_source(source, &values, target.code)
     if numel(&values) != numel(&index_view):
         raise IndexError(f"the index has {numel(&index_view)} elements, but source has {numel(&values)}")
     if not same_sizes(&values, &index_view):
-        shaped = _reshaped(
-            view_of(source, &values) if is_contiguous(&values) else move_to_copy(&values, values.code),
-            &index_view,
-        )
-        read_view(shaped, &values)
-    _offsets = select_flat(&selection, &target, &index_view)
+        source = _reshaped(contiguous_as(view_of(source, &values), values.code), &index_view)
+        read_view(source, &values)
+    select_flat(&selection, &target, &index_view, held)
     write_selection(&selection, &target, &values, ADD if accumulate else REPLACE)
     return input
 

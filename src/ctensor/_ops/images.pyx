@@ -4,7 +4,7 @@ from libc.math cimport isfinite
 from libc.stdint cimport int64_t
 
 from ctensor._args.shapes cimport as_sequence
-from ctensor._engine.copying cimport contiguous_as, deliver, move_to_copy
+from ctensor._engine.copying cimport Temporaries, contiguous_as, contiguous_copy, deliver, make_contiguous
 from ctensor._engine.resampling cimport LINEAR, Axis, Pictures, choose_order, make_taps, resize_all
 from ctensor._kernels.resample cimport Picture, Resize, Taps
 from ctensor._pack.sources cimport pack, share, to_tensor
@@ -28,12 +28,15 @@ cdef TensorBase _as_bytes(TensorBase image, View* view, Py_ssize_t position):
     cdef int64_t i, level
     if not is_integer(view.code):
         raise TypeError(f"images[{position}] is {name_of(view.code)}, but must hold integers from 0 to 255")
-    _wide = contiguous_as(image, INT64, view)
+    cdef Temporaries held = Temporaries()
+    make_contiguous(view, INT64, held)
     for i in range(numel(view)):
         level = (<const int64_t*>view.data)[i]
         if not 0 <= level <= 255:
             raise ValueError(f"images[{position}] holds {level}, but must hold integers from 0 to 255")
-    return move_to_copy(view, UINT8)
+    image = contiguous_copy(view, UINT8)
+    read_view(image, view)
+    return image
 
 
 cdef TensorBase _read_image(object source, Py_ssize_t position, int64_t* copied_bytes):
@@ -67,7 +70,8 @@ cdef list _per_channel(object given, double default, str what):
     cdef View view
     if given is None:
         return [default]
-    _numbers = contiguous_as(to_tensor(given, FLOAT64), FLOAT64, &view)
+    given = contiguous_as(to_tensor(given, FLOAT64), FLOAT64)
+    read_view(given, &view)
     cdef list values = [(<const double*>view.data)[i] for i in range(numel(&view))]
     for value in values:
         if not isfinite(value) or (what == "std" and value == 0):

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 
 from ctensor._args.index_plan cimport plan_index
 from ctensor._engine.compaction cimport masked_elements
-from ctensor._engine.copying cimport assign_view, copy_like, fill_scalar
+from ctensor._engine.copying cimport Temporaries, assign_view, copy_like, fill_scalar
 from ctensor._engine.scalars cimport Scalar, read_scalar, store_scalar
 from ctensor._engine.selection cimport Plan, Selection, read_selection, select_by_plan, write_selection
 from ctensor._kernels.scatter cimport ADD, REPLACE
@@ -28,7 +28,8 @@ cdef TensorBase _gather(Plan* plan, list indices):
     cdef View mask
     if _masks_last_axes(plan, indices, &mask) and plan.axes[0] == 0:
         return masked_elements(&plan.view, &mask)
-    _held = select_by_plan(&selection, plan, indices, True)
+    cdef Temporaries held = Temporaries()
+    select_by_plan(&selection, plan, indices, True, held)
     return read_selection(&selection)
 
 
@@ -48,7 +49,8 @@ cdef int _scatter(Plan* plan, list indices, View* value, bint accumulate) except
     cdef View mask
     if value.rank == 0 and not accumulate and _masks_last_axes(plan, indices, &mask):
         return fill_where(&plan.view, &mask, value)
-    _held = select_by_plan(&selection, plan, indices, True)
+    cdef Temporaries held = Temporaries()
+    select_by_plan(&selection, plan, indices, True, held)
     _drop_leading_ones(value, selection.base.rank)
     return write_selection(&selection, &plan.view, value, ADD if accumulate else REPLACE)
 
@@ -66,7 +68,8 @@ cdef int set_item(TensorBase tensor, object index, object value, bint accumulate
         store_scalar(&number, <char*>&element, plan.view.code)
         source.data, source.code, source.rank = <char*>&element, plan.view.code, 0
     else:
-        _held = shared_or_packed(value, plan.view.code, &source)
+        value = shared_or_packed(value, plan.view.code)
+        read_view(<TensorBase>value, &source)
     if indices is not None or accumulate:
         return _scatter(&plan, indices, &source, accumulate)
     _drop_leading_ones(&source, plan.view.rank)

@@ -3,32 +3,33 @@
 from libc.stdint cimport int64_t
 
 from ctensor._engine.compaction cimport masked_elements, true_coordinates, true_positions
-from ctensor._engine.copying cimport deliver, move_to_copy, set_aside
+from ctensor._engine.copying cimport Temporaries, contiguous_copy, deliver, make_contiguous, set_aside
 from ctensor._engine.scalars cimport Scalar, require_scalar, store_scalar
 from ctensor._engine.selection cimport Selection, select_flat, write_selection
 from ctensor._engine.tiling cimport map_elements
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.masks cimport choose
 from ctensor._kernels.scatter cimport REPLACE
-from ctensor._ops._elementwise cimport NUMBER_TIER, Operand, Recipe, apply, read_operand, result_code
+from ctensor._ops._elementwise cimport (
+    NUMBER_TIER, Operand, Recipe, apply, read_operand, read_tensor, result_code,
+)
 from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport (
-    broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap_itself,
-    numel,
+    broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, may_overlap_itself, numel,
 )
 from ctensor._runtime.tensor cimport TensorBase, read_view, writable_view
 
 from ctensor._runtime.errors import ShapeError
 
 
-cdef TensorBase _read_mask(object mask, View* view):
-    cdef TensorBase held = to_tensor(mask, NO_CODE)
-    read_view(held, view)
+cdef int _read_mask(object given, View* view, Temporaries held) except -1:
+    cdef TensorBase mask = to_tensor(given, NO_CODE)
+    read_view(mask, view)
     if view.code != BOOL:
         raise TypeError(f"a mask must be bool, not {name_of(view.code)}")
-    return held
+    return held.keep(mask)
 
 
 cdef int _broadcast_both(View* first, View* second) except -1:
@@ -40,19 +41,19 @@ cdef int _broadcast_both(View* first, View* second) except -1:
     return expand_to(second, &shape)
 
 
-cdef int _write_where(View* target, View* mask, View* values) except -1:
+cdef int _write_where(View* target, View* mask, View* values, Temporaries held) except -1:
     """The mask has the target's sizes. `values` has rank 0, or a value for each true position and more."""
     cdef Selection selection
     cdef View positions
-    cdef TensorBase held = true_positions(mask)
-    read_view(held, &positions)
+    cdef TensorBase found = true_positions(mask)
+    read_view(found, &positions)
     if values.rank:
         if values.sizes[0] < positions.sizes[0]:
             raise ShapeError(
                 f"the mask selects {positions.sizes[0]} elements, but source has {values.sizes[0]}"
             )
         values.sizes[0] = positions.sizes[0]
-    _offsets = select_flat(&selection, target, &positions)
+    select_flat(&selection, target, &positions, held)
     return write_selection(&selection, target, values, REPLACE)
 
 
@@ -71,10 +72,11 @@ cdef int fill_where(View* target, View* mask, const View* value) except -1:
     cdef int64_t element
     convert(<char*>&element, target.code, value.data, value.code, 1)
     spread.data, spread.code, spread.rank = <char*>&element, target.code, 0
-    _copy = set_aside(mask, target)
+    cdef Temporaries held = Temporaries()
+    set_aside(mask, target, held)
     expand_to(mask, target)
     if may_overlap_itself(target):  # writing an element back as it was could undo another position's write
-        return _write_where(target, mask, &spread)
+        return _write_where(target, mask, &spread, held)
     expand_to(&spread, target)
     _choose_into(target, target, mask, &spread)
     return 0
@@ -85,7 +87,8 @@ def masked_fill_(TensorBase input not None, mask, value):
     cdef View target, mask_view, element
     cdef Scalar number
     cdef int64_t stored
-    _held = _read_mask(mask, &mask_view)
+    cdef Temporaries held = Temporaries()
+    _read_mask(mask, &mask_view, held)
     require_scalar(value, &number, "value")
     writable_view(input, &target)
     element.data, element.code, element.rank = <char*>&stored, target.code, 0
@@ -113,11 +116,10 @@ def masked_fill(TensorBase input not None, mask, value):
     cdef Operand operands[3]
     cdef Scalar number
     require_scalar(value, &number, "value")
-    _held = (
-        read_operand(input, &operands[0], "input"),
-        _read_mask(mask, &operands[1].view),
-        read_operand(value.item() if isinstance(value, TensorBase) else value, &operands[2], "value"),
-    )
+    cdef Temporaries held = Temporaries()
+    read_tensor(input, &operands[0])
+    _read_mask(mask, &operands[1].view, held)
+    read_operand(value.item() if isinstance(value, TensorBase) else value, &operands[2], "value", held)
     return _chosen(operands, operands[0].view.code, None)
 
 
@@ -127,10 +129,12 @@ def where(condition, input=None, other=None, *, out=None):
     cdef TensorBase mask = to_tensor(condition, NO_CODE)
     if input is None and other is None:
         return nonzero(mask, as_tuple=True)
-    held = [read_operand(other, &operands[0], "other"), read_operand(input, &operands[1], "input")]
+    cdef Temporaries held = Temporaries()
+    read_operand(other, &operands[0], "other", held)
+    read_operand(input, &operands[1], "input", held)
     cdef int code = result_code(operands, 2)
-    held.append(read_operand(input, &operands[2], "input"))
-    held.append(_read_mask(to_tensor(mask, BOOL) if mask.code == UINT8 else mask, &operands[1].view))
+    read_operand(input, &operands[2], "input", held)
+    _read_mask(to_tensor(mask, BOOL) if mask.code == UINT8 else mask, &operands[1].view, held)
     if isinstance(out, TensorBase) and (<TensorBase>out).code != code:
         raise TypeError(f"the result is {name_of(code)}, but out is {out.dtype}")
     return _chosen(operands, code, out)
@@ -144,7 +148,8 @@ def where_method(TensorBase input not None, condition, other):
 def masked_select(TensorBase input not None, mask, *, out=None):
     """The elements where the broadcast `mask` is true, in row-major order."""
     cdef View source, mask_view
-    _held = _read_mask(mask, &mask_view)
+    cdef Temporaries held = Temporaries()
+    _read_mask(mask, &mask_view, held)
     read_view(input, &source)
     _broadcast_both(&source, &mask_view)
     return deliver(masked_elements(&source, &mask_view), out)
@@ -153,25 +158,28 @@ def masked_select(TensorBase input not None, mask, *, out=None):
 def masked_scatter_(TensorBase input not None, mask, TensorBase source not None):
     """Write the elements of `source`, in row-major order, where `mask` is true."""
     cdef View target, mask_view, values
-    _held = _read_mask(mask, &mask_view)
+    cdef Temporaries held = Temporaries()
+    _read_mask(mask, &mask_view, held)
     writable_view(input, &target)
     read_view(source, &values)
     if values.code != target.code:
         raise TypeError(f"source is {name_of(values.code)}, but the tensor is {name_of(target.code)}")
     expand_to(&mask_view, &target)
-    _copy = None if is_contiguous(&values) else move_to_copy(&values, values.code)
+    make_contiguous(&values, values.code, held)
     values.sizes[0], values.strides[0], values.rank = numel(&values), 1, 1
-    _write_where(&target, &mask_view, &values)
+    _write_where(&target, &mask_view, &values, held)
     return input
 
 
 def masked_scatter(TensorBase input not None, mask, TensorBase source not None):
     """A copy with the elements of `source`, in row-major order, where `mask` is true."""
     cdef View view, mask_view
-    held = _read_mask(mask, &mask_view)
+    cdef Temporaries held = Temporaries()
+    mask = to_tensor(mask, NO_CODE)
+    _read_mask(mask, &mask_view, held)
     read_view(input, &view)
     _broadcast_both(&view, &mask_view)
-    return masked_scatter_(move_to_copy(&view, view.code), held, source)
+    return masked_scatter_(contiguous_copy(&view, view.code), mask, source)
 
 
 def argwhere(TensorBase input not None):

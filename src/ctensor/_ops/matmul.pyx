@@ -2,13 +2,13 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._engine.copying cimport copy_like, deliver, move_to_copy
+from ctensor._engine.copying cimport Temporaries, contiguous_copy, copy_like, deliver, move_to_copy
 from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
 from ctensor._kernels.formula cimport MULTIPLY, SCALED_SUM, Formula
 from ctensor._kernels.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
 from ctensor._ops._blas cimport multiply_by_blas, suits_blas
-from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, is_operand, read_operand
+from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, array_as_tensor, read_plain, read_tensor
 from ctensor._ops._rules cimport evaluate, evaluate_as, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT16, is_float
@@ -113,23 +113,19 @@ cdef void _stack_rows(Factors* factors) noexcept:
         remove_axis(&factors.result, rows - 1)
 
 
-cdef TensorBase _adjacent_along_last(View* matrices, int code):
-    """Returns the copy, if it takes one."""
+cdef int _adjacent_along_last(View* matrices, int code, Temporaries held) except -1:
     cdef int last = matrices.rank - 1
     if matrices.code == code and (matrices.strides[last] == 1 or matrices.sizes[last] == 1):
-        return None
-    return move_to_copy(matrices, code)
+        return 0
+    return move_to_copy(matrices, code, held)
 
 
-cdef TensorBase _ready_for_blas(View* matrices, int code):
-    """Returns the copy, if it takes one."""
-    cdef TensorBase copy = None
+cdef int _ready_for_blas(View* matrices, int code, Temporaries held) except -1:
     if matrices.code != code:
         copy = copy_like(matrices, code)
+        held.keep(copy)
         read_view(copy, matrices)
-    if not suits_blas(matrices):
-        copy = move_to_copy(matrices, code)
-    return copy
+    return 0 if suits_blas(matrices) else move_to_copy(matrices, code, held)
 
 
 cdef int _multiply_by_loops(View* result, View* left, View* right) except -1:
@@ -137,17 +133,19 @@ cdef int _multiply_by_loops(View* result, View* left, View* right) except -1:
     cdef View* views[3]
     cdef int last = right.rank - 1
     product.code, product.inner, product.columns = result.code, right.sizes[last - 1], right.sizes[last]
-    _left = _right = None
     cdef bint repays_transposing = left.sizes[left.rank - 2] >= FEW_ROWS or product.columns < LONG_SUM
     if product.inner >= LONG_SUM and not is_float(result.code) and (
         repays_transposing or right.strides[last] != 1
     ):
-        _left = _adjacent_along_last(left, result.code)
+        held = Temporaries()
+        _adjacent_along_last(left, result.code, held)
         swap_axes(right, last - 1, last)
-        _right = _adjacent_along_last(right, result.code)
+        _adjacent_along_last(right, result.code, held)
         swap_axes(right, last - 1, last)
     elif left.code != result.code or numel(result) > TINY:
-        _left, _right = _adjacent_along_last(left, result.code), _adjacent_along_last(right, result.code)
+        held = Temporaries()
+        _adjacent_along_last(left, result.code, held)
+        _adjacent_along_last(right, result.code, held)
     _repeat_for(left, result)
     _repeat_for(right, result)
     last = result.rank - 1
@@ -203,7 +201,9 @@ cdef int _multiply_into(Factors* factors, const View* target) except -1:
         return _multiply_by_loops(result, left, right)
     if _suits_dots(result, left, right):
         return _multiply_by_dots(result, left, right)
-    _left, _right = _ready_for_blas(left, result.code), _ready_for_blas(right, result.code)
+    cdef Temporaries held = Temporaries()
+    _ready_for_blas(left, result.code, held)
+    _ready_for_blas(right, result.code, held)
     _repeat_for(left, result)
     _repeat_for(right, result)
     return multiply_by_blas(result, left, right)
@@ -233,7 +233,7 @@ cdef TensorBase _product(
                 _multiply_into(&factors, &target)
                 return <TensorBase>out
     cdef TensorBase product = _new_product(&factors)
-    return deliver(product if factors.shown.code == code else move_to_copy(&factors.shown, code), out)
+    return deliver(product if factors.shown.code == code else contiguous_copy(&factors.shown, code), out)
 
 
 def matmul(TensorBase input not None, TensorBase other not None, *, out=None):
@@ -291,7 +291,7 @@ cdef TensorBase _add_product(TensorBase input, TensorBase mat1, TensorBase mat2,
     cdef View expanded
     _read_factors(&factors, "addmm", mat1, 2, mat2, 2)
     cdef int code = factors.left.code
-    read_operand(input, &terms[0], "input")
+    read_tensor(input, &terms[0])
     require_same_dtype("addmm", terms[0].view.code, code)
     copy_layout(&expanded, &terms[0].view)
     expand_to(&expanded, &factors.shown)
@@ -299,14 +299,14 @@ cdef TensorBase _add_product(TensorBase input, TensorBase mat1, TensorBase mat2,
     _read_weight(&formula, 0, beta, code, "beta")
     _read_weight(&formula, 1, alpha, code, "alpha")
     cdef TensorBase product = _new_product(&factors)
-    read_operand(product, &terms[1], "product")
+    read_tensor(product, &terms[1])
     if out is input and not same_sizes(&terms[0].view, &factors.shown):
         raise ShapeError(
             f"the product has shape {shape_of(&factors.shown)}, "
             f"and cannot be added in place to shape {shape_of(&terms[0].view)}"
         )
     if is_float(code) and formula.reals[0] == 0:
-        read_operand(0, &terms[0], "input")
+        read_plain(0, &terms[0], "input")
     if out is None and factors.shown.code == code:
         out = product
     return evaluate_as(code, &formula, terms, 2, out, False)
@@ -329,10 +329,7 @@ def addmm_(
 
 cdef object matmul_operator(object left, object right):
     """For `@`, which takes NumPy arrays too, and leaves other operands to their own type."""
-    cdef Operand unused
-    if not (is_operand(left) and is_operand(right)):
-        return NotImplemented
-    left, right = read_operand(left, &unused, "input"), read_operand(right, &unused, "other")
+    left, right = array_as_tensor(left), array_as_tensor(right)
     if left is None or right is None:
         return NotImplemented
     return _product("matmul", left, ANY_RANK, right, ANY_RANK, None)

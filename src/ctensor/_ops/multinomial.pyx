@@ -4,7 +4,7 @@ from libc.float cimport DBL_MAX
 from libc.stdint cimport int64_t
 
 from ctensor._args.shapes cimport narrow_axis
-from ctensor._engine.copying cimport copy_elements, deliver
+from ctensor._engine.copying cimport Temporaries, copy_elements, deliver
 from ctensor._kernels.random cimport Draw, draw_uniform
 from ctensor._ops._generator cimport run_draw, stream_of
 from ctensor._runtime.dtypes cimport name_of
@@ -86,7 +86,8 @@ cdef int _draw_block(Forest* forest, View* weights, int64_t first_row, object st
     cdef int64_t rows = weights.sizes[0], needed = 1 if forest.replacement else forest.samples, row, positive
     copy_layout(&trees, weights)
     trees.code, trees.sizes[1] = FLOAT64, 2 * forest.width
-    _memory = allocate(&trees)
+    cdef Temporaries held = Temporaries()
+    held.keep(allocate(&trees))
     forest.nodes = <double*>trees.data
     narrow_axis(&trees, 1, forest.width, forest.width)
     copy_elements(&trees, weights)
@@ -102,7 +103,7 @@ cdef int _draw_block(Forest* forest, View* weights, int64_t first_row, object st
                 f"row {first_row + row} has {positive} weights above 0, but needs at least {needed}"
             )
     numbers.code, numbers.rank, numbers.sizes[0] = FLOAT64, 1, rows * forest.samples
-    _uniform = allocate(&numbers)
+    held.keep(allocate(&numbers))
     cdef Draw draw = Draw(NULL, numbers.data, FLOAT64, 0, 0)
     run_draw(stream, draw_uniform, &draw, numel(&numbers))
     forest.uniform = <double*>numbers.data

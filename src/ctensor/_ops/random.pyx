@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint64_t
 
 from ctensor._args.shapes cimport spread_or_listed
-from ctensor._engine.copying cimport deliver, move_to_copy
+from ctensor._engine.copying cimport contiguous_copy, deliver
 from ctensor._engine.scalars cimport integer_limits
 from ctensor._kernels.random cimport (
     Draw, draw_integers, draw_normal, draw_permutation, draw_uniform, significant_bits,
@@ -136,5 +136,5 @@ def randperm(n, *, generator=None, dtype=None, device=None, bint requires_grad=F
     _check_exact(0, max(view.sizes[0], 1) - 1, code)
     cdef TensorBase result = _drawn(&view, draw_permutation, generator)
     if code != INT64:
-        result = move_to_copy(&view, code)
+        result = contiguous_copy(&view, code)
     return deliver(with_options(result, device, requires_grad), out)

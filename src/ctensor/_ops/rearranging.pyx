@@ -3,13 +3,13 @@
 from libc.stdint cimport int64_t
 
 from ctensor._args.shapes cimport as_sequence, narrow_axis, spread_or_listed
-from ctensor._engine.copying cimport copy_elements, fill_elements, move_to_copy
+from ctensor._engine.copying cimport Temporaries, copy_elements, fill_elements, make_contiguous
 from ctensor._engine.scalars cimport Scalar, require_scalar, store_scalar
 from ctensor._kernels.shuffle cimport FILLED, Columns
 from ctensor._ops._narrow_rows cimport copy_columns, copy_rearranged, gather_rows, has_narrow_rows
 from ctensor._runtime.elements cimport MAX_DIMS, add_overflows, itemsize
 from ctensor._runtime.layout cimport (
-    View, as_axis, as_integer, axis_set, checked_numel, copy_layout, is_contiguous, numel, shape_of,
+    View, as_axis, as_integer, axis_set, checked_numel, copy_layout, numel, shape_of,
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, allocate_like, read_view
 
@@ -136,12 +136,12 @@ def roll(TensorBase input not None, shifts, dims=None):
         total[0] = _shifted(0, as_integer(shifts[0], "a shift"), numel(&source))
     copy_layout(&result, &source)
     cdef TensorBase rolled = allocate(&result)
+    cdef Temporaries held = Temporaries()
     if flat:
-        if not is_contiguous(&source):
-            input = move_to_copy(&source, source.code)
+        make_contiguous(&source, source.code, held)
         source.sizes[0] = result.sizes[0] = numel(&source)
         source.strides[0] = result.strides[0] = source.rank = result.rank = 1
-    _copy = gather_rows(&source, &result)
+    gather_rows(&source, &result, held)
     _roll_into(&result, &source, total)
     return rolled
 
@@ -212,7 +212,8 @@ cdef TensorBase _pad_with_value(View* source, Margins* margins, View* result, ob
         store_scalar(&number, <char*>&element, source.code)
     _apply_cuts(source, margins)
     cdef TensorBase padded = allocate(result)
-    _copy = gather_rows(source, result)
+    cdef Temporaries held = Temporaries()
+    gather_rows(source, result, held)
     for axis in range(margins.first_axis, source.rank):
         if axis == last and result.sizes[last] > source.sizes[last] and has_narrow_rows(result, source):
             _pad_narrow_rows(result, source, margins.before[last], element)
@@ -257,7 +258,8 @@ cdef TensorBase _pad_from_source(View* source, Margins* margins, View* result, s
     for axis in range(margins.first_axis, source.rank):
         _border_runs(&axes[axis], mode, axis, source.sizes[axis], margins.before[axis], margins.after[axis])
     cdef TensorBase padded = allocate(result)
-    _copy = gather_rows(source, result)
+    cdef Temporaries held = Temporaries()
+    gather_rows(source, result, held)
     _copy_runs(result, source, axes, 0)
     return padded
 

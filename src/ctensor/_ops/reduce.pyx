@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from ctensor._args.outputs cimport (
     accumulator_code, casts_on_the_way, code_of_result, deliver_indices, deliver_pair,
 )
-from ctensor._engine.copying cimport copy_elements, deliver, fill_elements, move_to_copy
+from ctensor._engine.copying cimport Temporaries, copy_elements, deliver, fill_elements, move_to_copy
 from ctensor._engine.reduction cimport reduce_axes
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
 from ctensor._kernels.cast cimport convert
@@ -109,7 +109,8 @@ cdef TensorBase _run_as(Reduction* job, Reducer reducer, int code, double of_not
     if job.length == 1:
         return _copy_single_elements(job, code)
     if not casts_on_the_way(job.source.code, code, reducer.input_code):
-        _copy = move_to_copy(&job.source, code)
+        held = Temporaries()
+        move_to_copy(&job.source, code, held)
     return _run(job, reducer, code, of_nothing)
 
 
@@ -266,8 +267,8 @@ cdef int _locate_by_rows(Reduction* job, bint highest, const View* index) except
     cdef int last = source.rank - 1, axis
     cdef Reducer locator = extreme_reducer(source.code, highest, True)
     _choose_axes(job, <int64_t>1 << last, False)
-    cdef TensorBase held = _run(job, extreme_reducer(source.code, highest, False), source.code, 0)
-    read_view(held, &bests)
+    cdef TensorBase of_rows = _run(job, extreme_reducer(source.code, highest, False), source.code, 0)
+    read_view(of_rows, &bests)
     reduce_axes(&locator, &bests, ALL_AXES, NULL, index)
     cdef int64_t row = position[0], rest = row
     for axis in range(last - 1, -1, -1):

@@ -4,14 +4,14 @@ from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 
 from ctensor._args.shapes cimport spread_or_listed
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous, move_to_copy
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.move cimport copy_bytes
 from ctensor._ops._narrow_rows cimport copy_rearranged, has_scattered_rows
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows, word_t
 from ctensor._runtime.layout cimport (
-    View, as_axis, as_integer, copy_layout, insert_axis, is_contiguous, numel, read_sizes, shape_of,
+    View, as_axis, as_integer, copy_layout, insert_axis, numel, read_sizes, shape_of,
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 from ctensor._runtime.threads cimport run_task
@@ -54,7 +54,8 @@ cdef TensorBase _repeated(View* source, const View* counts, bint each_position):
     if numel(&result) == 0:
         return repeated
     if _has_sparse_rows(source) and numel(&result) > numel(source):
-        _copy = move_to_copy(source, source.code)  # gathers them once, not for each repeat
+        held = Temporaries()
+        move_to_copy(source, source.code, held)  # gathers them once, not for each repeat
     target.data, target.code, target.rank = result.data, result.code, 0
     spread.data, spread.code, spread.rank = source.data, source.code, 0
     for axis in range(source.rank):
@@ -154,9 +155,9 @@ cdef void _spread_range(int64_t begin, int64_t end, void* context) noexcept nogi
         row += 1
 
 
-cdef TensorBase _running_totals(View* counts):
+cdef int _running_totals(View* counts, Temporaries held) except -1:
     """Point the view at a private int64 copy, in which each count is added to those before it."""
-    cdef TensorBase copy = move_to_copy(counts, INT64)
+    move_to_copy(counts, INT64, held)
     cdef int64_t* ends = <int64_t*>counts.data
     cdef int64_t i, total = 0
     for i in range(numel(counts)):
@@ -165,7 +166,7 @@ cdef TensorBase _running_totals(View* counts):
         if add_overflows(total, ends[i], &total):
             raise ShapeError("the sum of repeats overflows 64 bits")
         ends[i] = total
-    return copy
+    return 0
 
 
 cdef int _check_output_size(object output_size, int64_t length) except -1:
@@ -181,14 +182,15 @@ cdef TensorBase _repeated_unevenly(View* source, int axis, View* counts, object 
         raise ShapeError(
             f"repeats has {counts.sizes[0]} counts, but axis {axis} has size {source.sizes[axis]}"
         )
-    _totals = _running_totals(counts)
+    cdef Temporaries held = Temporaries()
+    _running_totals(counts, held)
     cdef Spread spread = Spread(NULL, NULL, <int64_t*>counts.data, counts.sizes[0], itemsize(source.code))
     copy_layout(&result, source)
     result.sizes[axis] = spread.ends[spread.count - 1] if spread.count else 0
     _check_output_size(output_size, result.sizes[axis])
     cdef TensorBase repeated = allocate(&result)
     if numel(&result):
-        _copy = None if is_contiguous(source) else move_to_copy(source, source.code)
+        make_contiguous(source, source.code, held)
         for later in range(axis + 1, source.rank):
             spread.item_bytes *= source.sizes[later]
         spread.target, spread.source = result.data, source.data
@@ -216,7 +218,7 @@ cdef TensorBase _positions(const View* counts):
     cdef TensorBase positions = allocate(&view)
     for i in range(view.sizes[0]):
         (<int64_t*>view.data)[i] = i
-    return positions if counts.code == INT64 else move_to_copy(&view, counts.code)
+    return positions if counts.code == INT64 else contiguous_copy(&view, counts.code)
 
 
 def repeat_interleave(TensorBase input not None, repeats=None, dim=None, *, output_size=None):
@@ -240,8 +242,8 @@ def repeat_interleave(TensorBase input not None, repeats=None, dim=None, *, outp
         count = as_integer(repeats, "repeats")
     read_view(input, &source)
     if dim is None:
-        if not is_contiguous(&source):
-            input = move_to_copy(&source, source.code)
+        held = Temporaries()
+        make_contiguous(&source, source.code, held)
         source.sizes[0], source.strides[0], source.rank = numel(&source), 1, 1
     elif source.rank == 0:
         raise IndexError("a tensor of rank 0 has no axis to repeat")

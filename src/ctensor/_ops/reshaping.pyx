@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uintptr_t
 
 from ctensor._args.shapes cimport spread_or_listed
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport contiguous_copy
 from ctensor._runtime.dtypes cimport code_of, dtype as element_type, name_of
 from ctensor._runtime.elements cimport itemsize
 from ctensor._runtime.layout cimport (
@@ -79,8 +79,8 @@ cdef TensorBase _with_sizes(TensorBase input, View* source, View* wanted, bint m
             f"shape {shape_of(source)} with strides {strides} has no view of shape {shape_of(wanted)}; "
             "use reshape(), which copies where it must"
         )
-    cdef TensorBase copy = move_to_copy(source, source.code)
-    wanted.data = source.data
+    cdef TensorBase copy = contiguous_copy(source, source.code)
+    wanted.data = copy.data
     set_contiguous_strides(wanted)
     change_layout(copy, wanted)
     return copy
@@ -188,7 +188,8 @@ def ravel(TensorBase input not None):
     cdef View source
     read_view(input, &source)
     if not is_contiguous(&source):
-        input = move_to_copy(&source, source.code)
+        input = contiguous_copy(&source, source.code)
+        source.data = input.data
     source.sizes[0], source.strides[0], source.rank = numel(&source), 1, 1
     return view_of(input, &source)
 

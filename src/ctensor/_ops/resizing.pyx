@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from ctensor._args.shapes cimport as_sequence
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport Temporaries, move_to_copy
 from ctensor._engine.resampling cimport (
     BOX, CUBIC, LINEAR, Axis, Pictures, choose_order, make_taps, resize_all, round_weights, rounded,
 )
@@ -191,10 +191,11 @@ cdef int _filter_planes(
     resize.real_code = FLOAT64 if source.code == FLOAT64 else FLOAT32
     resize.rounds_between = result.code == UINT8 and columns.filter == CUBIC
     resize.gains = resize.biases = NULL
-    _row_table = make_taps(rows, resize.real_code, &resize.rows)
-    _column_table = make_taps(columns, resize.real_code, &resize.columns)
+    cdef Temporaries held = Temporaries()
+    held.keep(make_taps(rows, resize.real_code, &resize.rows))
+    held.keep(make_taps(columns, resize.real_code, &resize.columns))
     if resize.rounds_between:
-        _fixed_rows, _fixed_columns = round_weights(&resize.rows), round_weights(&resize.columns)
+        held.keep((round_weights(&resize.rows), round_weights(&resize.columns)))
     choose_order(&resize)
     cdef Pictures pictures = Pictures(
         resizes=&resize,
@@ -218,12 +219,13 @@ cdef int _filter_volumes(View* result, View* source, const Axis* axes) except -1
     """Resample each slice, and then the depth, with each slice as one long row."""
     cdef View slices
     cdef Axis unchanged = axes[<int>WIDTH]
-    _copy = move_to_copy(source, source.code)
+    cdef Temporaries held = Temporaries()
+    move_to_copy(source, source.code, held)
     _merge_with_next(source, CHANNEL)
     copy_layout(&slices, source)
     slices.sizes[2], slices.sizes[3] = axes[<int>HEIGHT].size, axes[<int>WIDTH].size
     slices.code = FLOAT64 if source.code == FLOAT64 else FLOAT32
-    _between = allocate(&slices)
+    held.keep(allocate(&slices))
     _filter_planes(&slices, source, &axes[<int>HEIGHT], &axes[<int>WIDTH], False)
     _merge_with_next(&slices, 2)
     slices.sizes[1] = axes[<int>DEPTH].source_size

@@ -6,14 +6,14 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ctensor._args.outputs cimport deliver_indices, deliver_pair
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous
 from ctensor._kernels.reducer cimport ordered_code
 from ctensor._kernels.sort cimport (
     LONGEST_LANE_BITS, MOST_SELECTED, SHORT_LANE, Ordering, measure_keys, pack_lanes, radix_sort_lanes,
     rank_lanes, select_lanes, suits_radix_sort, unpack_lanes,
 )
 from ctensor._runtime.elements cimport BOOL, INT64, itemsize
-from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, is_contiguous, numel, swap_axes
+from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, numel, swap_axes
 from ctensor._runtime.storage cimport allocate_storage
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 from ctensor._runtime.threads cimport run_alone, run_task
@@ -72,7 +72,7 @@ cdef TensorBase _restore(TensorBase result, View* view, int axis, int code):
         return result
     if view.rank:
         swap_axes(view, axis, view.rank - 1)
-    return move_to_copy(view, code)
+    return contiguous_copy(view, code)
 
 
 cdef object _order(TensorBase input, k, dim, bint descending, bint with_values, out):
@@ -99,8 +99,8 @@ cdef object _order(TensorBase input, k, dim, bint descending, bint with_values, 
     values.code, indices.code = job.code, INT64
     cdef TensorBase positions = allocate(&indices), found = allocate(&values) if with_values else None
     if numel(&indices):
-        if code != job.code or not is_contiguous(&source):
-            _copy = move_to_copy(&source, job.code)
+        held = Temporaries()
+        make_contiguous(&source, job.code, held)
         job.source, job.indices = source.data, <int64_t*>indices.data
         if with_values:
             job.values = values.data

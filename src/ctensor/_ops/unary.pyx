@@ -5,7 +5,7 @@ from libc.math cimport fabs, pow
 from libc.stdint cimport int64_t
 
 from ctensor._kernels cimport formula as op
-from ctensor._ops._elementwise cimport Operand, read_operand
+from ctensor._ops._elementwise cimport Operand, read_tensor
 from ctensor._ops._rules cimport binary, evaluate, unary
 from ctensor._runtime.elements cimport FLOAT16, FLOAT32, is_short_float
 from ctensor._runtime.layout cimport as_integer
@@ -18,7 +18,7 @@ cdef TensorBase _round(TensorBase input, object decimals, object out):
     cdef int64_t places = as_integer(decimals, "decimals")
     formula.operation = op.ROUND_TO_FRACTION if places > 0 else op.ROUND_TO_MULTIPLE if places else op.ROUND
     formula.reals[0] = pow(10, fabs(<double>places))
-    read_operand(input, &operand, "input")
+    read_tensor(input, &operand)
     return evaluate(&formula, &operand, 1, out, False)
 
 
@@ -35,7 +35,7 @@ cdef TensorBase _nan_to_num(TensorBase input, object nan, object posinf, object 
     formula.reals[0] = 0 if nan is None else <double>nan
     formula.reals[1] = _largest_float(input.code) if posinf is None else <double>posinf
     formula.reals[2] = -_largest_float(input.code) if neginf is None else <double>neginf
-    read_operand(input, &operand, "input")
+    read_tensor(input, &operand)
     return evaluate(&formula, &operand, 1, out, False)
 
 

@@ -4,10 +4,10 @@
 int64 tensor with the length at each position of the axes before it.
 """
 
-from ctensor._engine.copying cimport contiguous_as, fill_elements
+from ctensor._engine.copying cimport Temporaries, fill_elements, make_contiguous
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, itemsize
 from ctensor._runtime.layout cimport numel, read_sizes, shape_of
-from ctensor._runtime.tensor cimport TensorBase, allocate
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 from ctensor._runtime.threads cimport run_task
 
 from ctensor._runtime.errors import ShapeError
@@ -56,13 +56,14 @@ cdef int fill_gaps(const View* view, tuple lengths, bint pads_left, const char* 
     cdef Gaps gaps
     cdef View given
     cdef int axis
-    cdef list held = []
+    cdef Temporaries held = Temporaries()
     gaps.view, gaps.pads_left, gaps.last_axis = view, pads_left, 0
     prepare_filler(&gaps.filler, element, itemsize(view.code))
     for axis in range(1, view.rank):
         gaps.lengths[axis] = NULL
         if isinstance(lengths[axis - 1], TensorBase):
-            held.append(contiguous_as(lengths[axis - 1], INT64, &given))
+            read_view(lengths[axis - 1], &given)
+            make_contiguous(&given, INT64, held)
             if shape_of(&given) != shape_of(view)[:axis]:
                 raise ShapeError(f"lengths of shape {shape_of(&given)} do not fit shape {shape_of(view)}")
             gaps.lengths[axis] = <int64_t*>given.data

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from ctensor._engine.copying cimport contiguous_as, copy_elements
+from ctensor._engine.copying cimport Temporaries, copy_elements, make_contiguous
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.move cimport copy_bytes
 from ctensor._pack.padding cimport Frame
@@ -128,7 +128,9 @@ cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets):
     cdef int axis
     if not is_integer(offsets.code):
         raise TypeError(f"offsets must be integers, not {name_of(offsets.code)}")
-    _offsets = contiguous_as(offsets, INT64, &fences)
+    cdef Temporaries held = Temporaries()
+    read_view(offsets, &fences)
+    make_contiguous(&fences, INT64, held)
     if fences.rank != 1 or fences.sizes[0] == 0:
         raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&fences)}")
     read_view(values, &view)
@@ -314,7 +316,9 @@ cdef object join_padded(list chunks, int code, Padding padding):
     _prepare(&writer, frame, &extents)
     for chunk in chunks:
         if chunk.axes[0].longest:
-            _elements = contiguous_as(chunk.elements, chunk.elements.code, &source)
+            held = Temporaries()
+            read_view(chunk.elements, &source)
+            make_contiguous(&source, source.code, held)
             writer.axes, writer.first_row, writer.code = chunk.axes, chunk.first_row, source.code
             writer.elements = source.data if chunk.item_count and numel(&frame.view) else NULL
             work = min(chunk.item_count // chunk.axes[0].longest, frame.view.strides[0])

@@ -72,13 +72,10 @@ cdef TensorBase to_tensor(object data, int code):
     return copy_like(&view, code)
 
 
-cdef TensorBase shared_or_packed(object data, int code, View* view):
+cdef TensorBase shared_or_packed(object data, int code):
     """A value to be written to `code`: what can be shared is cast later, on its way into the target."""
     cdef TensorBase value = share(data)
-    if value is None:
-        value = pack(data, code)
-    read_view(value, view)
-    return value
+    return pack(data, code) if value is None else value
 
 
 def tensor(data, dtype=None, *, device=None, bint requires_grad=False):
