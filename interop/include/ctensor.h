@@ -91,6 +91,9 @@ typedef struct ct_info {
     int64_t strides[CT_MAX_DIMS]; /* in elements; may be zero or negative */
 } ct_info;
 
+typedef int32_t ct_language;
+enum { CT_PYTHON = 0, CT_JAVA = 1, CT_CSHARP = 2 };
+
 typedef int32_t ct_side;
 enum { CT_SIDE_DEFAULT = 0, CT_SIDE_RIGHT = 1, CT_SIDE_LEFT = 2 };
 
@@ -192,7 +195,7 @@ typedef struct ct_table {
     int64_t (*live_handles)(void);
     int64_t (*live_bytes)(void); /* that ctensor allocated for tensors that are still alive */
 
-    /* Since version 2. All but `convert_checked` wait for the GIL. */
+    /* Since version 2. Those up to `assign` wait for the GIL. */
 
     /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. */
     ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
@@ -220,6 +223,12 @@ typedef struct ct_table {
      * integer type, with its position in `misfit`. What was then written is not defined. */
     ct_status (*convert_checked)(void *target, ct_dtype target_dtype, const void *source, ct_dtype source_dtype,
                                  int64_t count, int64_t *misfit);
+
+    /* The size of all the memory that a tensor keeps alive, its own or shared; zero for any other handle. */
+    int64_t (*storage_bytes)(ct_handle tensor);
+
+    /* As `last_error`, with options, functions, dtypes and values spelled as in that language. */
+    const char *(*last_error_in)(ct_language language);
 } ct_table;
 
 #endif

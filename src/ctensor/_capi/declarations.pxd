@@ -25,6 +25,7 @@ cdef extern from "ctensor.h":
         CT_VALUE_MAP
 
     enum:
+        CT_JAVA, CT_CSHARP
         CT_SIDE_DEFAULT, CT_SIDE_RIGHT, CT_SIDE_LEFT
 
     ctypedef struct ct_value:
@@ -83,6 +84,8 @@ cdef extern from "ctensor/_capi/gate.h":
     void ct_shut_gate(int patience) nogil
     bint ct_gate_is_shut()
     ct_status ct_fail(ct_status status, const char* message) nogil
+    void ct_reword(int32_t language, const char* message)
+    void ct_clean_up_at_death()
     void* ct_scratch(size_t size) except NULL
     void ct_scratch_clear()
 
@@ -110,7 +113,8 @@ cdef extern from "ctensor/_capi/entries.h":
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
         int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
+        int64_t (*storage_bytes)(PyObject*) noexcept nogil
         int (*promote)(int, int) noexcept nogil
         int64_t (*live_bytes)() noexcept nogil
 
-    const ct_table* ct_make_table(const ct_core* core, const char* package_version) except NULL
+    const ct_table* ct_make_table(const ct_core* core, const char* package_version, object does_nothing) except NULL

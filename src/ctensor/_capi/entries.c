@@ -40,6 +40,8 @@ static void sweep(void) {
     ct_leave(gil);
 }
 
+static const char *last_error(void) { return ct_last_error_in(CT_PYTHON); }
+
 static ct_status lookup(const char *name, const char *keywords, ct_function *function) {
     REQUIRE(name && function);
     RETURN_WITH_GIL(core.lookup(name, keywords ? keywords : "", function));
@@ -109,20 +111,32 @@ static void prepare_exit(void) {
     ct_leave(gil);
 }
 
-/* If a release races `pin` or `describe`, the next sweep frees the object: these two never take the GIL. */
+/* For the entries that never take the GIL. If a release raced them, the next sweep frees the object. */
+static void unpin_without_sweep(ct_handle tensor) {
+    if (ct_slots_unpin(tensor)) ct_slots_leave_to_others();
+}
+
 static ct_status pin(ct_handle tensor, ct_info *info) {
     REQUIRE(info);
     PyObject *object = ct_slots_pin(tensor);
     if (!object) return ct_fail(CT_CLOSED_ERROR, CT_CLOSED_MESSAGE);
     ct_status status = core.describe(object, info);
-    if (status != CT_OK) ct_slots_unpin(tensor);
+    if (status != CT_OK) unpin_without_sweep(tensor);
     return status;
 }
 
 static ct_status describe(ct_handle tensor, ct_info *info) {
     ct_status status = pin(tensor, info);
-    if (status == CT_OK) ct_slots_unpin(tensor);
+    if (status == CT_OK) unpin_without_sweep(tensor);
     return status;
+}
+
+static int64_t storage_bytes(ct_handle tensor) {
+    PyObject *object = ct_slots_pin(tensor);
+    if (!object) return 0;
+    int64_t bytes = core.storage_bytes(object);
+    unpin_without_sweep(tensor);
+    return bytes;
 }
 
 static void unpin(ct_handle tensor) {
@@ -153,15 +167,15 @@ static ct_status promote(ct_dtype first, ct_dtype second, ct_dtype *result) {
     return CT_OK;
 }
 
-const ct_table *ct_make_table(const ct_core *given, const char *package_version) {
+const ct_table *ct_make_table(const ct_core *given, const char *package_version, PyObject *does_nothing) {
     static ct_table table;
-    if (!ct_threads_start()) return (const ct_table *)PyErr_NoMemory();
+    if (!ct_gate_open(does_nothing)) return (const ct_table *)PyErr_NoMemory();
     core = *given;
     table = (ct_table){
         .version = CT_TABLE_VERSION,
         .size = sizeof table,
         .package_version = package_version,
-        .last_error = ct_last_error,
+        .last_error = last_error,
         .lookup = lookup,
         .call = call,
         .empty = empty,
@@ -183,6 +197,8 @@ const ct_table *ct_make_table(const ct_core *given, const char *package_version)
         .index = get_item,
         .assign = set_item,
         .convert_checked = convert_checked,
+        .storage_bytes = storage_bytes,
+        .last_error_in = ct_last_error_in,
     };
     return &table;
 }

@@ -31,11 +31,12 @@ typedef struct ct_core {
     void (*convert)(char *target, int target_dtype, const char *source, int source_dtype, int64_t count);
     int64_t (*convert_checked)(char *target, int target_dtype, const char *source, int source_dtype,
                                int64_t count); /* gives the position of a misfit, or `count` */
+    int64_t (*storage_bytes)(PyObject *object);
     int (*promote)(int first, int second); /* negative if they have no common dtype */
     int64_t (*live_bytes)(void);
 } ct_core;
 
 /* `package_version` must last as long as the process. */
-const ct_table *ct_make_table(const ct_core *core, const char *package_version);
+const ct_table *ct_make_table(const ct_core *core, const char *package_version, PyObject *does_nothing);
 
 #endif

@@ -1,11 +1,14 @@
 #include "gate.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stddef.h>
-#include <time.h>
+
+#include "ctensor/_runtime/counter.h"
+#include "ctensor/_runtime/ownership.h"
+#include "ctensor/_runtime/system.h"
+#include "slots.h"
 
 enum {
+    CT_LANGUAGES = CT_CSHARP + 1,
     PATIENCE_AT_PROCESS_EXIT = 2, /* seconds */
     TIME_TO_EXIT = 5,             /* seconds from shutting the gate until the process should be gone */
 };
@@ -20,38 +23,42 @@ static _Thread_local struct {
     int depth;               /* of calls inside the gate */
     bool shut_the_gate;
     bool failed;
-    char *message;
+    bool is_cleaned_up_at_death;
+    char *messages[CT_LANGUAGES];
+    _Atomic int64_t *calls_inside;
     block *scratch;
 } self;
 
 static pthread_key_t death_notice;
-static _Atomic int calls_inside;
+static ct_counter calls_inside;
+static PyObject *idle_function;
 static _Atomic int64_t shut_at; /* in milliseconds; zero while the gate is open */
 
-static int64_t milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000) + now.tv_nsec / 1000000;
-}
+static int64_t milliseconds(void) { return ct_nanoseconds() / 1000000; }
 
 /* Sleeps a moment, and tells whether the gate was shut less than `seconds` ago. */
 static bool pause_within(int seconds) {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    ct_sleep(1);
     return milliseconds() - shut_at < seconds * 1000;
 }
 
 static void pass_out(void) {
     self.depth--;
-    calls_inside--;
+    --*self.calls_inside;
 }
 
 static bool pass_in(void) {
     /* Counting comes before looking, and ct_shut_gate does the reverse, so one always sees the other. */
-    calls_inside++;
+    ++*ct_shard(&calls_inside, &self.calls_inside);
     self.depth++;
     if (!shut_at || ((self.shut_the_gate || self.depth > 1) && Py_IsInitialized())) return true;
     pass_out();
     return false;
+}
+
+static void forget_messages(void) {
+    for (int language = 0; language < CT_LANGUAGES; language++) free(self.messages[language]);
+    memset(self.messages, 0, sizeof self.messages);
 }
 
 static void clean_up_after_thread(void *unused) {
@@ -66,20 +73,36 @@ static void clean_up_after_thread(void *unused) {
     }
     self.retained = NULL;
     ct_scratch_clear();
-    free(self.message);
-    self.message = NULL;
+    self.is_cleaned_up_at_death = false;
+    ct_slots_leave_to_others();
+    forget_messages();
 }
 
-static void clean_up_at_death(void) { pthread_setspecific(death_notice, &self); }
+void ct_clean_up_at_death(void) {
+    if (!self.is_cleaned_up_at_death) self.is_cleaned_up_at_death = !pthread_setspecific(death_notice, &self);
+}
 
-static void forget_other_threads(void) { calls_inside = self.depth; }
+static void forget_other_threads(void) {
+    memset(&calls_inside, 0, sizeof calls_inside);
+    *ct_shard(&calls_inside, &self.calls_inside) = self.depth;
+    ct_slots_unlock();
+}
 
 /* The destructors of libraries run next, and BLAS frees the buffers of a product in progress. */
 static void shut_gate_at_process_exit(void) { ct_shut_gate(PATIENCE_AT_PROCESS_EXIT); }
 
-bool ct_threads_start(void) {
+bool ct_gate_open(PyObject *does_nothing) {
+    idle_function = Py_NewRef(does_nothing);
     return pthread_key_create(&death_notice, clean_up_after_thread) == 0 &&
-           pthread_atfork(NULL, NULL, forget_other_threads) == 0 && atexit(shut_gate_at_process_exit) == 0;
+           pthread_atfork(ct_slots_lock, ct_slots_unlock, forget_other_threads) == 0 &&
+           atexit(shut_gate_at_process_exit) == 0;
+}
+
+/* The interpreter does it when it starts on a function. */
+static void do_pending_work(void) {
+    PyObject *none = PyObject_CallNoArgs(idle_function);
+    if (!none && PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) PyErr_SetInterrupt();
+    if (!none) PyErr_Clear();
 }
 
 bool ct_enter(PyGILState_STATE *gil) {
@@ -87,9 +110,10 @@ bool ct_enter(PyGILState_STATE *gil) {
     if (!self.retained && !PyGILState_GetThisThreadState()) {
         PyGILState_Ensure(); /* never released, so the state outlives the call */
         self.retained = PyEval_SaveThread();
-        clean_up_at_death();
     }
+    ct_clean_up_at_death();
     *gil = PyGILState_Ensure();
+    if (ct_has_pending_work()) do_pending_work();
     return true;
 }
 
@@ -102,7 +126,7 @@ void ct_shut_gate(int patience) {
     if (shut_at) return;
     self.shut_the_gate = true;
     shut_at = milliseconds();
-    while (calls_inside > self.depth && pause_within(patience)) {
+    while (ct_total(&calls_inside) > self.depth && pause_within(patience)) {
     }
 }
 
@@ -117,15 +141,18 @@ ct_status ct_fail_at_gate(void) {
 }
 
 ct_status ct_fail(ct_status status, const char *message) {
-    free(self.message);
-    self.message = strdup(message);
+    forget_messages();
+    ct_reword(CT_PYTHON, message);
     self.failed = true;
-    clean_up_at_death();
+    ct_clean_up_at_death();
     return status;
 }
 
-const char *ct_last_error(void) {
-    if (self.message) return self.message;
+void ct_reword(ct_language language, const char *message) { self.messages[language] = strdup(message); }
+
+const char *ct_last_error_in(ct_language language) {
+    if (language >= 0 && language < CT_LANGUAGES && self.messages[language]) return self.messages[language];
+    if (self.messages[CT_PYTHON]) return self.messages[CT_PYTHON];
     return self.failed ? "there was no memory for the error's message" : "";
 }
 
@@ -134,7 +161,7 @@ void *ct_scratch(size_t size) {
     if (!made) return PyErr_NoMemory();
     made->next = self.scratch;
     self.scratch = made;
-    clean_up_at_death();
+    ct_clean_up_at_death();
     return made->bytes;
 }
 

@@ -7,9 +7,13 @@
 
 #include "ctensor.h"
 
-bool ct_threads_start(void);
+/* `does_nothing` is a function written in Python. */
+bool ct_gate_open(PyObject *does_nothing);
 
-/* Takes the GIL. Refuses once the gate is shut. */
+/* Has what this thread holds freed when it ends. */
+void ct_clean_up_at_death(void);
+
+/* Attaches the thread to Python, which takes the GIL if there is one. Refuses once the gate is shut. */
 bool ct_enter(PyGILState_STATE *gil);
 void ct_leave(PyGILState_STATE gil);
 
@@ -23,7 +27,8 @@ ct_status ct_fail_at_gate(void);
 
 /* Makes a copy of `message` this thread's last error, and gives `status` back. */
 ct_status ct_fail(ct_status status, const char *message);
-const char *ct_last_error(void);
+void ct_reword(ct_language language, const char *message); /* once, after `ct_fail` */
+const char *ct_last_error_in(ct_language language);
 
 /* Memory for the items of a result, which lasts until this thread's next `ct_scratch_clear`. */
 void *ct_scratch(size_t size);

@@ -1,6 +1,9 @@
 #include "slots.h"
 
-#include <stdatomic.h>
+#include <pthread.h>
+
+#include "ctensor/_runtime/counter.h"
+#include "ctensor/_runtime/ownership.h"
 
 /* A slot's state is one word, so that closing and pinning exclude each other without a lock:
  * the generation in the upper half, as in a handle, then the OPEN bit, then the count of pins. */
@@ -19,10 +22,21 @@ typedef struct slot {
 enum { CHUNK_SLOTS = 1 << 14, MAX_CHUNKS = 1 << 15 };
 static slot *_Atomic chunks[MAX_CHUNKS];
 
-static uint32_t slots_made; /* under the GIL */
-static slot *vacant;        /* under the GIL */
-static slot *_Atomic dead;  /* closed and unpinned, but still holding their objects */
-static _Atomic int64_t open_count;
+/* A thread takes and returns vacant slots this many at a time, and so seldom meets another. */
+enum { HANDFUL = 64 };
+
+static _Thread_local struct {
+    slot *vacant;
+    int vacant_count;
+    slot *dead; /* closed and unpinned, but still holding their objects */
+    _Atomic int64_t *open_count;
+} own;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint32_t slots_made; /* under the lock */
+static slot *vacant;        /* under the lock */
+static slot *_Atomic orphans; /* the dead that their thread could not sweep */
+static ct_counter open_count;
 
 static uint64_t generation_of(uint64_t word) { return word & ~(GENERATION_STEP - 1); }
 
@@ -36,50 +50,99 @@ static slot *slot_of(ct_handle handle) {
     return chunk ? &chunk[index % CHUNK_SLOTS] : NULL;
 }
 
+static void push(slot **list, slot *item) {
+    item->next = *list;
+    *list = item;
+}
+
+static slot *pop(slot **list) {
+    slot *first = *list;
+    *list = first->next;
+    return first;
+}
+
 static slot *new_slot(void) {
     uint32_t chunk = slots_made / CHUNK_SLOTS;
     if (chunk == MAX_CHUNKS) return NULL;
-    if (!chunks[chunk] && !(chunks[chunk] = PyMem_RawCalloc(CHUNK_SLOTS, sizeof(slot)))) return NULL;
+    if (!chunks[chunk] && !(chunks[chunk] = calloc(CHUNK_SLOTS, sizeof(slot)))) return NULL;
     slot *made = slot_of(slots_made);
     made->index = slots_made++;
     return made;
 }
 
-static bool bury(slot *finished) {
-    finished->next = dead;
-    while (!atomic_compare_exchange_weak(&dead, &finished->next, finished)) {
-    }
-    return true;
+void ct_slots_lock(void) { pthread_mutex_lock(&lock); }
+void ct_slots_unlock(void) { pthread_mutex_unlock(&lock); }
+
+static void take_vacant(void) {
+    ct_slots_lock();
+    for (slot *each; own.vacant_count < HANDFUL && (each = vacant ? pop(&vacant) : new_slot()); own.vacant_count++)
+        push(&own.vacant, each);
+    ct_slots_unlock();
+}
+
+static void return_vacant(int kept) {
+    ct_slots_lock();
+    for (; own.vacant_count > kept; own.vacant_count--) push(&vacant, pop(&own.vacant));
+    ct_slots_unlock();
+}
+
+static void count_open(int change) {
+    atomic_fetch_add_explicit(ct_shard(&open_count, &own.open_count), change, memory_order_relaxed);
 }
 
 ct_handle ct_slots_open(PyObject *object) {
-    slot *taken = vacant ? vacant : new_slot();
-    if (!taken) {
+    if (!own.vacant) take_vacant();
+    if (!own.vacant) {
         PyErr_SetString(PyExc_MemoryError, "there is no memory for another handle");
         return 0;
     }
-    vacant = taken->next;
+    slot *taken = pop(&own.vacant);
+    own.vacant_count--;
     taken->object = Py_NewRef(object);
+    ct_disown(object);
     uint64_t generation = taken->state + GENERATION_STEP;
+    ct_handle handle = generation | taken->index;
     atomic_store_explicit(&taken->state, generation | OPEN, memory_order_release);
-    open_count++;
-    return generation | taken->index;
+    count_open(1);
+    return handle;
 }
 
 PyObject *ct_slots_find(ct_handle handle) {
+#ifdef Py_GIL_DISABLED
+    PyObject *object = Py_XNewRef(ct_slots_pin(handle));
+    if (object && ct_slots_unpin(handle)) ct_slots_sweep();
+    return object;
+#else
     slot *found = slot_of(handle);
-    return found && is_open(found->state, handle) ? found->object : NULL;
+    return found && is_open(found->state, handle) ? Py_NewRef(found->object) : NULL;
+#endif
 }
 
 void ct_slots_sweep(void) {
-    /* Dropping an object may run any code and let other threads in, so the list is taken over first. */
-    for (slot *next, *each = atomic_exchange(&dead, NULL); each; each = next) {
-        next = each->next;
-        Py_CLEAR(each->object);
-        if (each->state == generation_of(UINT64_MAX)) continue; /* retired: its handles would repeat */
-        each->next = vacant;
-        vacant = each;
+    if (orphans) {
+        for (slot *taken = atomic_exchange(&orphans, NULL); taken;) push(&own.dead, pop(&taken));
     }
+    while (own.dead) {
+        slot *each = pop(&own.dead);
+        Py_CLEAR(each->object); /* which may run any code, and this function again */
+        if (each->state == generation_of(UINT64_MAX)) continue; /* retired: its handles would repeat */
+        push(&own.vacant, each);
+        if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
+    }
+}
+
+void ct_slots_leave_to_others(void) {
+    while (own.dead) {
+        slot *each = pop(&own.dead);
+        each->next = orphans;
+        while (!atomic_compare_exchange_weak(&orphans, &each->next, each)) continue;
+    }
+    if (own.vacant) return_vacant(0);
+}
+
+static bool bury(slot *finished) {
+    push(&own.dead, finished);
+    return true;
 }
 
 bool ct_slots_close(ct_handle handle) {
@@ -89,7 +152,7 @@ bool ct_slots_close(ct_handle handle) {
     do {
         if (!is_open(state, handle)) return false;
     } while (!atomic_compare_exchange_weak(&found->state, &state, state - OPEN));
-    open_count--;
+    count_open(-1);
     return !(state & PINS) && bury(found);
 }
 
@@ -113,4 +176,4 @@ bool ct_slots_unpin(ct_handle handle) {
     return (state & (OPEN | PINS)) == 1 && bury(found);
 }
 
-int64_t ct_slots_open_count(void) { return open_count; }
+int64_t ct_slots_open_count(void) { return ct_total(&open_count); }

@@ -7,17 +7,20 @@
 
 #include "ctensor.h"
 
-/* With the GIL. */
+/* From a thread that is attached to Python, and so holds the GIL if there is one. */
 
 ct_handle ct_slots_open(PyObject *object); /* zero, with MemoryError set, if there is no room */
-PyObject *ct_slots_find(ct_handle handle); /* borrowed; NULL unless the handle is open */
+PyObject *ct_slots_find(ct_handle handle); /* a new reference; NULL unless the handle is open */
 void ct_slots_sweep(void);                 /* drops the objects that are neither open nor pinned */
 
-/* With or without it. `close` and `unpin` tell whether they left something to sweep. */
+/* From any thread. `close` and `unpin` tell whether they left that thread something to sweep. */
 
 bool ct_slots_close(ct_handle handle);
 PyObject *ct_slots_pin(ct_handle handle); /* NULL unless the handle is open */
 bool ct_slots_unpin(ct_handle handle);
 int64_t ct_slots_open_count(void);
+void ct_slots_leave_to_others(void); /* for a thread that ends, or may not sweep */
+void ct_slots_lock(void);            /* around a fork */
+void ct_slots_unlock(void);
 
 #endif

@@ -5,7 +5,7 @@ cimport cython
 from cpython.exc cimport PyErr_SetInterrupt
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.pycapsule cimport PyCapsule_New
-from cpython.ref cimport Py_INCREF
+from cpython.ref cimport Py_DECREF, Py_INCREF
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from cpython.unicode cimport PyUnicode_DecodeUTF8
@@ -23,6 +23,7 @@ from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_
 from ctensor._runtime.layout cimport (
     View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides, shape_of,
 )
+from ctensor._runtime.sharing cimport make_immortal
 from ctensor._runtime.storage cimport borrow_storage, live_bytes
 from ctensor._runtime.tensor cimport (
     TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on,
@@ -32,8 +33,11 @@ import atexit
 import sys
 
 import ctensor
+from ctensor._capi import does_nothing
 from ctensor._args.index_text import parse_index
 from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._runtime.threads import share_modules
+from ctensor._runtime.wording import message_of, spellings
 
 include "values.pxi"
 include "batches.pxi"
@@ -67,17 +71,25 @@ cdef dict ERROR_TYPES = {
 }
 
 
+cdef bytes as_c_string(str text):
+    return text.replace("\0", "\\0").encode("utf-8", "backslashreplace")
+
+
 cdef c.ct_status fail(object error) noexcept:
     if isinstance(error, KeyboardInterrupt):
         PyErr_SetInterrupt()  # raised again once the host has returned to Python
     try:
-        message = str(error) or type(error).__name__
+        message = message_of(error) or type(error).__name__
         for status, error_type in ERROR_TYPES.items():
             if isinstance(error, error_type):
                 break
         else:
             status, message = c.CT_RUNTIME_ERROR, repr(error)
-        return c.ct_fail(status, message.replace("\0", "\\0").encode("utf-8", "backslashreplace"))
+        python, java, csharp = map(as_c_string, spellings(message))
+        c.ct_fail(status, python)
+        c.ct_reword(c.CT_JAVA, java)
+        c.ct_reword(c.CT_CSHARP, csharp)
+        return status
     except MemoryError:
         return c.ct_fail(c.CT_MEMORY_ERROR, "there is no memory left")
     except BaseException:
@@ -97,6 +109,9 @@ cdef class Function:
         self.keywords = tuple([sys.intern(word.strip()) for word in keywords.split(",")]) if keywords else ()
         if len(set(self.keywords)) < len(self.keywords):
             raise ValueError(f"the keywords {keywords!r} name an argument twice")
+        for lasting in (self, self.target, self.keywords):
+            make_immortal(lasting)
+        share_modules()
 
     cdef object call(self, tuple arguments):
         cdef Py_ssize_t positional = len(arguments) - len(self.keywords)
@@ -245,6 +260,10 @@ cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
     return c.CT_OK
 
 
+cdef int64_t storage_bytes(PyObject* tensor) noexcept nogil:
+    return (<TensorBase>tensor).storage.nbytes if PyObject_TypeCheck(tensor, TENSOR_TYPE) else 0
+
+
 cdef bint host_is_exiting = False
 
 
@@ -298,9 +317,10 @@ core.assign = assign
 core.describe = describe
 core.convert = convert
 core.convert_checked = convert_checked
+core.storage_bytes = storage_bytes
 core.promote = common_code
 core.live_bytes = live_bytes
-cdef const c.ct_table* table = c.ct_make_table(&core, strdup(ctensor.__version__.encode()))
+cdef const c.ct_table* table = c.ct_make_table(&core, strdup(ctensor.__version__.encode()), does_nothing)
 capsule = PyCapsule_New(<void*>table, c.CT_CAPSULE_NAME, NULL)
 atexit.register(ExitGuard())
 
@@ -311,6 +331,7 @@ def table_address():
 
 def give(target):
     """A new handle, which keeps `target` alive until it is released."""
+    c.ct_clean_up_at_death()
     return c.ct_slots_open(target)
 
 
@@ -321,6 +342,7 @@ def peek(handle):
 def take(handle):
     """The object of a handle, which is released."""
     target = peek(handle)
+    c.ct_clean_up_at_death()
     if c.ct_slots_close(handle % 2**64):
         c.ct_slots_sweep()
     return target

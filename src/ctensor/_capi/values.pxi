@@ -8,7 +8,9 @@ cdef object object_of(c.ct_handle handle):
     cdef PyObject* found = c.ct_slots_find(handle)
     if found == NULL:
         raise ClosedError(c.CT_CLOSED_MESSAGE.decode())
-    return <object>found
+    target = <object>found
+    Py_DECREF(target)
+    return target
 
 
 cdef object decode(const c.ct_value* value, int depth):

@@ -1,4 +1,4 @@
-/* The allocator of tensor memory. The GIL guards all but ct_memory_live_bytes. */
+/* The allocator of tensor memory. Where there is a GIL, it guards allocating and freeing. */
 #ifndef CT_MEMORY_H
 #define CT_MEMORY_H
 

@@ -1,17 +1,21 @@
 #define _GNU_SOURCE
 #include "pool.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <time.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-/* Copies saturate memory with few threads; more would only take cores from the host. */
-#define MOST_THREADS_BY_DEFAULT 8
-/* Waking a sleeping worker costs about this long, so it first waits awake for the next job. */
-#define SPIN_NANOSECONDS 100000
+#include "quota.h"
+#include "system.h"
+
+enum {
+    MOST_THREADS_BY_DEFAULT = 8, /* copies saturate memory with few threads; more would only take the host's cores */
+    SPIN = 100000,               /* nanoseconds; waking a thread costs about this long, so it first waits awake */
+    MOST_CREDIT = 5000000,       /* nanoseconds of earlier gains that may excuse a stall */
+    REST_PER_LOSS = 20,          /* so that a busy machine costs about a twentieth more than one thread */
+    LONGEST_REST = 500000000,    /* nanoseconds */
+};
 
 typedef struct {
     ct_task task;
@@ -23,38 +27,40 @@ typedef struct {
 } job_t;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t posted = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, worker_left = PTHREAD_COND_INITIALIZER;
 static pthread_once_t fork_hook = PTHREAD_ONCE_INIT;
 static job_t *current;
 static int workers;
 static atomic_uint generation;
-static atomic_int threads;
+static atomic_int threads, sleeping_callers;
+static _Atomic int64_t credit;     /* the time that workers have lately saved their callers */
+static _Atomic int64_t rest_until; /* callers work alone till then */
 
-static void work_on(job_t *job) {
-    int64_t begin;
-    while ((begin = atomic_fetch_add(&job->next, job->grain)) < job->count)
-        job->task(begin, job->count - begin < job->grain ? job->count : begin + job->grain, job->context);
-}
-
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
+/* Counts the items that this thread did. */
+static int64_t work_on(job_t *job) {
+    int64_t begin, end, done = 0;
+    for (; (begin = atomic_fetch_add(&job->next, job->grain)) < job->count; done += end - begin) {
+        end = job->count - begin < job->grain ? job->count : begin + job->grain;
+        job->task(begin, end, job->context);
+    }
+    return done;
 }
 
 static void *serve(void *unused) {
     for (unsigned seen = 0;;) {
-        for (int64_t until = nanoseconds() + SPIN_NANOSECONDS; generation == seen && nanoseconds() < until;)
-            sched_yield();
+        for (int64_t until = ct_nanoseconds() + SPIN; generation == seen && ct_nanoseconds() < until;) ct_pause();
         pthread_mutex_lock(&lock);
         while (generation == seen) pthread_cond_wait(&posted, &lock);
         seen = generation;
-        job_t *job = current && current->seats > 0 ? current : NULL;
+        job_t *job = current && current->seats > 0 && current->next < current->count ? current : NULL;
         if (job) job->seats--, job->joined++;
         pthread_mutex_unlock(&lock);
-        if (job) {
-            work_on(job);
-            job->joined--;
+        if (!job) continue;
+        work_on(job);
+        if (--job->joined == 0 && sleeping_callers) {
+            pthread_mutex_lock(&lock);
+            pthread_cond_broadcast(&worker_left);
+            pthread_mutex_unlock(&lock);
         }
     }
     return unused;
@@ -63,30 +69,20 @@ static void *serve(void *unused) {
 static void forget_workers(void) {
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&posted, NULL);
+    pthread_cond_init(&worker_left, NULL);
     current = NULL;
-    workers = 0;
+    workers = sleeping_callers = 0;
 }
 
 static void hook_fork(void) { pthread_atfork(NULL, NULL, forget_workers); }
 
-/* A worker that cannot start is no failure: the caller does its share. */
-static void start_workers(int wanted) {
-    sigset_t asynchronous, before;
-    sigfillset(&asynchronous);
-    sigdelset(&asynchronous, SIGSEGV);
-    sigdelset(&asynchronous, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &asynchronous, &before);
-    for (pthread_t worker; workers < wanted && pthread_create(&worker, NULL, serve, NULL) == 0; workers++)
-        pthread_detach(worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-static int post(job_t *job) {
+/* Fails if the pool is in use. A worker that cannot start is no failure: the caller does its share. */
+static bool post(job_t *job) {
     pthread_once(&fork_hook, hook_fork);
     pthread_mutex_lock(&lock);
-    int idle = current == NULL;
+    bool idle = current == NULL;
     if (idle) {
-        if (workers < job->seats) start_workers(job->seats);
+        while (workers < job->seats && ct_start_thread(serve)) workers++;
         current = job;
         generation++;
     }
@@ -95,36 +91,69 @@ static int post(job_t *job) {
     return idle;
 }
 
-void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain) {
-    int64_t other_pieces = (count - 1) / grain, other_threads = ct_pool_threads() - 1;
-    job_t job = {task, context, count, grain, other_pieces < other_threads ? other_pieces : other_threads, 0, 0};
-    int shared = job.seats > 0 && post(&job);
-    work_on(&job);
-    if (!shared) return;
+/* Only a piece that has begun is waited for. If that takes long, its worker has lost its core, and may have ours. */
+static void close_job(job_t *job, int64_t now) {
     pthread_mutex_lock(&lock);
     current = NULL;
     pthread_mutex_unlock(&lock);
-    while (job.joined) sched_yield();
+    while (job->joined && ct_nanoseconds() < now + SPIN) ct_pause();
+    if (!job->joined) return;
+    pthread_mutex_lock(&lock);
+    sleeping_callers++;
+    while (job->joined) pthread_cond_wait(&worker_left, &lock);
+    sleeping_callers--;
+    pthread_mutex_unlock(&lock);
 }
 
-static int usable_cores(void) {
+/* When sharing has cost more than it saved, the cores are taken, and the pool rests. */
+static void keep_account(int64_t saved, int64_t now) {
+    int64_t balance = credit + saved;
+    credit = balance < 0 ? 0 : balance < MOST_CREDIT ? balance : MOST_CREDIT;
+    int64_t rest = -balance * REST_PER_LOSS;
+    if (rest > 0) rest_until = now + (rest < LONGEST_REST ? rest : LONGEST_REST);
+}
+
+void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain) {
+    int64_t other_pieces = (count - 1) / grain, other_threads = ct_pool_threads() - 1;
+    job_t job = {task, context, count, grain, other_pieces < other_threads ? other_pieces : other_threads, 0, 0};
+    int64_t called = job.seats > 0 ? ct_nanoseconds() : 0;
+    if (job.seats <= 0 || called < rest_until || !post(&job)) {
+        work_on(&job);
+        return;
+    }
+    int64_t started = ct_nanoseconds(), done = work_on(&job), finished = ct_nanoseconds();
+    close_job(&job, finished);
+    int64_t now = ct_nanoseconds();
+    double alone = done ? (double)(finished - started) * count / done : 0; /* at this thread's own pace */
+    keep_account((int64_t)alone - (now - called), now);
+}
+
+static int64_t usable_cores(void) {
+    int64_t cores = sysconf(_SC_NPROCESSORS_ONLN), paid_for = ct_quota_cores("");
 #ifdef __linux__
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
 #endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? online : 1;
+    return cores < 1 ? 1 : cores < paid_for ? cores : paid_for;
+}
+
+static int default_threads(void) {
+    const char *setting = getenv("OMP_NUM_THREADS"); /* a list, whose first number is for the outermost level */
+    long asked = setting ? strtol(setting, NULL, 10) : 0;
+    if (asked > 0) return asked < CT_MAX_THREADS ? asked : CT_MAX_THREADS;
+    int64_t cores = usable_cores();
+    return cores < MOST_THREADS_BY_DEFAULT ? cores : MOST_THREADS_BY_DEFAULT;
 }
 
 int ct_pool_threads(void) {
-    if (threads == 0) {
-        int cores = usable_cores();
-        threads = cores < MOST_THREADS_BY_DEFAULT ? cores : MOST_THREADS_BY_DEFAULT;
-    }
+    if (threads == 0) atomic_compare_exchange_strong(&threads, &(int){0}, default_threads());
     return threads;
 }
 
-void ct_pool_set_threads(int count) { threads = count; }
+void ct_pool_set_threads(int count) {
+    threads = count;
+    rest_until = 0;
+}
 
 int ct_has_avx2(void) {
 #ifdef __x86_64__

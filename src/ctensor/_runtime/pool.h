@@ -9,7 +9,7 @@
 typedef void (*ct_task)(int64_t begin, int64_t end, void *context);
 
 /* Runs `task` over [0, count) in pieces of `grain`, and returns when all are done. While the pool
- * serves another caller, this thread does all the pieces itself. */
+ * serves another caller, or the cores are taken, this thread does all the pieces itself. */
 void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain);
 
 int ct_pool_threads(void);

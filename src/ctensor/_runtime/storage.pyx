@@ -1,7 +1,10 @@
-# distutils: sources = src/ctensor/_runtime/memory.c
+# distutils: sources = src/ctensor/_runtime/memory.c src/ctensor/_runtime/spares.c src/ctensor/_runtime/quota.c
 """One contiguous buffer with its owner. Scratch memory is a Storage too."""
 
 cimport cython
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_DECREF, Py_INCREF
+from libc.stdint cimport uintptr_t
 
 
 cdef extern from "ctensor/_runtime/memory.h" nogil:
@@ -11,14 +14,16 @@ cdef extern from "ctensor/_runtime/memory.h" nogil:
     int64_t ct_memory_live_bytes()
     int64_t ct_memory_fail_after(int64_t count)
 
+cdef extern from "ctensor/_runtime/ownership.h":
+    void disown "ct_disown"(object target)
+
 cdef extern from *:
-    "static _Thread_local int ct_nested_releases;"
+    "static _Thread_local int ct_nested_releases; static _Thread_local PyObject* ct_postponed;"
     int nested_releases "ct_nested_releases"
+    PyObject* postponed "ct_postponed"  # NULL, or a storage with the address of the next such pair
 
 cdef enum:
     MOST_NESTED_RELEASES = 16
-
-cdef list postponed = []
 
 
 @cython.final
@@ -28,7 +33,7 @@ cdef class Storage:
     def __dealloc__(self):
         if self.block.start != NULL:
             ct_memory_free(&self.block, self.nbytes)
-        elif self.release != NULL or self.owner is not None:
+        if self.release != NULL or self.owner is not None:
             _let_go(self)
 
 
@@ -43,24 +48,35 @@ cdef void _let_go(Storage storage) noexcept:
     if storage.release != NULL:
         storage.release(storage.context)
     storage.owner = None
-    while nested_releases == 1 and postponed:
-        postponed.pop()
+    while nested_releases == 1 and postponed != NULL:
+        _release_postponed()
     nested_releases -= 1
 
 
 cdef bint _postpone(Storage storage) noexcept:
+    global postponed
     cdef Storage heir
     try:
         heir = Storage.__new__(Storage)
-        postponed.append(heir)
+        link = heir, <uintptr_t>postponed
     except MemoryError:
         return False
+    Py_INCREF(link)
+    postponed = <PyObject*>link
     heir.owner, heir.release, heir.context = storage.owner, storage.release, storage.context
     return True
 
 
+cdef void _release_postponed() noexcept:
+    global postponed
+    link = <tuple>postponed
+    Py_DECREF(link)
+    postponed = <PyObject*><uintptr_t>link[1]
+
+
 cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
     cdef Storage storage = Storage.__new__(Storage)
+    disown(storage)
     storage.nbytes = nbytes
     storage.data = ct_memory_allocate(&storage.block, nbytes, zeroed)
     if storage.data == NULL:
@@ -70,6 +86,8 @@ cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
 
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner):
     cdef Storage storage = Storage.__new__(Storage)
+    disown(storage)
+    disown(owner)
     storage.data = data
     storage.nbytes = nbytes
     storage.readonly = readonly

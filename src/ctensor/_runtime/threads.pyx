@@ -1,5 +1,8 @@
-# distutils: sources = src/ctensor/_runtime/pool.c
+# distutils: sources = src/ctensor/_runtime/pool.c src/ctensor/_runtime/quota.c
 """Decides when work leaves the GIL and when it is shared between threads."""
+
+from ctensor._runtime.sharing cimport FREE_THREADED, make_immortal
+
 
 cdef extern from "ctensor/_runtime/pool.h" nogil:
     enum:
@@ -50,6 +53,24 @@ def set_num_threads(Py_ssize_t count, /):
     if not 1 <= count <= CT_MAX_THREADS:
         raise ValueError(f"the thread count must be from 1 to {<int>CT_MAX_THREADS}, not {count}")
     ct_pool_set_threads(count)
+
+
+def share_modules():
+    """Spares threads the reference counts of what ctensor's loaded modules hold, which lasts anyway."""
+    if FREE_THREADED:
+        import sys
+        for name, module in sys.modules.copy().items():
+            if name.partition(".")[0] == "ctensor":
+                _share_namespace(module)
+
+
+cdef _share_namespace(object holder):
+    make_immortal(holder)
+    for value in vars(holder).copy().values():
+        make_immortal(value)
+        if isinstance(value, type) and value.__module__.partition(".")[0] == "ctensor":
+            for member in vars(value).copy().values():
+                make_immortal(member)
 
 
 def has_avx2():
