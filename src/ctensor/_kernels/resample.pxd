@@ -21,17 +21,26 @@ cdef struct Picture:
     int64_t pixel_step
     int64_t channel_step
 
+# Makes float32 channels from grey levels. Channel c is that of the source at `first + c * step`, or else the
+# luma of three such, times its gain, plus its bias.
+cdef struct Shading:
+    int64_t channels  # 0 for none: the target then has the channels and the values of the source
+    int64_t first
+    int64_t step
+    bint to_luma
+    const float* gains
+    const float* biases
+
 cdef struct Resize:
     Picture source
     Picture target
-    int64_t channels
+    int64_t channels  # of the source
     Taps rows
     Taps columns
     int real_code  # of the weights and the arithmetic: FLOAT32 or FLOAT64
     bint columns_first
     bint rounds_between  # to 0..255 after the columns, as PyTorch does for uint8
-    const float* gains  # if not NULL, each element of a target row is scaled and shifted
-    const float* biases
+    Shading shading
 
 
 cdef double scratch_bytes(const Resize* resize) noexcept nogil

@@ -216,13 +216,8 @@ cdef inline int _grey_level(float value) noexcept nogil:
 cdef void _store_row(const Resize* resize, char* target, real_t* row, char* converted) noexcept nogil:
     cdef const Picture* picture = &resize.target
     cdef int64_t channels = resize.channels, count = resize.columns.size * channels, i
-    cdef const float* gains = resize.gains
-    cdef const float* biases = resize.biases
     cdef bint packed = _has_packed_rows(picture, channels)
     cdef int size = itemsize(picture.code)
-    if gains:
-        for i in range(count):
-            row[i] = row[i] * gains[i] + biases[i]
     if packed:
         converted = target
     if picture.code == resize.real_code:
@@ -237,6 +232,69 @@ cdef void _store_row(const Resize* resize, char* target, real_t* row, char* conv
             target, picture.pixel_step, picture.channel_step,
             converted, channels * size, size, resize.columns.size, channels, size,
         )
+
+
+cdef inline float _shade(float level, float gain, float bias) noexcept nogil:
+    return min(max(level, <float>0), <float>255) * gain + bias  # cubic weights overshoot
+
+
+cdef inline void _shade_channel(
+    float* target, int64_t target_step, const float* row, int64_t step, int64_t count, float gain, float bias
+) noexcept nogil:
+    cdef int64_t i
+    for i in range(count):
+        target[i * target_step] = _shade(row[i * step], gain, bias)
+
+
+cdef inline void _shade_triples(
+    float* target, const float* row, int64_t count, const Shading* shading
+) noexcept nogil:
+    cdef float gains[3]
+    cdef float biases[3]
+    cdef int64_t i, channel
+    memcpy(gains, shading.gains, sizeof(gains))
+    memcpy(biases, shading.biases, sizeof(biases))
+    for i in range(count):
+        for channel in range(3):
+            target[3 * i + channel] = _shade(row[3 * i + channel], gains[channel], biases[channel])
+
+
+cdef void _mix_luma(float* red, int64_t channel_step, int64_t step, int64_t count) noexcept nogil:
+    """In place of the red, by the weights of ITU-R BT.601."""
+    cdef int64_t i
+    for i in range(count):
+        red[i * step] = (
+            <float>0.299 * red[i * step]
+            + <float>0.587 * red[i * step + channel_step]
+            + <float>0.114 * red[i * step + 2 * channel_step]
+        )
+
+
+cdef void _shade_row(const Resize* resize, char* target, float* row) noexcept nogil:
+    """Constant steps get loops of their own, which the compiler turns into shuffles."""
+    cdef const Shading* shading = &resize.shading
+    cdef int64_t step = resize.channels, count = resize.columns.size, channel
+    cdef int64_t target_step = resize.target.pixel_step // <int>sizeof(float)
+    cdef float* line
+    cdef const float* levels
+    cdef float gain, bias
+    if step == shading.channels == 3 and shading.step == 1 and _has_packed_rows(&resize.target, 3):
+        _shade_triples(<float*>target, row, count, shading)
+        return
+    if shading.to_luma:
+        _mix_luma(row + shading.first, shading.step, step, count)
+    for channel in range(shading.channels):
+        line = <float*>(target + channel * resize.target.channel_step)
+        levels = row + shading.first + channel * shading.step
+        gain, bias = shading.gains[channel], shading.biases[channel]
+        if target_step == 1 and step == 1:
+            _shade_channel(line, 1, levels, 1, count, gain, bias)
+        elif target_step == 1 and step == 3:
+            _shade_channel(line, 1, levels, 3, count, gain, bias)
+        elif target_step == 1 and step == 4:
+            _shade_channel(line, 1, levels, 4, count, gain, bias)
+        else:
+            _shade_channel(line, target_step, levels, step, count, gain, bias)
 
 
 cdef inline bint _has_room_after(const Resize* resize, int64_t row) noexcept nogil:
@@ -272,7 +330,7 @@ cdef void _resize_rows(
     const Resize* resize, int64_t begin, int64_t end, const Buffers* buffers, real_t* result
 ) noexcept nogil:
     cdef bint direct = _has_packed_rows(&resize.target, resize.channels)
-    direct &= resize.target.code == resize.real_code
+    direct &= resize.target.code == resize.real_code and not resize.shading.channels
     cdef int64_t row, source_row, start, stop, ring_end = 0
     cdef char* target
     for row in range(begin, end):
@@ -292,7 +350,10 @@ cdef void _resize_rows(
         else:
             _resample_rows(<real_t*>buffers.wide, resize, row, buffers)
             _resample_columns(result, <const real_t*>buffers.wide, resize)
-        _store_row(resize, target, result, buffers.converted)
+        if real_t is float and resize.shading.channels:
+            _shade_row(resize, target, result)
+        else:
+            _store_row(resize, target, result, buffers.converted)
 
 
 cdef void resize_rows(const Resize* resize, int64_t begin, int64_t end, char* scratch) noexcept nogil:

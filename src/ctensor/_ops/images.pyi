@@ -11,4 +11,10 @@ def batch_images(
     std: float | Sequence[float] | None = None,
     layout: Literal["NCHW", "NHWC"] = "NCHW",
     out: Tensor | None = None,
+    fit: Literal["stretch", "crop", "pad"] = "stretch",
+    resize: int | None = None,
+    interpolation: Literal["bilinear", "bicubic"] = "bilinear",
+    input_layout: Literal["HWC", "CHW"] | None = None,
+    channels: Literal["RGB", "BGR", "L"] | None = None,
+    pad_value: int | Sequence[int] = 0,
 ) -> Tensor: ...

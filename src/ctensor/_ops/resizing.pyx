@@ -6,9 +6,7 @@ from libc.string cimport memcpy
 
 from ctensor._args.shapes cimport as_sequence
 from ctensor._engine.copying cimport Temporaries, move_to_copy
-from ctensor._engine.resampling cimport (
-    BOX, CUBIC, LINEAR, Axis, Pictures, choose_order, make_taps, resize_all, round_weights, rounded,
-)
+from ctensor._engine.resampling cimport BOX, CUBIC, LINEAR, Axis, Repeats, Resizer, make_taps, rounded
 from ctensor._kernels.resample cimport Picture, Resize, pick_items
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, UINT8, is_float, itemsize
@@ -17,7 +15,9 @@ from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.tensor cimport TensorBase, allocate, change_layout, read_view
 from ctensor._runtime.threads cimport run_task
 
+from ctensor._args.choices import check_choice
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import literal, parameter
 
 # All is done on five axes; an input with fewer gets a depth, and a height, of 1.
 cdef enum:
@@ -35,19 +35,21 @@ cdef dict MODES = {
 
 
 cdef int _check_mode(const View* source, str mode, object align_corners, bint antialias) except -1:
-    if mode not in MODES:
-        raise ValueError(f"mode must be one of {', '.join(map(repr, MODES))}, not {mode!r}")
+    check_choice(mode, "mode", MODES)
     if not 3 <= source.rank <= RANK or MODES[mode] not in (0, source.rank):
         raise ShapeError(
-            f"mode {mode!r} needs {MODES[mode] or '3 to 5'} axes, the first two for batch and channels, "
-            f"not shape {shape_of(source)}"
+            "mode " + literal(mode) + f" needs {MODES[mode] or '3 to 5'} axes, "
+            f"the first two for batch and channels, not shape {shape_of(source)}"
         )
     if align_corners is not None and not MODES[mode]:
-        raise ValueError(f"mode {mode!r} takes no align_corners")
+        raise ValueError("mode " + literal(mode) + " takes no " + parameter("align_corners"))
     if antialias and MODES[mode] != 4:
-        raise ValueError(f"antialias needs mode 'bilinear' or 'bicubic', not {mode!r}")
+        raise ValueError(
+            "antialias needs mode " + literal("bilinear") + " or " + literal("bicubic")
+            + ", not " + literal(mode)
+        )
     if not (mode.startswith("nearest") or is_float(source.code) or source.code == UINT8):
-        raise TypeError(f"mode {mode!r} needs floats or uint8, not {name_of(source.code)}")
+        raise TypeError("mode " + literal(mode) + f" needs floats or uint8, not {name_of(source.code)}")
     return 0
 
 
@@ -55,7 +57,9 @@ cdef object _for_each_axis(object given, int count, str what):
     if as_sequence(given) is not given:
         return (given,) * count
     if len(given) != count:
-        raise ShapeError(f"{what} must have an item for each of the {count} resized axes, not {len(given)}")
+        raise ShapeError(
+            parameter(what) + f" must have an item for each of the {count} resized axes, not {len(given)}"
+        )
     return given
 
 
@@ -67,9 +71,11 @@ cdef int _read_sizes(
     cdef double factor = 0, scaled
     cdef Axis* axis
     if (size is None) == (scale_factor is None):
-        raise ValueError("give either size or scale_factor")
+        raise ValueError("give either size or " + parameter("scale_factor"))
     if size is not None and recompute:
-        raise ValueError("recompute_scale_factor needs a scale_factor, not a size")
+        raise ValueError(
+            parameter("recompute_scale_factor") + " needs a " + parameter("scale_factor") + ", not a size"
+        )
     if size is None:
         given = _for_each_axis(scale_factor, count, "scale_factor")
     else:
@@ -83,7 +89,7 @@ cdef int _read_sizes(
             factor = given[i]
             scaled = floor(axis.source_size * factor)
             if not 0 <= scaled < 2.0 ** 63:
-                raise ShapeError(f"scale_factor {factor} gives no size for axis {2 + i}")
+                raise ShapeError(parameter("scale_factor") + f" {factor} gives no size for axis {2 + i}")
             axis.size = <int64_t>scaled
         else:
             axis.size = as_integer(given[i], "a size")
@@ -188,25 +194,21 @@ cdef int _filter_planes(
     cdef int64_t channels = source.sizes[1], size = itemsize(source.code)
     resize.source, resize.target = _picture(source, 2, 3), _picture(result, 2, 3)
     resize.channels = channels if channels_last else 1
-    resize.real_code = FLOAT64 if source.code == FLOAT64 else FLOAT32
-    resize.rounds_between = result.code == UINT8 and columns.filter == CUBIC
-    resize.gains = resize.biases = NULL
-    cdef Temporaries held = Temporaries()
-    held.keep(make_taps(rows, resize.real_code, &resize.rows))
-    held.keep(make_taps(columns, resize.real_code, &resize.columns))
-    if resize.rounds_between:
-        held.keep((round_weights(&resize.rows), round_weights(&resize.columns)))
-    choose_order(&resize)
-    cdef Pictures pictures = Pictures(
-        resizes=&resize,
+    resize.shading.channels = 0
+    cdef int code = FLOAT64 if source.code == FLOAT64 else FLOAT32
+    cdef Resizer resizer = Resizer(1)
+    resizer.add(
+        resize,
+        make_taps(rows, 0, rows.size, code, result.code == UINT8),
+        make_taps(columns, 0, columns.size, code, result.code == UINT8),
+    )
+    return resizer.run(Repeats(
         count=source.sizes[0] * channels // resize.channels,
-        shared=True,
         inner_count=channels // resize.channels,
         source_outer_step=source.strides[0] * size,
         source_inner_step=source.strides[1] * size,
         target_step=rows.size * columns.size * resize.channels * itemsize(result.code),
-    )
-    return resize_all(&pictures)
+    ))
 
 
 cdef inline void _merge_with_next(View* view, int axis) noexcept:
