@@ -11,7 +11,16 @@ import ctensor as ct
 from benchmarks.harness import Case, Work, row
 from benchmarks.rows_kernels import MEAN, STD, pixels
 
-PHOTO_SIZES = [(480, 640), (375, 500), (500, 333), (427, 640), (640, 480), (768, 1024), (334, 500), (612, 612)]
+PHOTO_SIZES = [
+    (480, 640),
+    (375, 500),
+    (500, 333),
+    (427, 640),
+    (640, 480),
+    (768, 1024),
+    (334, 500),
+    (612, 612),
+]
 
 
 def resize_and_crop() -> Case:
@@ -26,9 +35,13 @@ def resize_and_crop() -> Case:
 
     peers: dict[str, Work] = {
         "torchvision": lambda: torch.stack([normalise(crop(photo)) for photo in photos]),
-        "torchvision, normalising the batch": lambda: normalise(torch.stack([crop(photo) for photo in photos])),
+        "torchvision, normalising the batch": lambda: normalise(
+            torch.stack([crop(photo) for photo in photos])
+        ),
     }
-    own = partial(ct.batch_images, photos, 224, fit="crop", resize=256, input_layout="CHW", mean=MEAN, std=STD)
+    own = partial(
+        ct.batch_images, photos, 224, fit="crop", resize=256, input_layout="CHW", mean=MEAN, std=STD
+    )
     return Case(own, peers, check=within_two_grey_levels)
 
 

@@ -161,7 +161,9 @@ def test_a_letterbox_is_centred_on_the_pad_value(threads, layout):
 def test_a_crop_larger_than_the_scaled_image_is_padded():
     image, want = pixels(20, 60, 3), np.full((15, 16, 3), 9.0)
     want[2:12] = scaled(image, (10, 30))[:, 7:23]
-    np.testing.assert_allclose(levels([image], (15, 16), fit="crop", resize=10, pad_value=9)[0], want, atol=1e-3)
+    np.testing.assert_allclose(
+        levels([image], (15, 16), fit="crop", resize=10, pad_value=9)[0], want, atol=1e-3
+    )
 
 
 def test_bicubic_stays_within_the_levels():
@@ -174,7 +176,9 @@ def test_bicubic_stays_within_the_levels():
 @pytest.mark.parametrize("channels", [None, "RGB", "BGR", "L"])
 def test_grey_colour_and_alpha_images_mix(channels, layout):
     images = [each for count in (1, 2, 3, 4) for each in in_every_order(pixels(31, 45, count))]
-    want = np.stack([scaled(each[..., [0, 1, 2] if each.shape[2] > 2 else [0, 0, 0]], (9, 21)) for each in images])
+    want = np.stack(
+        [scaled(each[..., [0, 1, 2] if each.shape[2] > 2 else [0, 0, 0]], (9, 21)) for each in images]
+    )
     want = want[..., ::-1] if channels == "BGR" else (want @ LUMA)[..., None] if channels == "L" else want
     mean, std = (MEAN, STD) if channels in ("RGB", "BGR") else (0.5, 2)
     got = ct.batch_images(images, (9, 21), channels=channels, mean=mean, std=std, layout=layout)
@@ -238,7 +242,10 @@ def test_pillow_greys_of_any_depth():
     grey = np.array([[0, 51, 255]], np.uint8)
     deep = grey.astype(np.uint16) * 257
     images = [Image.fromarray(grey).convert(mode) for mode in ("L", "I", "F")]
-    images += [Image.frombytes(mode, (3, 1), deep.astype(order).tobytes()) for mode, order in [("I;16", "<u2"), ("I;16B", ">u2")]]
+    images += [
+        Image.frombytes(mode, (3, 1), deep.astype(order).tobytes())
+        for mode, order in [("I;16", "<u2"), ("I;16B", ">u2")]
+    ]
     images += [reopened(Image.fromarray(deep), kind) for kind in ("PNG", "PPM", "TIFF")]
     for image in images:
         np.testing.assert_allclose(levels([image], (1, 3))[0], grey[..., None], atol=1e-3, err_msg=image.mode)
