@@ -20,14 +20,19 @@ def main() -> None:
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
 
-    stale = {}
+    stale, written = {}, set()
     for emitter in options.emitters:
         for name, text in importlib.import_module(f"generate.{emitter}").files(operations()).items():
             path = ROOT / name
+            written.add(path)
             if not path.exists() or path.read_text(encoding="utf-8") != text:
                 stale[path] = text
-    if options.check and stale:
-        sys.exit("\n".join(["These files are stale; run `make generate`:", *map(str, stale)]))
+    folders = {path.parent for path in written if path.parent.name.lower() == "generated"}
+    orphans = {path for folder in folders for path in folder.iterdir()} - written
+    if options.check and (stale or orphans):
+        sys.exit("\n".join(["These files are stale; run `make generate`:", *map(str, [*stale, *orphans])]))
+    for path in orphans:
+        path.unlink()
     for path, text in stale.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")

@@ -8,7 +8,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
 
-from generate.description import REQUIRED, Effect, Form, Kind, Operation, Parameter, Result, Signature
+from ctensor._runtime import dtypes
+from ctensor._runtime.wording import dtype_constant
+from generate.description import (
+    NUMBERS,
+    REQUIRED,
+    Effect,
+    Form,
+    Kind,
+    Operation,
+    Parameter,
+    Result,
+    Signature,
+    misleads,
+    operations,
+)
 
 FOLDER = "interop/dotnet/CTensor/Generated"
 HEADER = """\
@@ -36,7 +50,7 @@ TYPES = {
     Kind.FLOAT: "double",
     Kind.NUMBER: "Scalar",
     Kind.DATA: "object",
-    Kind.INTS: "long[]",
+    Kind.INTS: "Ints",
     Kind.FLOATS: "double[]",
     Kind.TENSORS: "IEnumerable<Tensor>",
     Kind.DATA_LIST: "IEnumerable<object>",
@@ -44,7 +58,7 @@ TYPES = {
     Kind.GENERATOR: "Generator",
     Kind.TEXT: "string",
 }
-VARIADIC_TYPES = {Kind.INTS: "long[]", Kind.TENSORS: "Tensor[]", Kind.DATA_LIST: "object[]"}
+VARIADIC_TYPES = {Kind.INTS: "Ints", Kind.TENSORS: "Tensor[]", Kind.DATA_LIST: "object[]"}
 CONSTANT_KINDS = {Kind.BOOL, Kind.INT, Kind.FLOAT, Kind.TEXT}
 RESULTS = {
     Result.TENSOR: ("Tensor", "ToTensor()"),
@@ -78,6 +92,7 @@ class Argument:
     source: Parameter
     takes_numbers: bool  # a Tensor to which numbers convert
     spread: bool = False  # declared with `params`
+    by_name: bool = False  # a `ByName` stands before it, so that it and all later ones need their names
 
     @property
     def name(self) -> str:
@@ -90,10 +105,15 @@ class Argument:
 
     @property
     def type(self) -> str:
+        if self.spread and self.source.kind is Kind.INTS:
+            return "long[]"
         base = (VARIADIC_TYPES if self.source.variadic else TYPES)[self.source.kind]
         return f"{base}?" if self.source.nullable or self.fallback else base
 
     def declaration(self, before_required: bool) -> str:
+        if self.by_name:
+            barrier = "[Optional] ByName _" if before_required or self.source.required else "ByName _ = default"
+            return f"{barrier}, {replace(self, by_name=False).declaration(before_required)}"
         plain = f"{self.type} {self.name}"
         if self.source.required:
             return f"params {plain}" if self.spread else plain
@@ -153,6 +173,10 @@ class Method:
         """What C# tells overloads apart by."""
         return self.owner, self.name, *(argument.type.rstrip("?") for argument in self.declared)
 
+    @property
+    def head(self) -> str:
+        return f"public {'static ' * self.is_static}{RESULTS[self.signature.result][0]} {self.name}"
+
     def without_out(self) -> "Method":
         """For an overload that begins another: C# would take the `b` of `a.Max(b)` for `out`."""
         return replace(self, arguments=tuple(each for each in self.arguments if each.source.name != "out"))
@@ -166,8 +190,19 @@ class Method:
         )
         return passed[len(in_place) :]
 
+    def respell(self, quoted: re.Match[str]) -> str:
+        """Code in a docstring, with C#'s names."""
+        names = {each.name: camel(each.name) for each in self.signature.parameters}
+        names |= {"None": "null", "True": "true", "False": "false"}
+        if not self.is_static:
+            names[self.arguments[0].source.name] = "this"
+        if quoted[1] not in names and any(quoted[1] == each.name for each in operations()):
+            return f"<c>{pascal(quoted[1])}</c>"
+        code = re.sub(r'"[^"]*"|\w+', lambda word: names.get(word[0], word[0]), quoted[1])
+        return "<c>" + re.sub(r"^(\w+)=", r"\1: ", code) + "</c>"
+
     def text(self, field: str) -> str:
-        result, finish = RESULTS[self.signature.result]
+        _, finish = RESULTS[self.signature.result]
         if self.operation.effect is Effect.IN_PLACE and self.operation.form is Form.METHOD:
             finish = "ToSelf(this)"
         declared = self.declared
@@ -175,11 +210,10 @@ class Method:
             argument.declaration(any(later.source.required for later in declared[position + 1 :]))
             for position, argument in enumerate(declared)
         )
-        head = f"public {'static ' * self.is_static}{result} {self.name}"
-        head += "" if self.operation.form is Form.PROPERTY else f"({parameters})"
+        head = self.head + ("" if self.operation.form is Form.PROPERTY else f"({parameters})")
         lookup = ", ".join(map(literal, filter(None, [self.operation.path, ",".join(self.keywords())])))
         passing = ".With(this)" * (not self.is_static) + "".join(each.passing(each.name) for each in declared)
-        summary = re.sub(r"`([^`]+)`", r"<c>\1</c>", escape(self.operation.doc, quote=False))
+        summary = re.sub(r"`([^`]+)`", self.respell, escape(self.operation.doc, quote=False))
         remarks = " ".join(remark for argument in declared for remark in argument.remarks())
         lines = [
             f"/// <summary>{summary}</summary>",
@@ -207,6 +241,13 @@ def choices(parameter: Parameter) -> list[Argument]:
     ]
 
 
+def without_misleading_order(signature: Signature, arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+    for position, (first, second) in enumerate(itertools.pairwise(arguments), 1):
+        if misleads(signature, [first.source, second.source]):
+            return (*arguments[:position], replace(second, by_name=True), *arguments[position + 1 :])
+    return arguments
+
+
 def overloads(operation: Operation) -> Iterator[Method]:
     for signature in operation.signatures:
         if any(each.required and each.name in PYTHON_ONLY_PARAMETERS for each in signature.parameters):
@@ -224,14 +265,14 @@ def overloads(operation: Operation) -> Iterator[Method]:
                     each.source.required for each in arguments[position + 1 :]
                 ):
                     yield Method(operation, variant, (*arguments[:position], replace(argument, spread=True)))
-            yield Method(operation, variant, arguments)
+            yield Method(operation, variant, without_misleading_order(signature, arguments))
 
 
-def methods(operations: list[Operation]) -> list[Method]:
+def methods(described: list[Operation]) -> list[Method]:
     """A function that is also a method of Tensor is offered only as that method."""
-    as_methods = {(each.name, each.signatures) for each in operations if each.form is not Form.FUNCTION}
+    as_methods = {(each.name, each.signatures) for each in described if each.form is not Form.FUNCTION}
     found: dict[tuple[str, ...], Method] = {}
-    for operation in operations:
+    for operation in described:
         repeats = operation.path == operation.name and (operation.name, operation.signatures) in as_methods
         if operation.name not in LEFT_OUT and not repeats:
             for method in overloads(operation):
@@ -241,13 +282,66 @@ def methods(operations: list[Operation]) -> list[Method]:
     return [method.without_out() if identity in prefixes else method for identity, method in found.items()]
 
 
-def files(operations: list[Operation]) -> dict[str, str]:
+def zero_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
+    """C# converts a literal 0 to any enum. These overloads take it first, and stop the compiler."""
+    for position, argument in enumerate(method.declared):
+        before = method.declared[:position]
+        if argument.by_name:
+            return
+        follows_numbers = not before or before[-1].source.kind in {*NUMBERS, Kind.INTS}
+        is_meant = any(takes_integer(other, before) for other in siblings)
+        if argument.source.kind is Kind.DTYPE and follows_numbers and not is_meant:
+            parameters = "".join(f"{each.type} {each.name}, " for each in before)
+            yield (
+                "    /// <exclude/>\n"
+                "    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]\n"
+                f"    {method.head}({parameters}int number) => throw new NotSupportedException();\n"
+            )
+
+
+def takes_integer(method: Method, before: tuple[Argument, ...]) -> bool:
+    """Whether an integer may follow arguments like these."""
+    for position, argument in enumerate(method.declared):
+        if argument.spread or position == len(before):
+            loose = argument.spread or argument.source.kind in NUMBERS
+            return loose and all(each.source.kind in NUMBERS for each in before[position:])
+    return False
+
+
+def dtype_file() -> str:
+    names = {name: dtype_constant(name).csharp for name in dtypes.BY_NAME}
+    members = "\n".join(
+        f"    /// <summary>PyTorch's <c>{name}</c>.</summary>\n"
+        f"    {names[name].removeprefix('DType.')} = {each._code},\n"
+        for name, each in dtypes.BY_NAME.items()
+    )
+    floats = " or ".join(names[name] for name, each in dtypes.BY_NAME.items() if each.is_floating_point)
+    return f"""{HEADER}
+/// <summary>The type of a tensor's elements. C# has a type for each but BFloat16: read that as float.</summary>
+public enum DType
+{{
+{members}}}
+
+internal static partial class Elements
+{{
+    private static ReadOnlySpan<byte> Sizes => {[each.itemsize for each in dtypes.ALL]};
+
+    public static bool IsFloatingPoint(this DType dtype) => dtype is {floats};
+}}
+"""
+
+
+def files(described: list[Operation]) -> dict[str, str]:
     members = defaultdict(list)
     counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
-    for method in methods(operations):
+    every = methods(described)
+    for method in every:
         field = f"call{method.name}{next(counts[method.name])}"
-        members[method.owner, pascal(method.operation.family)].append(method.text(field))
-    return {
+        texts = members[method.owner, pascal(method.operation.family)]
+        texts.append(method.text(field))
+        siblings = [other for other in every if other.name == method.name]
+        texts += [trap for trap in zero_traps(method, siblings) if trap not in texts]
+    return {f"{FOLDER}/DType.g.cs": dtype_file()} | {
         f"{FOLDER}/{owner}.{family}.g.cs": "\n".join(
             [HEADER, f"{CLASSES[owner]}\n{{", "\n".join(texts) + "}\n"]
         )

@@ -14,80 +14,107 @@ public enum Side
 /// <example><code>
 /// using Batch tokens = Batch.From(new[] { new[] { 7 }, new[] { 8, 9 } }, padValue: -1);
 /// </code></example>
-public sealed class Batch : NativeObject
+public sealed unsafe class Batch : Rows<Batch>
 {
-    private static readonly Function GetValues = new("Batch.values");
-    private static readonly Function GetLengths = new("Batch.lengths");
-    private static readonly Function GetMask = new("Batch.mask");
     private static readonly Function GetRows = new("Batch.unpad");
-    private static readonly Function Represent = new("Batch.__repr__");
+    private static readonly Function Join = new("Batch.to_ragged");
+    private static readonly Function Group = new("buckets", "shuffle,generator");
+    private static readonly Function ListGroups = new("Buckets.tolist");
 
-    private Tensor? values;
-    private Tensor? lengths;
-
-    internal Batch(ulong handle)
+    private Batch(ulong handle)
         : base(handle)
     {
     }
 
-    /// <summary>The dense tensor. It is disposed with the batch, unless a scope keeps it.</summary>
-    public Tensor Values => Part(ref values, GetValues);
-
-    /// <summary>
-    /// Each row's length on axis 1, as int64. It is disposed with the batch, unless a scope keeps it.
-    /// </summary>
-    public Tensor Lengths => Part(ref lengths, GetLengths);
-
-    /// <summary>Copies nested data, and pads every uneven axis.</summary>
-    /// <param name="rows">Anything that <see cref="Tensor.From(object, DType?)"/> takes, even or not.</param>
-    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
-    /// <param name="padValue">What fills the gaps; by default 0.</param>
-    /// <param name="length">The size of axis 1; by default that of the longest row.</param>
-    /// <param name="multipleOf">Rounds the size of axis 1 up to a multiple of this.</param>
-    /// <param name="side">Where axis 1 is padded.</param>
-    /// <param name="truncate">Where a row that is too long is cut. By default it is an error.</param>
-    /// <param name="out">
-    /// A tensor to fill, which fixes shape and dtype. After a failure its content is unspecified.
-    /// </param>
-    public static Batch From(
-        object rows, DType? dtype = null, Scalar padValue = default, long? length = null, long multipleOf = 1,
-        Side side = Side.Right, Side? truncate = null, Tensor? @out = null)
+    private Batch(in RowHandles handles)
+        : base(handles, LengthsSlot)
     {
-        ulong padding =
-            Call.To(Packer.NewPadding).WithPadding(padValue, length, multipleOf, side, truncate, @out).ToHandle();
-        return new Batch(Packer.Padded(rows, dtype, padding, side == Side.Left, truncate == Side.Left));
     }
 
-    /// <summary>A new bool tensor, true at the real positions of the first <paramref name="ndim"/> axes.</summary>
-    public Tensor Mask(long ndim = 2) => Call.To(GetMask).With(this).With(ndim).ToTensor();
+    /// <summary>Copies nested data, and pads every uneven axis.</summary>
+    /// <param name="rows">
+    /// A <see cref="Ragged"/>, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes, even or not.
+    /// </param>
+    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
+    /// <param name="padValue">What fills the gaps; by default 0. It must fit the dtype.</param>
+    /// <param name="length">The size of the axis <paramref name="dim"/>; by default that of the longest row.</param>
+    /// <param name="multipleOf">Rounds that size up to a multiple of this.</param>
+    /// <param name="side">Where that axis is padded.</param>
+    /// <param name="truncate">Where a row that is too long is cut. By default it is an error.</param>
+    /// <param name="out">A tensor to fill, which fixes shape and dtype.</param>
+    /// <param name="maxLength">Pads to the longest row, but at most to this.</param>
+    /// <param name="dim">The axis or axes of the result that these options concern; by default 1.</param>
+    /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
+    public static Batch From(
+        object rows, DType? dtype = null, Scalar padValue = default, PerAxis? length = null, PerAxis? multipleOf = null,
+        Side side = Side.Right, Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null,
+        PerAxis? dim = null, Scalar? nullValue = null)
+    {
+        Axes dims, lengths, maxLengths, multiples;
+        var padding = new Padding
+        {
+            DType = Value.Of(dtype?.Checked()),
+            PadValue = padValue.Value,
+            Dim = PerAxis.Encode(dim, &dims),
+            Length = PerAxis.Encode(length, &lengths),
+            MaxLength = PerAxis.Encode(maxLength, &maxLengths),
+            MultipleOf = PerAxis.Encode(multipleOf, &multiples),
+            Side = CodeOf(side),
+            Truncate = CodeOf(truncate),
+            Out = @out?.Handle ?? 0,
+        };
+        var batch = new Batch(Packer.Padded(rows, &padding, nullValue));
+        GC.KeepAlive(@out);
+        return batch;
+    }
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Batch From(
+        object rows, int number, PerAxis? length = null, PerAxis? multipleOf = null, Side side = Side.Right,
+        Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null, PerAxis? dim = null,
+        Scalar? nullValue = null) => throw new NotSupportedException();
+
+    /// <summary>Groups rows of similar lengths, so that batches of them hold little padding.</summary>
+    /// <param name="lengths">The length of each row: a tensor, an array or any enumerable of integers.</param>
+    /// <param name="maxElements">The most elements of a group, once it is padded.</param>
+    /// <param name="shuffle">Whether the groups, and rows of equal length, come in random order.</param>
+    /// <param name="generator">The source of that order.</param>
+    /// <returns>The row numbers of each group.</returns>
+    public static int[][] Buckets(object lengths, long maxElements, bool shuffle = false, Generator? generator = null)
+    {
+        ulong groups =
+            Call.To(Group).WithData(lengths).With(maxElements).With(shuffle).WithOptional(generator).ToHandle();
+        return Call.To(ListGroups).WithTemporary(groups).ToGroups();
+    }
+
+    /// <summary>A new tensor that is true, or 1, at the real positions.</summary>
+    /// <param name="ndim">How many of the first axes it covers; by default axis 0 and the padded <c>dim</c>.</param>
+    /// <param name="dtype">Its dtype, such as <see cref="DType.Int64"/> for an attention mask.</param>
+    public Tensor Mask(long? ndim = null, DType dtype = DType.Bool)
+    {
+        if (ndim is < 1 or > Axes.Limit)
+        {
+            throw Errors.For(Status.Index, $"ndim is {ndim}, but it must be from 1 to {Values.Ndim}");
+        }
+        Collector.Relieve();
+        ulong mask;
+        Core.Table->Mask(Handle, (int)ndim.GetValueOrDefault(), dtype, &mask).Check();
+        GC.KeepAlive(this);
+        return new(mask);
+    }
 
     /// <summary>One view for each row, without its padding.</summary>
     public Tensor[] Unpad() => Call.To(GetRows).With(this).ToTensors();
 
-    /// <summary>Gives <see cref="Values"/> and <see cref="Lengths"/>.</summary>
+    /// <summary>Copies the rows end to end, without their padding.</summary>
+    public Ragged ToRagged() => new(Call.To(Join).With(this).ToHandle());
+
+    /// <summary>Gives the values and the lengths.</summary>
     public void Deconstruct(out Tensor values, out Tensor lengths) => (values, lengths) = (Values, Lengths);
 
-    /// <summary>The shape, the dtype and the lengths.</summary>
-    public override string ToString() => IsDisposed ? "Batch(disposed)" : Call.To(Represent).With(this).ToText();
+    private protected override Batch Over(ulong handle) => new(handle);
 
-    private protected override void DisposeParts()
-    {
-        DisposePart(values);
-        DisposePart(lengths);
-    }
-}
-
-internal static class PaddingArguments
-{
-    public static Call WithPadding(
-        this Call call, Scalar padValue, long? length, long multipleOf, Side side, Side? truncate, Tensor? @out) =>
-        call.With(padValue).WithOptional(length).With(multipleOf).WithOptional(Name(side)).WithOptional(Name(truncate))
-            .WithOptional(@out);
-
-    private static string? Name(Side? side) => side switch
-    {
-        Side.Right => "right",
-        Side.Left => "left",
-        _ => side?.ToString(),
-    };
+    // ct_side has 0 for the default.
+    private static int CodeOf(Side? side) => side is Side given ? (int)given + 1 : 0;
 }

@@ -2,18 +2,33 @@ namespace CTensor;
 
 /// <summary>
 /// What ctensor.interop calls through pythonnet, once for each conversion. A handle that crosses belongs to its
-/// receiver, and a negative dtype stands for none. pythonnet reaches an internal class only through an instance.
+/// receiver, and a negative dtype stands for none. A number crosses as the kind and the bits of its ct_value.
+/// pythonnet reaches an internal class only through an instance.
 /// </summary>
-internal sealed class Bridge
+internal sealed unsafe class Bridge
 {
     private static readonly Function SameTensor = new("as_tensor");
 
-    public ulong Dense(object data, int dtype) => Packer.Dense(data, Asked(dtype));
+    public ulong TableAddress() => (ulong)Core.Table;
 
-    public ulong Padded(object data, int dtype, ulong padding, bool padsLeft, bool cutsLeft) =>
-        Packer.Padded(data, Asked(dtype), padding, padsLeft, cutsLeft);
+    public ulong Dense(object data, int dtype, int nullKind, long nullBits) =>
+        Packer.Dense(data, Asked(dtype), Scalar.From(nullKind, nullBits), Dialect.Python);
 
-    public (ulong Values, ulong Offsets) Ragged(object data, int dtype) => Packer.Ragged(data, Asked(dtype));
+    public ulong Padded(object data, int dtype, ulong options, int nullKind, long nullBits)
+    {
+        try
+        {
+            var padding = new Padding { DType = Value.Of(Asked(dtype)), FromPython = options };
+            return WholeOf(Packer.Padded(data, &padding, Scalar.From(nullKind, nullBits), Dialect.Python));
+        }
+        finally
+        {
+            Core.Release(options);
+        }
+    }
+
+    public ulong Ragged(object data, int dtype, int nullKind, long nullBits) =>
+        WholeOf(Packer.Ragged(data, Asked(dtype), Scalar.From(nullKind, nullBits), Dialect.Python));
 
     /// <summary>Gives 0 for data that cannot be shared.</summary>
     public ulong Share(object data) =>
@@ -33,6 +48,14 @@ internal sealed class Bridge
     }
 
     public int StatusOf(Exception error) => (int)Errors.StatusOf(error);
+
+    public string MessageOf(Exception error) => Errors.PythonMessageOf(error);
+
+    private static ulong WholeOf(in RowHandles rows)
+    {
+        Core.Release([rows.Values, rows.Bounds]);
+        return rows.Whole;
+    }
 
     private static DType? Asked(int code) => code < 0 ? null : (DType)code;
 }

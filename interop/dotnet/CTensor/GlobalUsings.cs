@@ -1,5 +1,7 @@
 global using System;
 global using System.Collections.Generic;
+global using System.ComponentModel;
+global using System.Diagnostics;
 global using System.Diagnostics.CodeAnalysis;
 global using System.Linq;
 global using System.Runtime.CompilerServices;

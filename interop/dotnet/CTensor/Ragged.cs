@@ -1,18 +1,13 @@
 namespace CTensor;
 
 /// <summary>Uneven rows without padding: all their items in one tensor, and where each row starts.</summary>
-public sealed class Ragged : NativeObject
+public sealed class Ragged : Rows<Ragged>
 {
     private static readonly Function New = new("Ragged");
-    private static readonly Function GetValues = new("Ragged.values");
     private static readonly Function GetOffsets = new("Ragged.offsets");
-    private static readonly Function GetLengths = new("Ragged.lengths");
-    private static readonly Function Represent = new("Ragged.__repr__");
-    private static readonly Function Pad = new("Ragged.to_batch", "pad_value,length,multiple_of,side,truncate,out");
-
-    private Tensor? values;
-    private Tensor? offsets;
-    private Tensor? lengths;
+    private static readonly Function GetPositions = new("Ragged.positions");
+    private static readonly Function Join = new("cat");
+    private static readonly Function Cut = new("windows");
 
     /// <summary>Shares existing values: row i is <c>values[offsets[i]..offsets[i + 1]]</c>.</summary>
     public Ragged(Tensor values, Tensor offsets)
@@ -20,54 +15,72 @@ public sealed class Ragged : NativeObject
     {
     }
 
-    private Ragged(ulong handle)
+    internal Ragged(ulong handle)
         : base(handle)
     {
     }
 
-    /// <summary>The items of all rows, end to end. It is disposed with this, unless a scope keeps it.</summary>
-    public Tensor Values => Part(ref values, GetValues);
-
-    /// <summary>
-    /// The start of each row and the end of the last, as int64. It is disposed as <see cref="Values"/> is.
-    /// </summary>
-    public Tensor Offsets => Part(ref offsets, GetOffsets);
-
-    /// <summary>The length of each row, as int64. It is disposed as <see cref="Values"/> is.</summary>
-    public Tensor Lengths => Part(ref lengths, GetLengths);
-
-    /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
-    /// <param name="rows">Anything that <see cref="Tensor.From(object, DType?)"/> takes.</param>
-    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
-    public static Ragged From(object rows, DType? dtype = null)
+    private Ragged(in RowHandles handles)
+        : base(handles, OffsetsSlot)
     {
-        (ulong values, ulong offsets) = Packer.Ragged(rows, dtype);
-        try
-        {
-            return new Ragged(Call.To(New).WithHandle(values).WithHandle(offsets).ToHandle());
-        }
-        finally
-        {
-            Core.Release([values, offsets]);
-        }
     }
 
-    /// <summary>Copies the rows into a padded batch. The options are those of <see cref="Batch.From"/>.</summary>
-    public Batch ToBatch(
-        Scalar padValue = default, long? length = null, long multipleOf = 1, Side side = Side.Right,
-        Side? truncate = null, Tensor? @out = null) =>
-        new(Call.To(Pad).With(this).WithPadding(padValue, length, multipleOf, side, truncate, @out).ToHandle());
+    /// <summary>The start of each row and the end of the last, as int64. It is disposed as the values are.</summary>
+    public Tensor Offsets => Part(OffsetsSlot, GetOffsets);
 
-    /// <summary>Gives <see cref="Values"/> and <see cref="Offsets"/>.</summary>
+    /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
+    /// <param name="rows">Anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
+    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
+    /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
+    public static Ragged From(object rows, DType? dtype = null, Scalar? nullValue = null) =>
+        new(Packer.Ragged(rows, dtype, nullValue));
+
+    /// <summary>Copies the rows of several into one.</summary>
+    public static Ragged Cat(IEnumerable<Ragged> parts)
+    {
+        ArgumentNullException.ThrowIfNull(parts);
+        Ragged[] all = [.. parts];
+        return new(Call.To(Join).With(all).ToHandle());
+    }
+
+    /// <summary>Cuts each row into windows. The tail of a row is kept, as a shorter window.</summary>
+    /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or anything that <see cref="From"/> takes.</param>
+    /// <param name="length">The most items of a window.</param>
+    /// <param name="overlap">How many items a window shares with the one before.</param>
+    public static Windows Windows(object rows, long length, long overlap = 0)
+    {
+        ulong[] pair = Call.To(Cut).WithRows(rows).With(length).With(overlap).ToHandles();
+        return new(new Ragged(pair[0]), new Tensor(pair[1]));
+    }
+
+    /// <summary>The position of each of the values in its row, from 0, as int64.</summary>
+    public Tensor Positions() => Call.To(GetPositions).With(this).ToTensor();
+
+    /// <summary>Copies the rows into a padded batch. The options are those of <c>Batch.From</c>.</summary>
+    public Batch ToBatch(
+        Scalar padValue = default, PerAxis? length = null, PerAxis? multipleOf = null, Side side = Side.Right,
+        Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null, DType? dtype = null) =>
+        Batch.From(this, dtype, padValue, length, multipleOf, side, truncate, @out, maxLength);
+
+    /// <summary>Gives the values and the offsets.</summary>
     public void Deconstruct(out Tensor values, out Tensor offsets) => (values, offsets) = (Values, Offsets);
 
-    /// <summary>The shape, the dtype and the offsets.</summary>
-    public override string ToString() => IsDisposed ? "Ragged(disposed)" : Call.To(Represent).With(this).ToText();
+    private protected override Ragged Over(ulong handle) => new(handle);
+}
 
-    private protected override void DisposeParts()
+/// <summary>The result of <see cref="Ragged.Windows"/>: <c>var (windows, source) = Ragged.Windows(rows, 512);</c></summary>
+public readonly record struct Windows(Ragged Rows, Tensor Source) : IDisposable
+{
+    /// <summary>The windows of all rows, in order.</summary>
+    public Ragged Rows { get; } = Rows;
+
+    /// <summary>The number of the row that each came from, as int64.</summary>
+    public Tensor Source { get; } = Source;
+
+    /// <summary>Disposes both.</summary>
+    public void Dispose()
     {
-        DisposePart(values);
-        DisposePart(offsets);
-        DisposePart(lengths);
+        Rows?.Dispose();
+        Source?.Dispose();
     }
 }

@@ -16,6 +16,8 @@ public readonly struct Scalar
     // default(Scalar) is the integer 0.
     internal Value Value => new(kind == ValueKind.None ? ValueKind.Int : kind, bits);
 
+    internal DType DType => Elements.Find(Box().GetType())!.Value;
+
     /// <summary>Converts without loss.</summary>
     public static implicit operator Scalar(bool value) => new(ValueKind.Bool, value ? 1 : 0);
 
@@ -59,6 +61,9 @@ public readonly struct Scalar
         ValueKind.Float => BitConverter.Int64BitsToDouble(bits),
         _ => (object)bits,
     };
+
+    internal static Scalar? From(int kind, long bits) =>
+        (ValueKind)kind == ValueKind.None ? (Scalar?)null : new Scalar((ValueKind)kind, bits);
 
     /// <summary>Gives null for anything but a boxed number, or a tensor that still only stands for one.</summary>
     internal static Scalar? From(object value) => value switch

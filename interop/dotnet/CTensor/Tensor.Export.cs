@@ -1,3 +1,5 @@
+using System.Buffers;
+
 namespace CTensor;
 
 // Out of a tensor: copies, shared memory and single numbers.
@@ -5,14 +7,36 @@ public sealed unsafe partial class Tensor
 {
     /// <summary>
     /// Copies the elements into new arrays: <c>float[][]</c>, <c>float[,]</c>, <c>long[][,]</c> and so on. They are
-    /// cast to the array's element type, as <c>To</c> casts.
+    /// cast to the array's element type.
     /// </summary>
+    /// <exception cref="OverflowException">An element is outside the range of that integer type.</exception>
     /// <exception cref="ShapeException">The array type does not have the tensor's number of axes.</exception>
     public TArray ToArray<TArray>()
         where TArray : class => (TArray)(object)Unpacker.Unpack(this, typeof(TArray));
 
+    /// <summary>Copies the elements in row-major order, cast to <typeparamref name="T"/>, from any strides.</summary>
+    /// <exception cref="OverflowException">An element is outside the range of that integer type.</exception>
+    /// <exception cref="ShapeException">The destination is too short.</exception>
+    public void CopyTo<T>(Span<T> destination)
+        where T : unmanaged
+    {
+        long count = Numel;
+        if (count > destination.Length)
+        {
+            throw Errors.For(
+                Status.Shape, $"the tensor has {count} elements, but the destination holds {destination.Length}");
+        }
+        using var block = new PinnedBlock(this, Elements.Of<T>());
+        new ReadOnlySpan<T>(block.Data, checked((int)block.Node.Count)).CopyTo(destination);
+    }
+
+    /// <inheritdoc cref="CopyTo{T}(Span{T})"/>
+    public void CopyTo<T>(T[] destination)
+        where T : unmanaged => CopyTo(destination.AsSpan());
+
     /// <summary>Reads one element, cast to <typeparamref name="T"/>.</summary>
     /// <param name="position">One index for each axis. A tensor with a single element needs none.</param>
+    /// <exception cref="OverflowException">The element is outside the range of that integer type.</exception>
     public T Item<T>(params long[] position)
         where T : unmanaged
     {
@@ -20,27 +44,39 @@ public sealed unsafe partial class Tensor
         DType wanted = Elements.Of<T>();
         using var pin = new Pin(this, out Info info);
         T item;
-        Core.Convert((byte*)&item, wanted, ref info.Data[Offset(info, position) * info.DType.Size()], info.DType, 1);
-        return item;
+        ref byte element = ref info.Data[Offset(info, position) * info.DType.Size()];
+        return Core.Convert((byte*)&item, wanted, ref element, info.DType, 1) == Status.Ok
+            ? item
+            : throw Dialect.CSharp.Misfit("the element", Node.Of(ref element, info.DType, []), wanted);
     }
 
     /// <summary>
-    /// Shares the elements of a contiguous tensor whose dtype is exactly <typeparamref name="T"/>. The span is valid
-    /// until this tensor is disposed or collected, and does not prevent either: hold the tensor in a scope or a
-    /// <c>using</c>, or take <see cref="AsMemory{T}"/>.
+    /// Shares the elements of a contiguous tensor whose dtype is exactly <typeparamref name="T"/>, until the result
+    /// is disposed. They stay valid that long even if the tensor is disposed first. No scope disposes the result.
     /// </summary>
     /// <exception cref="ArgumentException">The dtype differs, or the tensor is read-only or not contiguous.</exception>
+    /// <example><code>using var ids = batch.Values.Borrow&lt;long&gt;();</code></example>
+    public IMemoryOwner<T> Borrow<T>()
+        where T : unmanaged =>
+        new BorrowedMemory<T>(PinElements(writes: true, out T* data, out int length), data, length);
+
+    /// <summary>
+    /// Shares the elements of a contiguous tensor whose dtype is exactly <typeparamref name="T"/>, until the tensor
+    /// is disposed. The garbage collector cannot see a span, so from now on only Dispose or a scope frees the tensor.
+    /// </summary>
+    /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Span<T> AsSpan<T>()
-        where T : unmanaged => new(Share<T>(Describe(out _), writes: true, out int length), length);
+        where T : unmanaged => ShareSpan<T>(writes: true);
 
     /// <summary>As <see cref="AsSpan{T}"/>, and for read-only tensors too.</summary>
     public ReadOnlySpan<T> AsReadOnlySpan<T>()
-        where T : unmanaged => new(Share<T>(Describe(out _), writes: false, out int length), length);
+        where T : unmanaged => ShareSpan<T>(writes: false);
 
     /// <summary>
-    /// As <see cref="AsSpan{T}"/>, but the elements stay valid, even past Dispose, for as long as the Memory is
-    /// reachable or pinned. A span taken from it needs it to stay so.
+    /// Shares the elements, even past Dispose, for as long as the Memory is reachable or pinned: so they are freed
+    /// only after a garbage collection. Its <c>Span</c> counts as one from <see cref="AsSpan{T}"/>.
     /// </summary>
+    /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Memory<T> AsMemory<T>()
         where T : unmanaged => ShareMemory<T>(writes: true);
 
@@ -91,13 +127,30 @@ public sealed unsafe partial class Tensor
         return (T*)info.Data;
     }
 
+    private Span<T> ShareSpan<T>(bool writes)
+        where T : unmanaged
+    {
+        T* data = Share<T>(Describe(out _), writes, out int length);
+        HideFromCollector();
+        return new(data, length);
+    }
+
     private Memory<T> ShareMemory<T>(bool writes)
+        where T : unmanaged
+    {
+        var manager = new TensorMemory<T>(this, PinElements(writes, out T* data, out int length), data, length);
+        Collector.NoteUnowned();
+        return manager.Memory;
+    }
+
+    private Pin PinElements<T>(bool writes, out T* data, out int length)
         where T : unmanaged
     {
         var pin = new Pin(this, out Info info);
         try
         {
-            return new TensorMemory<T>(pin, Share<T>(info, writes, out int length), length).Memory;
+            data = Share<T>(info, writes, out length);
+            return pin;
         }
         catch
         {

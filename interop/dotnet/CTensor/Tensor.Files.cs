@@ -5,7 +5,7 @@ public sealed partial class Tensor
     private static readonly Function SaveFile = new("save");
     private static readonly Function LoadFile = new("load");
 
-    /// <summary>Writes named tensors to a <c>.safetensors</c> file, atomically.</summary>
+    /// <summary>Writes named tensors to a <c>.safetensors</c> or <c>.npz</c> file, atomically.</summary>
     public static void Save(IReadOnlyDictionary<string, Tensor> tensors, string path) =>
         Call.To(SaveFile).With(tensors).With(path).Run();
 
@@ -14,7 +14,7 @@ public sealed partial class Tensor
     /// <exception cref="System.IO.IOException">The file cannot be read.</exception>
     public static Tensor Load(string path) => Read(path, named: false)[0].Value;
 
-    /// <summary>Reads the named tensors in a <c>.safetensors</c> file. Loading runs no code.</summary>
+    /// <summary>Reads the named tensors in a <c>.safetensors</c> or <c>.npz</c> file. Loading runs no code.</summary>
     /// <inheritdoc cref="Load" path="/exception"/>
     public static Dictionary<string, Tensor> LoadAll(string path) => new(Read(path, named: true));
 

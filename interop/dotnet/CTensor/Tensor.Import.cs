@@ -1,3 +1,5 @@
+using System.Buffers;
+
 namespace CTensor;
 
 // Into a tensor: copies and shared memory.
@@ -8,40 +10,42 @@ public sealed unsafe partial class Tensor
 
     /// <summary>Copies nested data of even shape.</summary>
     /// <param name="data">
-    /// A number, a tensor, an array of any rank, a list, a Memory, an ArraySegment or any other enumerable, nested
-    /// in any way. An enumerable is read once.
+    /// A number, an enum, a vector, a tensor, an array of any rank, a list, a Memory, JSON or any other ordered
+    /// enumerable, nested in any way. An enumerable is read once.
     /// </param>
     /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
-    /// <exception cref="RaggedException">The data is uneven. <see cref="Batch.From"/> pads such data.</exception>
+    /// <param name="nullValue">What stands for a number that is null. By default a null is an error.</param>
+    /// <exception cref="RaggedException">The data is uneven. A <see cref="Batch"/> pads such data.</exception>
     /// <exception cref="ArgumentException">Something in the data is null or no number.</exception>
-    public static Tensor From(object data, DType? dtype = null) => new(Packer.Dense(data, dtype));
+    /// <exception cref="OverflowException">A number is outside the range of an integer dtype.</exception>
+    public static Tensor From(object data, DType? dtype = null, Scalar? nullValue = null) =>
+        new(Packer.Dense(data, dtype, nullValue));
 
-    /// <inheritdoc cref="From(object, DType?)"/>
-    public static Tensor From<T>(T[] data, DType? dtype = null) => From((object)data, dtype);
+    /// <inheritdoc cref="From(object, DType?, Scalar?)"/>
+    public static Tensor From<T>(T[] data, DType? dtype = null, Scalar? nullValue = null) =>
+        From((object)data, dtype, nullValue);
 
     /// <summary>Copies a span of numbers or of rows.</summary>
-    /// <inheritdoc cref="From(object, DType?)" path="/param[@name='dtype']|/exception"/>
-    public static Tensor From<T>(ReadOnlySpan<T> data, DType? dtype = null)
-    {
-        if (Elements.Find<T>() is not DType own)
-        {
-            return From(data.ToArray(), dtype);
-        }
-        DType wanted = dtype?.Checked() ?? own;
-        ulong handle = Core.Empty(wanted, [data.Length], out byte* target);
-        Core.Convert(target, wanted, ref Node.Of(data, own).First, own, data.Length);
-        return new Tensor(handle);
-    }
+    /// <inheritdoc cref="From(object, DType?, Scalar?)" path="/param[@name!='data']|/exception"/>
+    public static Tensor From<T>(ReadOnlySpan<T> data, DType? dtype = null, Scalar? nullValue = null) =>
+        Elements.Find<T>() is DType own && Packer.TryLine(Node.Of(data, own), dtype ?? own) is not 0 and var handle
+            ? new(handle)
+            : From(data.ToArray(), dtype, nullValue);
 
-    /// <inheritdoc cref="From{T}(ReadOnlySpan{T}, DType?)"/>
-    public static Tensor From<T>(Span<T> data, DType? dtype = null) => From((ReadOnlySpan<T>)data, dtype);
+    /// <inheritdoc cref="From{T}(ReadOnlySpan{T}, DType?, Scalar?)"/>
+    public static Tensor From<T>(Span<T> data, DType? dtype = null, Scalar? nullValue = null) =>
+        From((ReadOnlySpan<T>)data, dtype, nullValue);
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor From(object data, int number) => throw new NotSupportedException();
 
     /// <summary>
     /// Shares a <c>T[]</c> or <c>T[,...]</c>: a write to either shows in both. The array stays pinned until the
     /// tensor and all its views are freed.
     /// </summary>
     /// <param name="array">An array of numbers.</param>
-    /// <param name="shape">A shape with exactly as many elements; by default the array's own.</param>
+    /// <param name="shape">A shape with as many elements, which may hold one -1; by default the array's own.</param>
     public static Tensor Wrap(Array array, params long[] shape)
     {
         ArgumentNullException.ThrowIfNull(array);
@@ -50,7 +54,7 @@ public sealed unsafe partial class Tensor
 
     /// <summary>Shares memory, which stays pinned until the tensor and all its views are freed.</summary>
     /// <param name="memory">The elements.</param>
-    /// <param name="shape">A shape with exactly as many elements; by default one axis.</param>
+    /// <param name="shape">A shape with as many elements, which may hold one -1; by default one axis.</param>
     public static Tensor Wrap<T>(Memory<T> memory, params long[] shape)
         where T : unmanaged => new(SharedMemory.Share<T>(memory, Given(shape), readOnly: false));
 
@@ -58,6 +62,28 @@ public sealed unsafe partial class Tensor
     /// <inheritdoc cref="Wrap{T}(Memory{T}, long[])" path="/param"/>
     public static Tensor Wrap<T>(ReadOnlyMemory<T> memory, params long[] shape)
         where T : unmanaged => new(SharedMemory.Share(memory, Given(shape), readOnly: true));
+
+    /// <inheritdoc cref="Wrap(Array, long[])"/>
+    public static Tensor Wrap(Array array, Ints shape) => Wrap(array, shape.Items!);
+
+    /// <inheritdoc cref="Wrap{T}(Memory{T}, long[])"/>
+    public static Tensor Wrap<T>(Memory<T> memory, Ints shape)
+        where T : unmanaged => Wrap(memory, shape.Items!);
+
+    /// <inheritdoc cref="Wrap{T}(ReadOnlyMemory{T}, long[])"/>
+    public static Tensor Wrap<T>(ReadOnlyMemory<T> memory, Ints shape)
+        where T : unmanaged => Wrap(memory, shape.Items!);
+
+    /// <summary>Shares native memory, which must stay valid until the tensor and all its views are freed.</summary>
+    /// <param name="address">The first element, aligned to its size. The others follow in row-major order.</param>
+    /// <param name="dtype">What the bytes are; nothing is cast.</param>
+    /// <param name="shape">The size of each axis.</param>
+    /// <param name="release">
+    /// Runs once, on any thread, when the last view is freed. It must neither throw nor use this library.
+    /// </param>
+    /// <param name="readOnly">Whether the tensor refuses writes.</param>
+    public static Tensor Wrap(nint address, DType dtype, Ints shape, Action? release = null, bool readOnly = false) =>
+        new(SharedMemory.Share(new MemoryHandle((void*)address), dtype.Checked(), [.. shape], readOnly, release));
 
     private static long[]? Given(long[]? shape) => shape is { Length: > 0 } ? shape : null;
 }

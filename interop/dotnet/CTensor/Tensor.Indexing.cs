@@ -2,11 +2,6 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    private static readonly Function GetItem = new("Tensor.__getitem__");
-    private static readonly Function SetItem = new("Tensor.__setitem__");
-    private static readonly Function GetByText = new("_capi.indexing.get");
-    private static readonly Function SetByText = new("_capi.indexing.set");
-
     /// <summary>
     /// Reads or writes as PyTorch's <c>t[...]</c> does. Integers and ranges give a view; tensors, masks and arrays
     /// of indices give a copy. The value written is a number, a tensor or an array; it is broadcast and cast.
@@ -15,24 +10,34 @@ public sealed partial class Tensor
     [IndexerName("At")]
     public Tensor this[params TensorIndex[] items]
     {
-        get => Call.To(GetItem).With(this).With(items).ToTensor();
-        set => Call.To(SetItem).With(this).With(items).WithData(value).Run();
+        get => Call.Into(this).WithIndices(items).Read();
+        set => Call.Into(this).WithData(value).WithIndices(items).Assign();
     }
 
     /// <summary>Reads by an index string such as <c>":, {}:, ::2"</c>. The text is parsed, never evaluated.</summary>
     /// <param name="index">Python's index syntax without the brackets. <c>{}</c> stands for the next argument.</param>
     /// <param name="args">Integers; for a whole item also tensors, masks, arrays of indices or null.</param>
     public Tensor Get(string index, params object?[]? args) =>
-        Call.To(GetByText).With(this).With(index).WithEach(Arguments(args)).ToTensor();
+        Call.Into(this).With(index).WithEach(Arguments(args)).Read();
 
     /// <summary>Writes by an index string.</summary>
     /// <param name="value">
-    /// A number, or anything that <see cref="From(object, DType?)"/> takes. It is broadcast and cast.
+    /// A number, or anything that <see cref="From(object, DType?, Scalar?)"/> takes. It is broadcast and cast.
     /// </param>
     /// <param name="index">As for <see cref="Get"/>.</param>
     /// <param name="args">As for <see cref="Get"/>.</param>
     public void Set(object value, string index, params object?[]? args) =>
-        Call.To(SetByText).With(this).WithData(value).With(index).WithEach(Arguments(args)).Run();
+        Call.Into(this).WithValueFor(this, value).With(index).WithEach(Arguments(args)).Assign();
+
+    // Not IEnumerable, by which one tensor would pass for a list of tensors, as in `Cat(t)`.
+    /// <summary>Lets <c>foreach</c> visit a view of each row. <c>Unbind()</c> gives them as an array.</summary>
+    public IEnumerator<Tensor> GetEnumerator()
+    {
+        for (long row = 0, rows = Size(0); row < rows; row++)
+        {
+            yield return this[row];
+        }
+    }
 
     // C# passes a lone null, or a lone jagged array, as the array of arguments itself.
     private static object?[] Arguments(object?[]? args) => (args is null or Array[]) ? [args] : args;

@@ -10,7 +10,7 @@ public sealed partial class Tensor
 
     internal Scalar? Literal => IsDeferred ? Scalar.From(number!) : null;
 
-    /// <summary>A tensor without axes, as <see cref="From(object, DType?)"/> gives.</summary>
+    /// <summary>A tensor without axes, as <see cref="From(object, DType?, Scalar?)"/> gives.</summary>
     public static implicit operator Tensor(bool value) => new((object)value);
 
     /// <inheritdoc cref="implicit operator Tensor(bool)"/>

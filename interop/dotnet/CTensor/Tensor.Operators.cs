@@ -1,7 +1,6 @@
 namespace CTensor;
 
 // A number on either side converts to a Tensor that reaches the core as that number, so it promotes as in Python.
-// == and != keep comparing references; Eq and Ne compare elements.
 public sealed partial class Tensor
 {
     private static readonly Operator Plus = new("add", "radd");
@@ -14,6 +13,8 @@ public sealed partial class Tensor
     private static readonly Operator Xor = new("xor", "rxor");
     private static readonly Operator ShiftLeft = new("lshift", "rlshift");
     private static readonly Operator ShiftRight = new("rshift", "rrshift");
+    private static readonly Operator Same = new("eq", "eq");
+    private static readonly Operator Different = new("ne", "ne");
     private static readonly Operator Below = new("lt", "gt");
     private static readonly Operator AtMost = new("le", "ge");
     private static readonly Operator Above = new("gt", "lt");
@@ -51,6 +52,24 @@ public sealed partial class Tensor
     /// <summary>Shifts the bits of integers to the right, and keeps the sign.</summary>
     public static Tensor operator >>(Tensor left, Tensor right) => ShiftRight.Apply(left, right);
 
+    /// <summary>Compares elementwise, and gives a mask. <see cref="Equal"/> gives one bool.</summary>
+    public static Tensor operator ==(Tensor left, Tensor right) => Same.Apply(left, right);
+
+    /// <summary>Compares elementwise, and gives a mask.</summary>
+    public static Tensor operator !=(Tensor left, Tensor right) => Different.Apply(left, right);
+
+    /// <summary>Tests for null.</summary>
+    public static bool operator ==(Tensor? left, Null? right) => left is null;
+
+    /// <summary>Tests for null.</summary>
+    public static bool operator !=(Tensor? left, Null? right) => left is not null;
+
+    /// <summary>Tests for null.</summary>
+    public static bool operator ==(Null? left, Tensor? right) => right is null;
+
+    /// <summary>Tests for null.</summary>
+    public static bool operator !=(Null? left, Tensor? right) => right is not null;
+
     /// <summary>Compares elementwise, and gives a mask.</summary>
     public static Tensor operator <(Tensor left, Tensor right) => Below.Apply(left, right);
 
@@ -68,6 +87,24 @@ public sealed partial class Tensor
 
     /// <summary>Bitwise not, which inverts a mask.</summary>
     public static Tensor operator ~(Tensor operand) => Call.To(Invert).With(operand).ToTensor();
+
+    /// <summary>Compares references, so that tensors can be keys. <see cref="Equal"/> compares elements.</summary>
+    public override bool Equals(object? obj) => ReferenceEquals(this, obj);
+
+    /// <inheritdoc/>
+    public override int GetHashCode() => RuntimeHelpers.GetHashCode(this);
+
+    /// <summary>The type of the literal in <c>t == null</c>, which thus stays a bool. It has no instances.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public sealed class Null
+    {
+        private Null()
+        {
+        }
+
+        /// <summary>Makes the compiler prefer this type to <see cref="Tensor"/> for a null.</summary>
+        public static implicit operator Tensor?(Null? nothing) => null;
+    }
 
     private sealed class Operator(string name, string reflectedName)
     {

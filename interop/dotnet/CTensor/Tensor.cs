@@ -9,6 +9,8 @@ namespace CTensor;
 /// Tensor states = Tensor.From(new[] { new[] { 1f, 2f }, new[] { 3f, 4f } });
 /// long[] best = states.Argmax(1).ToArray&lt;long[]&gt;();
 /// </code></example>
+[DebuggerDisplay("{Summary,nq}")]
+[DebuggerTypeProxy(typeof(DebuggerView))]
 public sealed unsafe partial class Tensor : NativeObject
 {
     private static readonly Function Represent = new("Tensor.__repr__");
@@ -29,17 +31,17 @@ public sealed unsafe partial class Tensor : NativeObject
     {
         get
         {
-            Reaper.Settle();
+            Collector.Settle();
             return Core.Table->LiveHandles();
         }
     }
 
-    /// <summary>The bytes of native memory that tensors hold. Wrapped arrays do not count.</summary>
+    /// <summary>The bytes that tensors hold, those of loaded files and wrapped memory included.</summary>
     public static long LiveBytes
     {
         get
         {
-            Reaper.Settle();
+            Collector.Settle();
             return Core.Table->LiveBytes();
         }
     }
@@ -73,7 +75,7 @@ public sealed unsafe partial class Tensor : NativeObject
     public long StorageOffset => Call.To(GetStorageOffset).With(this).ToLong();
 
     /// <summary>Whether the dtype is one of the four for real numbers.</summary>
-    public bool IsFloatingPoint => DType is DType.Float16 or DType.BFloat16 or DType.Float32 or DType.Float64;
+    public bool IsFloatingPoint => DType.IsFloatingPoint();
 
     /// <summary>Whether the elements lie side by side in row-major order.</summary>
     public bool IsContiguous => Describe(out _).IsContiguous;
@@ -81,10 +83,11 @@ public sealed unsafe partial class Tensor : NativeObject
     /// <summary>Whether writes are refused.</summary>
     public bool IsReadOnly => Describe(out _).IsReadOnly;
 
-    /// <summary>
-    /// The address of the first element, valid for as long as a span from <see cref="AsSpan{T}"/> is.
-    /// </summary>
+    /// <summary>The address of the first element, valid until this tensor is disposed or collected.</summary>
     public nint DataPtr => (nint)Describe(out _).Data;
+
+    // A debugger stops all other threads, one of which may hold the GIL. So this calls nothing that waits for it.
+    internal string Summary => IsDisposed ? "disposed" : Literal?.ToString() ?? $"{DType} {Axes.Format(Shape)}";
 
     /// <summary>The dtype that arithmetic on tensors of these two dtypes gives.</summary>
     public static DType PromoteTypes(DType type1, DType type2) => Call.To(Promote).With(type1).With(type2).ToDType();
@@ -114,5 +117,32 @@ public sealed unsafe partial class Tensor : NativeObject
         Core.Describe(Handle, out info);
         GC.KeepAlive(this);
         return ref info;
+    }
+
+    /// <summary>Stands in for the properties, some of which make tensors.</summary>
+    private sealed class DebuggerView(Tensor tensor)
+    {
+        private const int MostElements = 1000;
+
+        public long[] Shape => tensor.Shape;
+
+        public long[] Strides => tensor.Strides;
+
+        public DType DType => tensor.DType;
+
+        public object[] FirstElements => [.. Enumerable.Range(0, (int)Math.Min(tensor.Numel, MostElements)).Select(At)];
+
+        private object At(int flat)
+        {
+            long[] position = Shape;
+            long rest = flat;
+            for (int axis = position.Length - 1; axis >= 0; axis--)
+            {
+                (rest, position[axis]) = Math.DivRem(rest, position[axis]);
+            }
+            return tensor.IsFloatingPoint ? tensor.Item<double>(position)
+                : DType == DType.UInt64 ? tensor.Item<ulong>(position)
+                : (object)tensor.Item<long>(position);
+        }
     }
 }

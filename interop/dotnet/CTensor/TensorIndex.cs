@@ -47,7 +47,7 @@ public readonly struct TensorIndex
         new(new Value(ValueKind.Slice, step), start, stop);
 
     /// <summary>
-    /// Indices or a mask in any form that <see cref="Tensor.From(object, DType?)"/> takes, such as a list.
+    /// Indices or a mask in any form that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes, such as a list.
     /// </summary>
     public static TensorIndex From(object data) =>
         new(data ?? throw new ArgumentNullException(nameof(data), "use TensorIndex.None for a new axis"));

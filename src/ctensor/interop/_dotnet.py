@@ -3,6 +3,7 @@
 The packer is C# code in CTensor.dll, so a conversion is one bridge call whatever the number of rows.
 """
 
+import struct
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -14,6 +15,7 @@ from ctensor._capi import table
 
 _ASSEMBLY = Path(__file__).with_name("_lib") / "CTensor.dll"
 _INFER = -1
+_NONE, _BOOL, _INT, _UINT, _FLOAT = range(5)  # the kinds of a ct_value
 
 
 @cache
@@ -35,7 +37,13 @@ def _bridge() -> Any:
     if not loaded and not _ASSEMBLY.is_file():
         raise RuntimeError("CTensor.dll is not built; run `python -m ctensor build dotnet`")
     assembly = loaded[0] if loaded else clr.AddReference(str(_ASSEMBLY))
-    return System.Activator.CreateInstance(assembly.GetType("CTensor.Bridge"))
+    bridge = System.Activator.CreateInstance(assembly.GetType("CTensor.Bridge"))
+    if bridge.TableAddress() != table.table_address():
+        raise RuntimeError(
+            "CTensor.dll already runs on its bundled runtime; "
+            "start Python before the first call of CTensor, or set CTENSOR_PYTHON"
+        )
+    return bridge
 
 
 @cache
@@ -52,11 +60,22 @@ def _call(name: str, *arguments: object) -> Any:
     except sys.modules["System"].Exception as error:
         if not (status := _bridge().StatusOf(error)):
             raise
-        raise table.error_for(status, error.Message.replace("Batch.From()", "batch()")) from None
+        raise table.error_for(status, _bridge().MessageOf(error)) from None
 
 
 def _code(dtype: ctensor.dtype | None) -> int:
     return _INFER if dtype is None else dtype._code
+
+
+def _number(value: float | None) -> tuple[int, int]:
+    """The kind and the bits of a ct_value."""
+    if value is None:
+        return _NONE, 0
+    if isinstance(value, float) or not -(2**63) <= value < 2**64:
+        return _FLOAT, struct.unpack("q", struct.pack("d", value))[0]
+    if value >= 2**63:
+        return _UINT, value - 2**64
+    return _BOOL if isinstance(value, bool) else _INT, int(value)
 
 
 def _take_tensor(handle: int) -> ctensor.Tensor:
@@ -64,8 +83,8 @@ def _take_tensor(handle: int) -> ctensor.Tensor:
     return taken
 
 
-def tensor(data: object, dtype: ctensor.dtype | None) -> ctensor.Tensor:
-    return _take_tensor(_call("Dense", data, _code(dtype)))
+def tensor(data: object, dtype: ctensor.dtype | None, null_value: float | None = None) -> ctensor.Tensor:
+    return _take_tensor(_call("Dense", data, _code(dtype), *_number(null_value)))
 
 
 def share(data: object) -> ctensor.Tensor | None:
@@ -73,15 +92,17 @@ def share(data: object) -> ctensor.Tensor | None:
     return _take_tensor(handle) if handle else None
 
 
-def batch(data: object, dtype: ctensor.dtype | None, padding: Any) -> Any:
+def batch(data: object, dtype: ctensor.dtype | None, padding: Any, null_value: float | None = None) -> Any:
     _bridge()  # fails before there is a handle to lose
-    options = table.give(padding), padding.pads_left, padding.cuts_left
-    return table.take(_call("Padded", data, _code(dtype), *options))
+    null = _number(null_value)
+    return table.take(_call("Padded", data, _code(dtype), table.give(padding), *null))
 
 
-def ragged(data: object, dtype: ctensor.dtype | None) -> tuple[ctensor.Tensor, ctensor.Tensor]:
-    pair = _call("Ragged", data, _code(dtype))
-    return _take_tensor(pair.Item1), _take_tensor(pair.Item2)
+def ragged(
+    data: object, dtype: ctensor.dtype | None, null_value: float | None = None
+) -> tuple[ctensor.Tensor, ctensor.Tensor]:
+    rows = table.take(_call("Ragged", data, _code(dtype), *_number(null_value)))
+    return rows.values, rows.offsets
 
 
 def gather(rows: list[Any]) -> object:

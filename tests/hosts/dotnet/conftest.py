@@ -24,10 +24,11 @@ class Program:
         variables = os.environ | {"CTENSOR_PYTHON": sys.executable} | changes
         return {name: str(value) for name, value in variables.items() if value is not None}
 
-    def run(self, *arguments, **changes):
+    def run(self, *arguments, input=None, **changes):
         return subprocess.run(
             [*self.command, *map(str, arguments)],
             env=self.environment(**changes),
+            input=input,
             capture_output=True,
             text=True,
             timeout=TIME_LIMIT,

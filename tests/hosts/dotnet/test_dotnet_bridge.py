@@ -110,8 +110,14 @@ def test_even_data_equals_numpys(net, expected, data):
     st.data(),
 )
 def test_a_cast_on_the_way_equals_numpys(net, values, dtype, data):
-    packed = ct.tensor(build(net, data.draw, values.tolist(), net.Int16), dtype=getattr(ct, dtype))
-    np.testing.assert_array_equal(packed.numpy(), values.astype(dtype), strict=True)
+    source, expected = build(net, data.draw, values.tolist(), net.Int16), values.astype(dtype)
+    misfits = np.argwhere(expected != values) if "int" in dtype else []
+    if len(misfits):
+        place = "".join(rf"\[{index}\]" for index in misfits[0])
+        with pytest.raises(OverflowError, match=rf"data{place} is .* does not fit {dtype}"):
+            ct.tensor(source, dtype=getattr(ct, dtype))
+    else:
+        np.testing.assert_array_equal(ct.tensor(source, getattr(ct, dtype)).numpy(), expected, strict=True)
 
 
 @given(st.integers(2, 4), st.none() | st.integers(1, 5), st.sampled_from(["left", "right"]), st.data())
@@ -197,7 +203,7 @@ def test_errors_are_pythons_and_name_the_place(net):
     message = r"data\[1\] has length 1, but data\[0\] has length 2; use batch\(\) to pad"
     with pytest.raises(ct.RaggedError, match=message):
         ct.tensor(jagged(net, net.Int32, [[1, 2], [3], [4, 5, 6]]))
-    with pytest.raises(TypeError, match=r"data\[1\] is null"):
+    with pytest.raises(TypeError, match=r"data\[1\] is null; pass null_value"):
         ct.batch(jagged(net, net.Int32, [[1], None]))
     with pytest.raises(TypeError, match=r"data\[0\] is a System.String"):
         ct.tensor(net.Array[net.String](["1"]))

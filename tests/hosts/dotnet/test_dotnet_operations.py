@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ctensor._runtime.wording import dtype_constant
 from generate import csharp, samples
 from generate.description import Form, Kind, operations
 from generate.samples import Elements
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.once
 
 
 def dtype_of(name):
-    return "DType." + csharp.pascal(name).replace("Uint", "UInt").replace("Bfloat", "BFloat")
+    return dtype_constant(name).csharp
 
 
 def expression(kind, value):
@@ -84,8 +85,10 @@ def exactly(method, given):
 
 def naturally(method, given):
     """Bare literals by position, as people write them: the compiler must find the same operation."""
+    by_position = True
     for position, (argument, text) in enumerate(given.items()):
-        by_position = argument == method.declared[position] and argument.source.name != "out"
+        by_position &= argument == method.declared[position] and argument.source.name != "out"
+        by_position &= not argument.by_name
         yield text if by_position else f"{argument.name}: {text}"
 
 

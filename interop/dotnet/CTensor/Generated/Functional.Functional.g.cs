@@ -6,12 +6,12 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
-    public static Tensor Normalize(Tensor input, double p = 2.0, long dim = 1, double eps = 1e-12, Tensor? @out = null) =>
+    public static Tensor Normalize(Tensor input, double p = 2.0, long dim = 1, ByName _ = default, double eps = 1e-12, Tensor? @out = null) =>
         Call.To(callNormalize1 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
     private static Function? callNormalize1;
 
     /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
-    public static Tensor Normalize(Tensor input, [Optional, DefaultParameterValue(2.0D)] double p, long[] dim, double eps = 1e-12, Tensor? @out = null) =>
+    public static Tensor Normalize(Tensor input, [Optional, DefaultParameterValue(2.0D)] double p, Ints dim, double eps = 1e-12, Tensor? @out = null) =>
         Call.To(callNormalize2 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
     private static Function? callNormalize2;
 

@@ -7,7 +7,7 @@ public static partial class Functional
 {
     /// <summary>Pads the last axes. <c>pad</c> holds the sizes before and after each, from the last axis backwards; a negative size cuts.</summary>
     /// <remarks><paramref name="mode"/> is one of "constant", "reflect", "replicate", "circular".</remarks>
-    public static Tensor Pad(Tensor input, long[] pad, string mode = "constant", Scalar? value = null) =>
+    public static Tensor Pad(Tensor input, Ints pad, string mode = "constant", Scalar? value = null) =>
         Call.To(callPad1 ??= new("nn.functional.pad")).With(input).With(pad).With(mode).WithOptional(value).ToTensor();
     private static Function? callPad1;
 }

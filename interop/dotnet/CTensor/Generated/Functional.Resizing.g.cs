@@ -5,21 +5,21 @@ namespace CTensor;
 
 public static partial class Functional
 {
-    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scale_factor</c>.</summary>
+    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
     /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
-    public static Tensor Interpolate(Tensor input, long? size = null, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
+    public static Tensor Interpolate(Tensor input, long? size = null, ByName _ = default, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
         Call.To(callInterpolate1 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).WithOptional(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
     private static Function? callInterpolate1;
 
-    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scale_factor</c>.</summary>
+    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
     /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
     public static Tensor Interpolate(Tensor input, [Optional] long? size, double[] scaleFactor, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
         Call.To(callInterpolate2 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).With(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
     private static Function? callInterpolate2;
 
-    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scale_factor</c>.</summary>
+    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
     /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
-    public static Tensor Interpolate(Tensor input, long[] size, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
+    public static Tensor Interpolate(Tensor input, Ints size, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
         Call.To(callInterpolate3 ??= new("nn.functional.interpolate")).With(input).With(size).WithOptional(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
     private static Function? callInterpolate3;
 }

@@ -5,13 +5,13 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary><c>input + alpha * other</c>.</summary>
+    /// <summary><c>this + alpha * other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Add(Tensor other, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callAdd1 ??= new("Tensor.add", "alpha,out")).With(this).WithData(other).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callAdd1;
 
-    /// <summary><c>add</c> in place.</summary>
+    /// <summary><c>Add</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Add_(Tensor other, Scalar? alpha = null) =>
         Call.To(callAdd_1 ??= new("Tensor.add_", "alpha")).With(this).WithData(other).With(alpha ?? 1).ToSelf(this);
@@ -23,19 +23,19 @@ public sealed partial class Tensor
         Call.To(callClamp1 ??= new("Tensor.clamp", "out")).With(this).WithOptionalData(min).WithOptionalData(max).WithOptional(@out).ToTensor();
     private static Function? callClamp1;
 
-    /// <summary><c>clamp</c> in place.</summary>
+    /// <summary><c>Clamp</c> in place.</summary>
     /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
     public Tensor Clamp_(Tensor? min = null, Tensor? max = null) =>
         Call.To(callClamp_1 ??= new("Tensor.clamp_")).With(this).WithOptionalData(min).WithOptionalData(max).ToSelf(this);
     private static Function? callClamp_1;
 
-    /// <summary>The quotient: a float, unless <c>rounding_mode</c> rounds it down or towards zero.</summary>
+    /// <summary>The quotient: a float, unless <c>roundingMode</c> rounds it down or towards zero.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="roundingMode"/> is one of "trunc", "floor".</remarks>
     public Tensor Div(Tensor other, string? roundingMode = null, Tensor? @out = null) =>
         Call.To(callDiv1 ??= new("Tensor.div", "rounding_mode,out")).With(this).WithData(other).WithOptional(roundingMode).WithOptional(@out).ToTensor();
     private static Function? callDiv1;
 
-    /// <summary><c>div</c> in place.</summary>
+    /// <summary><c>Div</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="roundingMode"/> is one of "trunc", "floor".</remarks>
     public Tensor Div_(Tensor other, string? roundingMode = null) =>
         Call.To(callDiv_1 ??= new("Tensor.div_", "rounding_mode")).With(this).WithData(other).WithOptional(roundingMode).ToSelf(this);
@@ -47,7 +47,7 @@ public sealed partial class Tensor
         Call.To(callFloorDivide1 ??= new("Tensor.floor_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callFloorDivide1;
 
-    /// <summary><c>floor_divide</c> in place.</summary>
+    /// <summary><c>FloorDivide</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor FloorDivide_(Tensor other) =>
         Call.To(callFloorDivide_1 ??= new("Tensor.floor_divide_")).With(this).WithData(other).ToSelf(this);
@@ -59,19 +59,19 @@ public sealed partial class Tensor
         Call.To(callFmod1 ??= new("Tensor.fmod", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callFmod1;
 
-    /// <summary><c>fmod</c> in place.</summary>
+    /// <summary><c>Fmod</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Fmod_(Tensor other) =>
         Call.To(callFmod_1 ??= new("Tensor.fmod_")).With(this).WithData(other).ToSelf(this);
     private static Function? callFmod_1;
 
-    /// <summary><c>input + weight * (end - input)</c>, for floats.</summary>
+    /// <summary><c>this + weight * (end - this)</c>, for floats.</summary>
     /// <remarks><paramref name="weight"/> may be a number.</remarks>
     public Tensor Lerp(Tensor end, Tensor weight, Tensor? @out = null) =>
         Call.To(callLerp1 ??= new("Tensor.lerp", "out")).With(this).With(end).WithData(weight).WithOptional(@out).ToTensor();
     private static Function? callLerp1;
 
-    /// <summary><c>lerp</c> in place.</summary>
+    /// <summary><c>Lerp</c> in place.</summary>
     /// <remarks><paramref name="weight"/> may be a number.</remarks>
     public Tensor Lerp_(Tensor end, Tensor weight) =>
         Call.To(callLerp_1 ??= new("Tensor.lerp_")).With(this).With(end).WithData(weight).ToSelf(this);
@@ -93,19 +93,19 @@ public sealed partial class Tensor
         Call.To(callMul1 ??= new("Tensor.mul", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callMul1;
 
-    /// <summary><c>mul</c> in place.</summary>
+    /// <summary><c>Mul</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Mul_(Tensor other) =>
         Call.To(callMul_1 ??= new("Tensor.mul_")).With(this).WithData(other).ToSelf(this);
     private static Function? callMul_1;
 
-    /// <summary><c>input</c> to the power of <c>exponent</c>.</summary>
+    /// <summary><c>this</c> to the power of <c>exponent</c>.</summary>
     /// <remarks><paramref name="exponent"/> may be a number.</remarks>
     public Tensor Pow(Tensor exponent, Tensor? @out = null) =>
         Call.To(callPow1 ??= new("Tensor.pow", "out")).With(this).WithData(exponent).WithOptional(@out).ToTensor();
     private static Function? callPow1;
 
-    /// <summary><c>pow</c> in place.</summary>
+    /// <summary><c>Pow</c> in place.</summary>
     /// <remarks><paramref name="exponent"/> may be a number.</remarks>
     public Tensor Pow_(Tensor exponent) =>
         Call.To(callPow_1 ??= new("Tensor.pow_")).With(this).WithData(exponent).ToSelf(this);
@@ -117,19 +117,19 @@ public sealed partial class Tensor
         Call.To(callRemainder1 ??= new("Tensor.remainder", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callRemainder1;
 
-    /// <summary><c>remainder</c> in place.</summary>
+    /// <summary><c>Remainder</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Remainder_(Tensor other) =>
         Call.To(callRemainder_1 ??= new("Tensor.remainder_")).With(this).WithData(other).ToSelf(this);
     private static Function? callRemainder_1;
 
-    /// <summary><c>input - alpha * other</c>.</summary>
+    /// <summary><c>this - alpha * other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Sub(Tensor other, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callSub1 ??= new("Tensor.sub", "alpha,out")).With(this).WithData(other).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callSub1;
 
-    /// <summary><c>sub</c> in place.</summary>
+    /// <summary><c>Sub</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Sub_(Tensor other, Scalar? alpha = null) =>
         Call.To(callSub_1 ??= new("Tensor.sub_", "alpha")).With(this).WithData(other).With(alpha ?? 1).ToSelf(this);
@@ -141,7 +141,7 @@ public sealed partial class Tensor
         Call.To(callTrueDivide1 ??= new("Tensor.true_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callTrueDivide1;
 
-    /// <summary><c>true_divide</c> in place.</summary>
+    /// <summary><c>TrueDivide</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor TrueDivide_(Tensor other) =>
         Call.To(callTrueDivide_1 ??= new("Tensor.true_divide_")).With(this).WithData(other).ToSelf(this);

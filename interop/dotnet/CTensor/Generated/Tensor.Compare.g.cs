@@ -5,7 +5,7 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>Whether <c>isclose</c> holds everywhere.</summary>
+    /// <summary>Whether <c>Isclose</c> holds everywhere.</summary>
     public bool Allclose(Tensor other, double rtol = 1e-05, double atol = 1e-08, bool equalNan = false) =>
         Call.To(callAllclose1 ??= new("Tensor.allclose")).With(this).With(other).With(rtol).With(atol).With(equalNan).ToBool();
     private static Function? callAllclose1;
@@ -16,7 +16,7 @@ public sealed partial class Tensor
         Call.To(callBitwiseAnd1 ??= new("Tensor.bitwise_and", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseAnd1;
 
-    /// <summary><c>bitwise_and</c> in place.</summary>
+    /// <summary><c>BitwiseAnd</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor BitwiseAnd_(Tensor other) =>
         Call.To(callBitwiseAnd_1 ??= new("Tensor.bitwise_and_")).With(this).WithData(other).ToSelf(this);
@@ -27,7 +27,7 @@ public sealed partial class Tensor
         Call.To(callBitwiseNot1 ??= new("Tensor.bitwise_not", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callBitwiseNot1;
 
-    /// <summary><c>bitwise_not</c> in place.</summary>
+    /// <summary><c>BitwiseNot</c> in place.</summary>
     public Tensor BitwiseNot_() =>
         Call.To(callBitwiseNot_1 ??= new("Tensor.bitwise_not_")).With(this).ToSelf(this);
     private static Function? callBitwiseNot_1;
@@ -38,7 +38,7 @@ public sealed partial class Tensor
         Call.To(callBitwiseOr1 ??= new("Tensor.bitwise_or", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseOr1;
 
-    /// <summary><c>bitwise_or</c> in place.</summary>
+    /// <summary><c>BitwiseOr</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor BitwiseOr_(Tensor other) =>
         Call.To(callBitwiseOr_1 ??= new("Tensor.bitwise_or_")).With(this).WithData(other).ToSelf(this);
@@ -50,19 +50,19 @@ public sealed partial class Tensor
         Call.To(callBitwiseXor1 ??= new("Tensor.bitwise_xor", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseXor1;
 
-    /// <summary><c>bitwise_xor</c> in place.</summary>
+    /// <summary><c>BitwiseXor</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor BitwiseXor_(Tensor other) =>
         Call.To(callBitwiseXor_1 ??= new("Tensor.bitwise_xor_")).With(this).WithData(other).ToSelf(this);
     private static Function? callBitwiseXor_1;
 
-    /// <summary>True where <c>input</c> equals <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> equals <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Eq(Tensor other, Tensor? @out = null) =>
         Call.To(callEq1 ??= new("Tensor.eq", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callEq1;
 
-    /// <summary><c>eq</c> in place.</summary>
+    /// <summary><c>Eq</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Eq_(Tensor other) =>
         Call.To(callEq_1 ??= new("Tensor.eq_")).With(this).WithData(other).ToSelf(this);
@@ -73,25 +73,25 @@ public sealed partial class Tensor
         Call.To(callEqual1 ??= new("Tensor.equal")).With(this).With(other).ToBool();
     private static Function? callEqual1;
 
-    /// <summary>True where <c>input</c> is at least <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> is at least <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Ge(Tensor other, Tensor? @out = null) =>
         Call.To(callGe1 ??= new("Tensor.ge", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callGe1;
 
-    /// <summary><c>ge</c> in place.</summary>
+    /// <summary><c>Ge</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Ge_(Tensor other) =>
         Call.To(callGe_1 ??= new("Tensor.ge_")).With(this).WithData(other).ToSelf(this);
     private static Function? callGe_1;
 
-    /// <summary>True where <c>input</c> is greater than <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> is greater than <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Gt(Tensor other, Tensor? @out = null) =>
         Call.To(callGt1 ??= new("Tensor.gt", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callGt1;
 
-    /// <summary><c>gt</c> in place.</summary>
+    /// <summary><c>Gt</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Gt_(Tensor other) =>
         Call.To(callGt_1 ??= new("Tensor.gt_")).With(this).WithData(other).ToSelf(this);
@@ -117,13 +117,13 @@ public sealed partial class Tensor
         Call.To(callIsnan1 ??= new("Tensor.isnan")).With(this).ToTensor();
     private static Function? callIsnan1;
 
-    /// <summary>True where <c>input</c> is at most <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> is at most <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Le(Tensor other, Tensor? @out = null) =>
         Call.To(callLe1 ??= new("Tensor.le", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callLe1;
 
-    /// <summary><c>le</c> in place.</summary>
+    /// <summary><c>Le</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Le_(Tensor other) =>
         Call.To(callLe_1 ??= new("Tensor.le_")).With(this).WithData(other).ToSelf(this);
@@ -134,17 +134,17 @@ public sealed partial class Tensor
         Call.To(callLogicalAnd1 ??= new("Tensor.logical_and", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalAnd1;
 
-    /// <summary><c>logical_and</c> in place.</summary>
+    /// <summary><c>LogicalAnd</c> in place.</summary>
     public Tensor LogicalAnd_(Tensor other) =>
         Call.To(callLogicalAnd_1 ??= new("Tensor.logical_and_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalAnd_1;
 
-    /// <summary>True where <c>input</c> is zero.</summary>
+    /// <summary>True where <c>this</c> is zero.</summary>
     public Tensor LogicalNot(Tensor? @out = null) =>
         Call.To(callLogicalNot1 ??= new("Tensor.logical_not", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLogicalNot1;
 
-    /// <summary><c>logical_not</c> in place.</summary>
+    /// <summary><c>LogicalNot</c> in place.</summary>
     public Tensor LogicalNot_() =>
         Call.To(callLogicalNot_1 ??= new("Tensor.logical_not_")).With(this).ToSelf(this);
     private static Function? callLogicalNot_1;
@@ -154,7 +154,7 @@ public sealed partial class Tensor
         Call.To(callLogicalOr1 ??= new("Tensor.logical_or", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalOr1;
 
-    /// <summary><c>logical_or</c> in place.</summary>
+    /// <summary><c>LogicalOr</c> in place.</summary>
     public Tensor LogicalOr_(Tensor other) =>
         Call.To(callLogicalOr_1 ??= new("Tensor.logical_or_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalOr_1;
@@ -164,30 +164,30 @@ public sealed partial class Tensor
         Call.To(callLogicalXor1 ??= new("Tensor.logical_xor", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalXor1;
 
-    /// <summary><c>logical_xor</c> in place.</summary>
+    /// <summary><c>LogicalXor</c> in place.</summary>
     public Tensor LogicalXor_(Tensor other) =>
         Call.To(callLogicalXor_1 ??= new("Tensor.logical_xor_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalXor_1;
 
-    /// <summary>True where <c>input</c> is less than <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> is less than <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Lt(Tensor other, Tensor? @out = null) =>
         Call.To(callLt1 ??= new("Tensor.lt", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callLt1;
 
-    /// <summary><c>lt</c> in place.</summary>
+    /// <summary><c>Lt</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Lt_(Tensor other) =>
         Call.To(callLt_1 ??= new("Tensor.lt_")).With(this).WithData(other).ToSelf(this);
     private static Function? callLt_1;
 
-    /// <summary>True where <c>input</c> differs from <c>other</c>.</summary>
+    /// <summary>True where <c>this</c> differs from <c>other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Ne(Tensor other, Tensor? @out = null) =>
         Call.To(callNe1 ??= new("Tensor.ne", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callNe1;
 
-    /// <summary><c>ne</c> in place.</summary>
+    /// <summary><c>Ne</c> in place.</summary>
     /// <remarks><paramref name="other"/> may be a number.</remarks>
     public Tensor Ne_(Tensor other) =>
         Call.To(callNe_1 ??= new("Tensor.ne_")).With(this).WithData(other).ToSelf(this);

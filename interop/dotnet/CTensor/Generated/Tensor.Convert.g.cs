@@ -36,6 +36,10 @@ public sealed partial class Tensor
         Call.To(callTo1 ??= new("Tensor.to", "copy")).With(this).With(dtype).With(copy).ToTensor();
     private static Function? callTo1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor To(int number) => throw new NotSupportedException();
+
     /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
     public Tensor To(Tensor other, bool copy = false) =>
         Call.To(callTo2 ??= new("Tensor.to", "copy")).With(this).With(other).With(copy).ToTensor();

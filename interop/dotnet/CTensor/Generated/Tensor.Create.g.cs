@@ -6,9 +6,13 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>A tensor of this tensor's dtype whose elements are not set.</summary>
-    public Tensor NewEmpty(long[] size, DType? dtype = null) =>
+    public Tensor NewEmpty(Ints size, DType? dtype = null) =>
         Call.To(callNewEmpty1 ??= new("Tensor.new_empty", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewEmpty1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor NewEmpty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of this tensor's dtype whose elements are not set.</summary>
     public Tensor NewEmpty(params long[] sizes) =>
@@ -16,14 +20,22 @@ public sealed partial class Tensor
     private static Function? callNewEmpty2;
 
     /// <summary>One value throughout, of this tensor's dtype.</summary>
-    public Tensor NewFull(long[] size, Scalar fillValue, DType? dtype = null) =>
+    public Tensor NewFull(Ints size, Scalar fillValue, DType? dtype = null) =>
         Call.To(callNewFull1 ??= new("Tensor.new_full", "dtype")).With(this).With(size).With(fillValue).WithOptional(dtype).ToTensor();
     private static Function? callNewFull1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor NewFull(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
+
     /// <summary>Ones of this tensor's dtype.</summary>
-    public Tensor NewOnes(long[] size, DType? dtype = null) =>
+    public Tensor NewOnes(Ints size, DType? dtype = null) =>
         Call.To(callNewOnes1 ??= new("Tensor.new_ones", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewOnes1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor NewOnes(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Ones of this tensor's dtype.</summary>
     public Tensor NewOnes(params long[] sizes) =>
@@ -31,9 +43,13 @@ public sealed partial class Tensor
     private static Function? callNewOnes2;
 
     /// <summary>Zeros of this tensor's dtype.</summary>
-    public Tensor NewZeros(long[] size, DType? dtype = null) =>
+    public Tensor NewZeros(Ints size, DType? dtype = null) =>
         Call.To(callNewZeros1 ??= new("Tensor.new_zeros", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewZeros1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor NewZeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Zeros of this tensor's dtype.</summary>
     public Tensor NewZeros(params long[] sizes) =>
@@ -51,10 +67,18 @@ public sealed partial class Tensor
         Call.To(callArange2 ??= new("arange", "dtype,out")).With(start).With(end).With(step ?? 1).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callArange2;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Arange(Scalar start, Scalar end, Scalar? step, int number) => throw new NotSupportedException();
+
     /// <summary>A tensor whose elements are not set.</summary>
-    public static Tensor Empty(long[] size, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Empty(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callEmpty1 ??= new("empty", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callEmpty1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Empty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor whose elements are not set.</summary>
     public static Tensor Empty(params long[] sizes) =>
@@ -71,25 +95,45 @@ public sealed partial class Tensor
         Call.To(callEye1 ??= new("eye", "dtype,out")).With(n).WithOptional(m).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callEye1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Eye(long n, long? m, int number) => throw new NotSupportedException();
+
     /// <summary>A tensor with one value throughout; bool, int64 or float32 as that value is.</summary>
-    public static Tensor Full(long[] size, Scalar fillValue, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Full(Ints size, Scalar fillValue, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callFull1 ??= new("full", "dtype,out")).With(size).With(fillValue).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callFull1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Full(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary>One value in the input's shape and dtype.</summary>
     public static Tensor FullLike(Tensor input, Scalar fillValue, DType? dtype = null) =>
         Call.To(callFullLike1 ??= new("full_like", "dtype")).With(input).With(fillValue).WithOptional(dtype).ToTensor();
     private static Function? callFullLike1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor FullLike(Tensor input, Scalar fillValue, int number) => throw new NotSupportedException();
+
     /// <summary><c>steps</c> evenly spaced numbers from <c>start</c> to <c>end</c>, both included.</summary>
     public static Tensor Linspace(Scalar start, Scalar end, long steps, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLinspace1 ??= new("linspace", "dtype,out")).With(start).With(end).With(steps).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLinspace1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Linspace(Scalar start, Scalar end, long steps, int number) => throw new NotSupportedException();
+
     /// <summary>A tensor of ones.</summary>
-    public static Tensor Ones(long[] size, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Ones(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callOnes1 ??= new("ones", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callOnes1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Ones(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of ones.</summary>
     public static Tensor Ones(params long[] sizes) =>
@@ -102,9 +146,13 @@ public sealed partial class Tensor
     private static Function? callOnesLike1;
 
     /// <summary>A tensor of zeros.</summary>
-    public static Tensor Zeros(long[] size, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Zeros(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callZeros1 ??= new("zeros", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callZeros1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Zeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of zeros.</summary>
     public static Tensor Zeros(params long[] sizes) =>

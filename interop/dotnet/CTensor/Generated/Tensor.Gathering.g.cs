@@ -76,13 +76,13 @@ public sealed partial class Tensor
         Call.To(callScatter2 ??= new("Tensor.scatter", "reduce,out")).With(this).With(dim).With(index).With(value).WithOptional(reduce).WithOptional(@out).ToTensor();
     private static Function? callScatter2;
 
-    /// <summary>The inverse of <c>gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
+    /// <summary>The inverse of <c>Gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
     /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
     public Tensor Scatter_(long dim, Tensor index, Tensor src, string? reduce = null) =>
         Call.To(callScatter_1 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(src).WithOptional(reduce).ToSelf(this);
     private static Function? callScatter_1;
 
-    /// <summary>The inverse of <c>gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
+    /// <summary>The inverse of <c>Gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
     /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
     public Tensor Scatter_(long dim, Tensor index, Scalar value, string? reduce = null) =>
         Call.To(callScatter_2 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(value).WithOptional(reduce).ToSelf(this);

@@ -6,50 +6,98 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double? mean = null, double? std = null, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages1 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, ByName _ = default, double? mean = null, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages1 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages1;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages2 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages2 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages2;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages3 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages3 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages3;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages4 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages4 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages4;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long[] size, double? mean = null, double? std = null, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages5 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages5 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages5;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long[] size, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages6 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages6 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages6;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long[] size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages7 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages7 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages7;
 
     /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long[] size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null) =>
-        Call.To(callBatchImages8 ??= new("batch_images", "mean,std,layout,out")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).ToTensor();
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages8 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
     private static Function? callBatchImages8;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double? mean = null, ByName _ = default, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages9 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages9;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, [Optional] ByName _, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages10 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages10;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages11 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages11;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages12 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages12;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages13 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages13;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages14 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages14;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
+        Call.To(callBatchImages15 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages15;
+
+    /// <summary>Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch. The filter is bilinear and antialiased. Values are scaled to 0..1, less <c>mean</c>, over <c>std</c>.</summary>
+    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
+        Call.To(callBatchImages16 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    private static Function? callBatchImages16;
 }

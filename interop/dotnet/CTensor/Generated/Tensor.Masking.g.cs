@@ -37,7 +37,7 @@ public sealed partial class Tensor
         Call.To(callMaskedSelect1 ??= new("Tensor.masked_select", "out")).With(this).With(mask).WithOptional(@out).ToTensor();
     private static Function? callMaskedSelect1;
 
-    /// <summary>A row of coordinates for each element that is not zero; <c>as_tuple</c>, a tensor for each axis.</summary>
+    /// <summary>A row of coordinates for each element that is not zero; <c>asTuple</c>, a tensor for each axis.</summary>
     public Tensor Nonzero(Tensor? @out = null) =>
         Call.To(callNonzero1 ??= new("Tensor.nonzero", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callNonzero1;

@@ -5,13 +5,13 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary><c>beta * input + alpha * (mat1 @ mat2)</c>. If <c>beta</c> is 0, NaNs in <c>input</c> are ignored.</summary>
+    /// <summary><c>beta * this + alpha * (mat1 @ mat2)</c>. If <c>beta</c> is 0, NaNs in <c>this</c> are ignored.</summary>
     /// <remarks><paramref name="beta"/> is 1 by default. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Addmm(Tensor mat1, Tensor mat2, Scalar? beta = null, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callAddmm1 ??= new("Tensor.addmm", "beta,alpha,out")).With(this).With(mat1).With(mat2).With(beta ?? 1).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callAddmm1;
 
-    /// <summary><c>addmm</c> in place.</summary>
+    /// <summary><c>Addmm</c> in place.</summary>
     /// <remarks><paramref name="beta"/> is 1 by default. <paramref name="alpha"/> is 1 by default.</remarks>
     public Tensor Addmm_(Tensor mat1, Tensor mat2, Scalar? beta = null, Scalar? alpha = null) =>
         Call.To(callAddmm_1 ??= new("Tensor.addmm_", "beta,alpha")).With(this).With(mat1).With(mat2).With(beta ?? 1).With(alpha ?? 1).ToSelf(this);

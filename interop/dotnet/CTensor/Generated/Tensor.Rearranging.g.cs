@@ -6,9 +6,14 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Reverses the order along the axes <c>dims</c>.</summary>
-    public Tensor Flip(params long[] dimensions) =>
-        Call.To(callFlip1 ??= new("Tensor.flip")).With(this).WithEach(dimensions).ToTensor();
+    public Tensor Flip(Ints dims) =>
+        Call.To(callFlip1 ??= new("Tensor.flip")).With(this).With(dims).ToTensor();
     private static Function? callFlip1;
+
+    /// <summary>Reverses the order along the axes <c>dims</c>.</summary>
+    public Tensor Flip(params long[] dimensions) =>
+        Call.To(callFlip2 ??= new("Tensor.flip")).With(this).WithEach(dimensions).ToTensor();
+    private static Function? callFlip2;
 
     /// <summary>Shifts the axes <c>dims</c>, or else the flattened tensor, so that what leaves one end enters the other.</summary>
     public Tensor Roll(long shifts, long? dims = null) =>
@@ -16,7 +21,7 @@ public sealed partial class Tensor
     private static Function? callRoll1;
 
     /// <summary>Shifts the axes <c>dims</c>, or else the flattened tensor, so that what leaves one end enters the other.</summary>
-    public Tensor Roll(long[] shifts, long[]? dims = null) =>
+    public Tensor Roll(Ints shifts, Ints? dims = null) =>
         Call.To(callRoll2 ??= new("Tensor.roll")).With(this).With(shifts).WithOptional(dims).ToTensor();
     private static Function? callRoll2;
 }

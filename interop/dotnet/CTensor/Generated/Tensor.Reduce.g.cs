@@ -11,7 +11,7 @@ public sealed partial class Tensor
     private static Function? callAll1;
 
     /// <summary>Whether no element is zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
-    public Tensor All(long[] dim, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor All(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAll2 ??= new("Tensor.all", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAll2;
 
@@ -21,7 +21,7 @@ public sealed partial class Tensor
     private static Function? callAmax1;
 
     /// <summary>The highest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
-    public Tensor Amax(long[] dim, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Amax(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmax2 ??= new("Tensor.amax", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmax2;
 
@@ -31,7 +31,7 @@ public sealed partial class Tensor
     private static Function? callAmin1;
 
     /// <summary>The lowest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
-    public Tensor Amin(long[] dim, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Amin(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmin2 ??= new("Tensor.amin", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmin2;
 
@@ -41,7 +41,7 @@ public sealed partial class Tensor
     private static Function? callAny1;
 
     /// <summary>Whether some element is not zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
-    public Tensor Any(long[] dim, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Any(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAny2 ??= new("Tensor.any", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAny2;
 
@@ -61,7 +61,7 @@ public sealed partial class Tensor
     private static Function? callCountNonzero1;
 
     /// <summary>How many elements are not zero, over <c>dim</c> or in all.</summary>
-    public Tensor CountNonzero(long[] dim) =>
+    public Tensor CountNonzero(Ints dim) =>
         Call.To(callCountNonzero2 ??= new("Tensor.count_nonzero")).With(this).With(dim).ToTensor();
     private static Function? callCountNonzero2;
 
@@ -71,21 +71,21 @@ public sealed partial class Tensor
     private static Function? callLogsumexp1;
 
     /// <summary>The logarithm of the sum of the exponentials over <c>dim</c>, without overflow.</summary>
-    public Tensor Logsumexp(long[] dim, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Logsumexp(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callLogsumexp2 ??= new("Tensor.logsumexp", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callLogsumexp2;
 
-    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>maximum</c>.</summary>
+    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Maximum</c>.</summary>
     public Tensor Max() =>
         Call.To(callMax1 ??= new("Tensor.max")).With(this).ToTensor();
     private static Function? callMax1;
 
-    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>maximum</c>.</summary>
+    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Maximum</c>.</summary>
     public ValuesIndices Max(long dim, bool keepdim = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callMax2 ??= new("Tensor.max", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToValuesIndices();
     private static Function? callMax2;
 
-    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>maximum</c>.</summary>
+    /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Maximum</c>.</summary>
     public Tensor Max(Tensor other, Tensor? @out = null) =>
         Call.To(callMax3 ??= new("Tensor.max", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMax3;
@@ -96,21 +96,21 @@ public sealed partial class Tensor
     private static Function? callMean1;
 
     /// <summary>The mean over <c>dim</c>, or of all elements. Bools and integers need a floating-point <c>dtype</c>.</summary>
-    public Tensor Mean(long[] dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
+    public Tensor Mean(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callMean2 ??= new("Tensor.mean", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callMean2;
 
-    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>minimum</c>.</summary>
+    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
     public Tensor Min() =>
         Call.To(callMin1 ??= new("Tensor.min")).With(this).ToTensor();
     private static Function? callMin1;
 
-    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>minimum</c>.</summary>
+    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
     public ValuesIndices Min(long dim, bool keepdim = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callMin2 ??= new("Tensor.min", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToValuesIndices();
     private static Function? callMin2;
 
-    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>minimum</c>.</summary>
+    /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
     public Tensor Min(Tensor other, Tensor? @out = null) =>
         Call.To(callMin3 ??= new("Tensor.min", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMin3;
@@ -120,23 +120,23 @@ public sealed partial class Tensor
         Call.To(callProd1 ??= new("Tensor.prod", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callProd1;
 
-    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>var</c>.</summary>
-    public Tensor Std(long? dim = null, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
+    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    public Tensor Std(long? dim = null, ByName _ = default, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd1 ??= new("Tensor.std", "correction,keepdim,out")).With(this).WithOptional(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd1;
 
-    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>var</c>.</summary>
-    public Tensor Std(long[] dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
+    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    public Tensor Std(Ints dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd2 ??= new("Tensor.std", "correction,keepdim,out")).With(this).With(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd2;
 
-    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>var</c>.</summary>
+    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
     public Tensor Std(long? dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd3 ??= new("Tensor.std", "out")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd3;
 
-    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>var</c>.</summary>
-    public Tensor Std(long[] dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
+    /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    public Tensor Std(Ints dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd4 ??= new("Tensor.std", "out")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd4;
 
@@ -146,17 +146,17 @@ public sealed partial class Tensor
     private static Function? callSum1;
 
     /// <summary>The sum over <c>dim</c>, or of all elements. Bools and integers add up as int64 by default.</summary>
-    public Tensor Sum(long[] dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
+    public Tensor Sum(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSum2 ??= new("Tensor.sum", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSum2;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
-    public Tensor Var(long? dim = null, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Var(long? dim = null, ByName _ = default, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar1 ??= new("Tensor.var", "correction,keepdim,out")).With(this).WithOptional(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar1;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
-    public Tensor Var(long[] dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Var(Ints dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar2 ??= new("Tensor.var", "correction,keepdim,out")).With(this).With(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar2;
 
@@ -166,7 +166,7 @@ public sealed partial class Tensor
     private static Function? callVar3;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
-    public Tensor Var(long[] dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
+    public Tensor Var(Ints dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar4 ??= new("Tensor.var", "out")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar4;
 }

@@ -5,7 +5,7 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>Gives a view or a copy with the axes from <c>start_dim</c> to <c>end_dim</c> merged into one.</summary>
+    /// <summary>Gives a view or a copy with the axes from <c>startDim</c> to <c>endDim</c> merged into one.</summary>
     public Tensor Flatten(long startDim = 0, long endDim = -1) =>
         Call.To(callFlatten1 ??= new("Tensor.flatten")).With(this).With(startDim).With(endDim).ToTensor();
     private static Function? callFlatten1;
@@ -16,9 +16,14 @@ public sealed partial class Tensor
     private static Function? callRavel1;
 
     /// <summary>Gives a view or a copy with another shape, in which one size may be -1.</summary>
-    public Tensor Reshape(params long[] sizes) =>
-        Call.To(callReshape1 ??= new("Tensor.reshape")).With(this).WithEach(sizes).ToTensor();
+    public Tensor Reshape(Ints shape) =>
+        Call.To(callReshape1 ??= new("Tensor.reshape")).With(this).With(shape).ToTensor();
     private static Function? callReshape1;
+
+    /// <summary>Gives a view or a copy with another shape, in which one size may be -1.</summary>
+    public Tensor Reshape(params long[] sizes) =>
+        Call.To(callReshape2 ??= new("Tensor.reshape")).With(this).WithEach(sizes).ToTensor();
+    private static Function? callReshape2;
 
     /// <summary>Gives a view or a copy with the shape of <c>other</c>.</summary>
     public Tensor ReshapeAs(Tensor other) =>
@@ -31,9 +36,14 @@ public sealed partial class Tensor
     private static Function? callSqueeze1;
 
     /// <summary>Gives a view without the axes of size 1: all of them, or those among <c>dim</c>.</summary>
-    public Tensor Squeeze(params long[] dims) =>
-        Call.To(callSqueeze2 ??= new("Tensor.squeeze")).With(this).WithEach(dims).ToTensor();
+    public Tensor Squeeze(Ints dim) =>
+        Call.To(callSqueeze2 ??= new("Tensor.squeeze")).With(this).With(dim).ToTensor();
     private static Function? callSqueeze2;
+
+    /// <summary>Gives a view without the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    public Tensor Squeeze(params long[] dims) =>
+        Call.To(callSqueeze3 ??= new("Tensor.squeeze")).With(this).WithEach(dims).ToTensor();
+    private static Function? callSqueeze3;
 
     /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
     public Tensor Squeeze_(long? dim = null) =>
@@ -41,12 +51,17 @@ public sealed partial class Tensor
     private static Function? callSqueeze_1;
 
     /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
-    public Tensor Squeeze_(params long[] dims) =>
-        Call.To(callSqueeze_2 ??= new("Tensor.squeeze_")).With(this).WithEach(dims).ToSelf(this);
+    public Tensor Squeeze_(Ints dim) =>
+        Call.To(callSqueeze_2 ??= new("Tensor.squeeze_")).With(this).With(dim).ToSelf(this);
     private static Function? callSqueeze_2;
 
+    /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    public Tensor Squeeze_(params long[] dims) =>
+        Call.To(callSqueeze_3 ??= new("Tensor.squeeze_")).With(this).WithEach(dims).ToSelf(this);
+    private static Function? callSqueeze_3;
+
     /// <summary>Gives a view with axis <c>dim</c> split into <c>sizes</c>, of which one may be -1.</summary>
-    public Tensor Unflatten(long dim, long[] sizes) =>
+    public Tensor Unflatten(long dim, Ints sizes) =>
         Call.To(callUnflatten1 ??= new("Tensor.unflatten")).With(this).With(dim).With(sizes).ToTensor();
     private static Function? callUnflatten1;
 
@@ -66,9 +81,14 @@ public sealed partial class Tensor
     private static Function? callView1;
 
     /// <summary>Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype.</summary>
-    public Tensor View(params long[] sizes) =>
-        Call.To(callView2 ??= new("Tensor.view")).With(this).WithEach(sizes).ToTensor();
+    public Tensor View(Ints size) =>
+        Call.To(callView2 ??= new("Tensor.view")).With(this).With(size).ToTensor();
     private static Function? callView2;
+
+    /// <summary>Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype.</summary>
+    public Tensor View(params long[] sizes) =>
+        Call.To(callView3 ??= new("Tensor.view")).With(this).WithEach(sizes).ToTensor();
+    private static Function? callView3;
 
     /// <summary>Gives a view with the shape of <c>other</c>.</summary>
     public Tensor ViewAs(Tensor other) =>

@@ -36,12 +36,12 @@ public sealed partial class Tensor
     private static Function? callSplit1;
 
     /// <summary>Gives views of pieces of axis <c>dim</c>: of one size (the last may be shorter), or of each size.</summary>
-    public Tensor[] Split(long[] splitSizeOrSections, long dim = 0) =>
+    public Tensor[] Split(Ints splitSizeOrSections, long dim = 0) =>
         Call.To(callSplit2 ??= new("Tensor.split")).With(this).With(splitSizeOrSections).With(dim).ToTensors();
     private static Function? callSplit2;
 
     /// <summary>Gives views of consecutive pieces of axis <c>dim</c>, whose sizes add up to that of the axis.</summary>
-    public Tensor[] SplitWithSizes(long[] splitSizes, long dim = 0) =>
+    public Tensor[] SplitWithSizes(Ints splitSizes, long dim = 0) =>
         Call.To(callSplitWithSizes1 ??= new("Tensor.split_with_sizes")).With(this).With(splitSizes).With(dim).ToTensors();
     private static Function? callSplitWithSizes1;
 
@@ -51,7 +51,7 @@ public sealed partial class Tensor
     private static Function? callTensorSplit1;
 
     /// <summary>Gives views of axis <c>dim</c> cut at the given indices, or into so many pieces of nearly one size.</summary>
-    public Tensor[] TensorSplit(long[] indicesOrSections, long dim = 0) =>
+    public Tensor[] TensorSplit(Ints indicesOrSections, long dim = 0) =>
         Call.To(callTensorSplit2 ??= new("Tensor.tensor_split")).With(this).With(indicesOrSections).With(dim).ToTensors();
     private static Function? callTensorSplit2;
 

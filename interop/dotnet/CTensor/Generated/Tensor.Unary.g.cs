@@ -10,7 +10,7 @@ public sealed partial class Tensor
         Call.To(callAbs1 ??= new("Tensor.abs", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callAbs1;
 
-    /// <summary><c>abs</c> in place.</summary>
+    /// <summary><c>Abs</c> in place.</summary>
     public Tensor Abs_() =>
         Call.To(callAbs_1 ??= new("Tensor.abs_")).With(this).ToSelf(this);
     private static Function? callAbs_1;
@@ -20,7 +20,7 @@ public sealed partial class Tensor
         Call.To(callCeil1 ??= new("Tensor.ceil", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callCeil1;
 
-    /// <summary><c>ceil</c> in place.</summary>
+    /// <summary><c>Ceil</c> in place.</summary>
     public Tensor Ceil_() =>
         Call.To(callCeil_1 ??= new("Tensor.ceil_")).With(this).ToSelf(this);
     private static Function? callCeil_1;
@@ -30,7 +30,7 @@ public sealed partial class Tensor
         Call.To(callCos1 ??= new("Tensor.cos", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callCos1;
 
-    /// <summary><c>cos</c> in place.</summary>
+    /// <summary><c>Cos</c> in place.</summary>
     public Tensor Cos_() =>
         Call.To(callCos_1 ??= new("Tensor.cos_")).With(this).ToSelf(this);
     private static Function? callCos_1;
@@ -40,7 +40,7 @@ public sealed partial class Tensor
         Call.To(callExp1 ??= new("Tensor.exp", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callExp1;
 
-    /// <summary><c>exp</c> in place.</summary>
+    /// <summary><c>Exp</c> in place.</summary>
     public Tensor Exp_() =>
         Call.To(callExp_1 ??= new("Tensor.exp_")).With(this).ToSelf(this);
     private static Function? callExp_1;
@@ -50,7 +50,7 @@ public sealed partial class Tensor
         Call.To(callFloor1 ??= new("Tensor.floor", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callFloor1;
 
-    /// <summary><c>floor</c> in place.</summary>
+    /// <summary><c>Floor</c> in place.</summary>
     public Tensor Floor_() =>
         Call.To(callFloor_1 ??= new("Tensor.floor_")).With(this).ToSelf(this);
     private static Function? callFloor_1;
@@ -60,17 +60,17 @@ public sealed partial class Tensor
         Call.To(callLog1 ??= new("Tensor.log", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog1;
 
-    /// <summary><c>log(1 + input)</c>, accurate near zero.</summary>
+    /// <summary><c>log(1 + this)</c>, accurate near zero.</summary>
     public Tensor Log1p(Tensor? @out = null) =>
         Call.To(callLog1p1 ??= new("Tensor.log1p", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog1p1;
 
-    /// <summary><c>log1p</c> in place.</summary>
+    /// <summary><c>Log1p</c> in place.</summary>
     public Tensor Log1p_() =>
         Call.To(callLog1p_1 ??= new("Tensor.log1p_")).With(this).ToSelf(this);
     private static Function? callLog1p_1;
 
-    /// <summary><c>log</c> in place.</summary>
+    /// <summary><c>Log</c> in place.</summary>
     public Tensor Log_() =>
         Call.To(callLog_1 ??= new("Tensor.log_")).With(this).ToSelf(this);
     private static Function? callLog_1;
@@ -80,7 +80,7 @@ public sealed partial class Tensor
         Call.To(callNanToNum1 ??= new("Tensor.nan_to_num", "out")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).WithOptional(@out).ToTensor();
     private static Function? callNanToNum1;
 
-    /// <summary><c>nan_to_num</c> in place.</summary>
+    /// <summary><c>NanToNum</c> in place.</summary>
     public Tensor NanToNum_(double? nan = 0.0, double? posinf = null, double? neginf = null) =>
         Call.To(callNanToNum_1 ??= new("Tensor.nan_to_num_")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).ToSelf(this);
     private static Function? callNanToNum_1;
@@ -90,17 +90,17 @@ public sealed partial class Tensor
         Call.To(callNeg1 ??= new("Tensor.neg", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callNeg1;
 
-    /// <summary><c>neg</c> in place.</summary>
+    /// <summary><c>Neg</c> in place.</summary>
     public Tensor Neg_() =>
         Call.To(callNeg_1 ??= new("Tensor.neg_")).With(this).ToSelf(this);
     private static Function? callNeg_1;
 
-    /// <summary><c>1 / input</c>.</summary>
+    /// <summary><c>1 / this</c>.</summary>
     public Tensor Reciprocal(Tensor? @out = null) =>
         Call.To(callReciprocal1 ??= new("Tensor.reciprocal", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callReciprocal1;
 
-    /// <summary><c>reciprocal</c> in place.</summary>
+    /// <summary><c>Reciprocal</c> in place.</summary>
     public Tensor Reciprocal_() =>
         Call.To(callReciprocal_1 ??= new("Tensor.reciprocal_")).With(this).ToSelf(this);
     private static Function? callReciprocal_1;
@@ -110,7 +110,7 @@ public sealed partial class Tensor
         Call.To(callRelu1 ??= new("Tensor.relu")).With(this).ToTensor();
     private static Function? callRelu1;
 
-    /// <summary><c>relu</c> in place.</summary>
+    /// <summary><c>Relu</c> in place.</summary>
     public Tensor Relu_() =>
         Call.To(callRelu_1 ??= new("Tensor.relu_")).With(this).ToSelf(this);
     private static Function? callRelu_1;
@@ -120,27 +120,27 @@ public sealed partial class Tensor
         Call.To(callRound1 ??= new("Tensor.round", "decimals,out")).With(this).With(decimals).WithOptional(@out).ToTensor();
     private static Function? callRound1;
 
-    /// <summary><c>round</c> in place.</summary>
+    /// <summary><c>Round</c> in place.</summary>
     public Tensor Round_(long decimals = 0) =>
         Call.To(callRound_1 ??= new("Tensor.round_", "decimals")).With(this).With(decimals).ToSelf(this);
     private static Function? callRound_1;
 
-    /// <summary><c>1 / sqrt(input)</c>.</summary>
+    /// <summary><c>1 / sqrt(this)</c>.</summary>
     public Tensor Rsqrt(Tensor? @out = null) =>
         Call.To(callRsqrt1 ??= new("Tensor.rsqrt", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callRsqrt1;
 
-    /// <summary><c>rsqrt</c> in place.</summary>
+    /// <summary><c>Rsqrt</c> in place.</summary>
     public Tensor Rsqrt_() =>
         Call.To(callRsqrt_1 ??= new("Tensor.rsqrt_")).With(this).ToSelf(this);
     private static Function? callRsqrt_1;
 
-    /// <summary><c>1 / (1 + exp(-input))</c>.</summary>
+    /// <summary><c>1 / (1 + exp(-this))</c>.</summary>
     public Tensor Sigmoid(Tensor? @out = null) =>
         Call.To(callSigmoid1 ??= new("Tensor.sigmoid", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSigmoid1;
 
-    /// <summary><c>sigmoid</c> in place.</summary>
+    /// <summary><c>Sigmoid</c> in place.</summary>
     public Tensor Sigmoid_() =>
         Call.To(callSigmoid_1 ??= new("Tensor.sigmoid_")).With(this).ToSelf(this);
     private static Function? callSigmoid_1;
@@ -150,7 +150,7 @@ public sealed partial class Tensor
         Call.To(callSign1 ??= new("Tensor.sign", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSign1;
 
-    /// <summary><c>sign</c> in place.</summary>
+    /// <summary><c>Sign</c> in place.</summary>
     public Tensor Sign_() =>
         Call.To(callSign_1 ??= new("Tensor.sign_")).With(this).ToSelf(this);
     private static Function? callSign_1;
@@ -160,7 +160,7 @@ public sealed partial class Tensor
         Call.To(callSin1 ??= new("Tensor.sin", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSin1;
 
-    /// <summary><c>sin</c> in place.</summary>
+    /// <summary><c>Sin</c> in place.</summary>
     public Tensor Sin_() =>
         Call.To(callSin_1 ??= new("Tensor.sin_")).With(this).ToSelf(this);
     private static Function? callSin_1;
@@ -170,17 +170,17 @@ public sealed partial class Tensor
         Call.To(callSqrt1 ??= new("Tensor.sqrt", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSqrt1;
 
-    /// <summary><c>sqrt</c> in place.</summary>
+    /// <summary><c>Sqrt</c> in place.</summary>
     public Tensor Sqrt_() =>
         Call.To(callSqrt_1 ??= new("Tensor.sqrt_")).With(this).ToSelf(this);
     private static Function? callSqrt_1;
 
-    /// <summary><c>input * input</c>.</summary>
+    /// <summary><c>this * this</c>.</summary>
     public Tensor Square(Tensor? @out = null) =>
         Call.To(callSquare1 ??= new("Tensor.square", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSquare1;
 
-    /// <summary><c>square</c> in place.</summary>
+    /// <summary><c>Square</c> in place.</summary>
     public Tensor Square_() =>
         Call.To(callSquare_1 ??= new("Tensor.square_")).With(this).ToSelf(this);
     private static Function? callSquare_1;
@@ -190,7 +190,7 @@ public sealed partial class Tensor
         Call.To(callTanh1 ??= new("Tensor.tanh", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callTanh1;
 
-    /// <summary><c>tanh</c> in place.</summary>
+    /// <summary><c>Tanh</c> in place.</summary>
     public Tensor Tanh_() =>
         Call.To(callTanh_1 ??= new("Tensor.tanh_")).With(this).ToSelf(this);
     private static Function? callTanh_1;
@@ -200,7 +200,7 @@ public sealed partial class Tensor
         Call.To(callTrunc1 ??= new("Tensor.trunc", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callTrunc1;
 
-    /// <summary><c>trunc</c> in place.</summary>
+    /// <summary><c>Trunc</c> in place.</summary>
     public Tensor Trunc_() =>
         Call.To(callTrunc_1 ??= new("Tensor.trunc_")).With(this).ToSelf(this);
     private static Function? callTrunc_1;

@@ -11,19 +11,24 @@ public sealed partial class Tensor
     private static Function? callT1;
 
     /// <summary>Gives a view of the storage with any sizes and strides that stay inside it.</summary>
-    public Tensor AsStrided(long[] size, long[] stride, long? storageOffset = null) =>
+    public Tensor AsStrided(Ints size, Ints stride, long? storageOffset = null) =>
         Call.To(callAsStrided1 ??= new("Tensor.as_strided")).With(this).With(size).With(stride).WithOptional(storageOffset).ToTensor();
     private static Function? callAsStrided1;
 
     /// <summary>Sets sizes and strides, which must stay inside the storage.</summary>
-    public Tensor AsStrided_(long[] size, long[] stride, long? storageOffset = null) =>
+    public Tensor AsStrided_(Ints size, Ints stride, long? storageOffset = null) =>
         Call.To(callAsStrided_1 ??= new("Tensor.as_strided_")).With(this).With(size).With(stride).WithOptional(storageOffset).ToSelf(this);
     private static Function? callAsStrided_1;
 
     /// <summary>Gives a view that is broadcast to the shape <c>size</c>.</summary>
-    public Tensor BroadcastTo(params long[] sizes) =>
-        Call.To(callBroadcastTo1 ??= new("Tensor.broadcast_to")).With(this).WithEach(sizes).ToTensor();
+    public Tensor BroadcastTo(Ints size) =>
+        Call.To(callBroadcastTo1 ??= new("Tensor.broadcast_to")).With(this).With(size).ToTensor();
     private static Function? callBroadcastTo1;
+
+    /// <summary>Gives a view that is broadcast to the shape <c>size</c>.</summary>
+    public Tensor BroadcastTo(params long[] sizes) =>
+        Call.To(callBroadcastTo2 ??= new("Tensor.broadcast_to")).With(this).WithEach(sizes).ToTensor();
+    private static Function? callBroadcastTo2;
 
     /// <summary>Gives a view of the diagonal of two axes, on a new last axis. A positive <c>offset</c> lies above it.</summary>
     public Tensor Diagonal(long offset = 0, long dim1 = 0, long dim2 = 1) =>
@@ -31,9 +36,14 @@ public sealed partial class Tensor
     private static Function? callDiagonal1;
 
     /// <summary>Gives a view in which axes of size 1, and new leading axes, repeat. A size of -1 keeps its axis.</summary>
-    public Tensor Expand(params long[] sizes) =>
-        Call.To(callExpand1 ??= new("Tensor.expand")).With(this).WithEach(sizes).ToTensor();
+    public Tensor Expand(Ints size) =>
+        Call.To(callExpand1 ??= new("Tensor.expand")).With(this).With(size).ToTensor();
     private static Function? callExpand1;
+
+    /// <summary>Gives a view in which axes of size 1, and new leading axes, repeat. A size of -1 keeps its axis.</summary>
+    public Tensor Expand(params long[] sizes) =>
+        Call.To(callExpand2 ??= new("Tensor.expand")).With(this).WithEach(sizes).ToTensor();
+    private static Function? callExpand2;
 
     /// <summary>Gives a view that is broadcast to the shape of <c>other</c>.</summary>
     public Tensor ExpandAs(Tensor other) =>
@@ -51,14 +61,19 @@ public sealed partial class Tensor
     private static Function? callMovedim1;
 
     /// <summary>Gives a view with the axes <c>source</c> at the places <c>destination</c>. The others keep their order.</summary>
-    public Tensor Movedim(long[] source, long[] destination) =>
+    public Tensor Movedim(Ints source, Ints destination) =>
         Call.To(callMovedim2 ??= new("Tensor.movedim")).With(this).With(source).With(destination).ToTensor();
     private static Function? callMovedim2;
 
     /// <summary>Gives a view with the axes in the order <c>dims</c>.</summary>
-    public Tensor Permute(params long[] dimensions) =>
-        Call.To(callPermute1 ??= new("Tensor.permute")).With(this).WithEach(dimensions).ToTensor();
+    public Tensor Permute(Ints dims) =>
+        Call.To(callPermute1 ??= new("Tensor.permute")).With(this).With(dims).ToTensor();
     private static Function? callPermute1;
+
+    /// <summary>Gives a view with the axes in the order <c>dims</c>.</summary>
+    public Tensor Permute(params long[] dimensions) =>
+        Call.To(callPermute2 ??= new("Tensor.permute")).With(this).WithEach(dimensions).ToTensor();
+    private static Function? callPermute2;
 
     /// <summary>Swaps the rows and columns of a matrix.</summary>
     public Tensor T_() =>
@@ -85,18 +100,18 @@ public sealed partial class Tensor
         Call.To(callBroadcastTensors1 ??= new("broadcast_tensors")).WithEach(tensors).ToTensors();
     private static Function? callBroadcastTensors1;
 
-    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing="xy"</c> the first two axes are swapped; the default is "ij".</summary>
+    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
     /// <remarks><paramref name="indexing"/> is one of "ij", "xy".</remarks>
     public static Tensor[] Meshgrid(IEnumerable<Tensor> tensors, string? indexing = null) =>
         Call.To(callMeshgrid1 ??= new("meshgrid", "indexing")).With(tensors).WithOptional(indexing).ToTensors();
     private static Function? callMeshgrid1;
 
-    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing="xy"</c> the first two axes are swapped; the default is "ij".</summary>
+    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
     public static Tensor[] Meshgrid(params Tensor[] tensors) =>
         Call.To(callMeshgrid2 ??= new("meshgrid")).WithEach(tensors).ToTensors();
     private static Function? callMeshgrid2;
 
-    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing="xy"</c> the first two axes are swapped; the default is "ij".</summary>
+    /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
     /// <remarks><paramref name="indexing"/> is one of "ij", "xy".</remarks>
     public static Tensor[] Meshgrid(Tensor[] tensors, string? indexing = null) =>
         Call.To(callMeshgrid3 ??= new("meshgrid", "indexing")).WithEach(tensors).WithOptional(indexing).ToTensors();

@@ -23,31 +23,27 @@ internal readonly unsafe struct Pin : IDisposable
 /// <summary>A tensor's elements side by side in a given dtype: its own memory if that fits, else a copy.</summary>
 internal sealed unsafe class PinnedBlock : IDisposable
 {
-    private static readonly Function Cast = new("Tensor.to", "dtype");
-    private static readonly Function Contiguous = new("Tensor.contiguous");
+    private static readonly Function Copy = new("tensor");
 
     private readonly DType dtype;
-    private Pin pin;
+    private readonly Pin pin;
 
-    public PinnedBlock(Tensor tensor, DType? wanted = null)
+    public PinnedBlock(Tensor tensor, DType? wanted = null, bool copies = false)
     {
         pin = new Pin(tensor, out Info info);
         dtype = wanted ?? info.DType;
-        try
-        {
-            if (info.DType != dtype)
-            {
-                Replace(Call.To(Cast).With(tensor).With(dtype).ToHandle(), !info.IsContiguous, out info);
-            }
-            else if (!info.IsContiguous)
-            {
-                Replace(Call.To(Contiguous).With(tensor).ToHandle(), false, out info);
-            }
-        }
-        catch
+        if (copies || info.DType != dtype || !info.IsContiguous)
         {
             pin.Dispose();
-            throw;
+            ulong copy = Call.To(Copy).With(tensor).With(dtype).ToHandle();
+            try
+            {
+                pin = new Pin(copy, out info);
+            }
+            finally
+            {
+                Core.Release(copy);
+            }
         }
         Data = info.Data;
         Shape = info.Shape.ToArray();
@@ -60,23 +56,4 @@ internal sealed unsafe class PinnedBlock : IDisposable
     public Node Node => Node.Of(ref *Data, dtype, Shape);
 
     public void Dispose() => pin.Dispose();
-
-    private void Replace(ulong copy, bool mayBeStrided, out Info info)
-    {
-        try
-        {
-            if (mayBeStrided)
-            {
-                Replace(Call.To(Contiguous).WithHandle(copy).ToHandle(), false, out info);
-                return;
-            }
-            var next = new Pin(copy, out info);
-            pin.Dispose();
-            pin = next;
-        }
-        finally
-        {
-            Core.Release(copy);
-        }
-    }
 }

@@ -2,7 +2,8 @@ namespace CTensor;
 
 /// <summary>
 /// Disposes the tensors and batches that are made while it is open. It follows <c>await</c>, and the tasks and
-/// threads started inside it. Scopes nest, and may be disposed twice or out of order.
+/// threads started inside it; what those make after its end is theirs. Scopes nest, and may be disposed twice or
+/// out of order.
 /// </summary>
 /// <example><code>
 /// using var scope = Scope.Open();
@@ -12,88 +13,137 @@ public sealed class Scope : IDisposable
 {
     private static readonly AsyncLocal<Scope?> Current = new();
 
-    private readonly Scope? parent;
-    private readonly List<NativeObject> members = [];
+    // Null for a suspension.
+    private readonly List<NativeObject>? members;
+    private volatile Scope? parent;
     private volatile bool closed;
 
-    private Scope(Scope? parent) => this.parent = parent;
+    private Scope(List<NativeObject>? members)
+    {
+        this.members = members;
+        parent = Current.Value is { closed: false } current ? current : null;
+    }
 
     /// <summary>Opens a scope inside the current one.</summary>
-    public static Scope Open() => Current.Value = new Scope(NearestOpen(Current.Value));
+    public static Scope Open() => Current.Value = new Scope([]);
 
-    /// <summary>Lets something outlive this scope: the enclosing scope takes it over, if there is one.</summary>
+    /// <summary>
+    /// Until the result is disposed, the scopes that are open now take nothing. Tasks that start meanwhile stay
+    /// outside them for good, so start background work and build singletons under it.
+    /// </summary>
+    public static IDisposable Suspend() => Current.Value = new Scope(null);
+
+    /// <summary>Lets something outlive this scope: the enclosing scope takes it over, if that is open.</summary>
     /// <returns><paramref name="item"/>.</returns>
     public T Keep<T>(T item)
         where T : NativeObject
     {
         ArgumentNullException.ThrowIfNull(item);
-        lock (members)
+        _ = item.Handle;
+        if ((item.Owner == this || (item.Owner as NativeObject)?.Owner == this) && parent?.TryAdd(item) != true)
         {
-            ObjectDisposedException.ThrowIf(item.IsDisposed, item);
-            if (item.Owner == this || (item.Owner as NativeObject)?.Owner == this)
-            {
-                Adopt(item, parent);
-            }
+            item.HandTo(null);
         }
+        return item;
+    }
+
+    /// <summary>Takes something over from its scope or its maker, such as a tensor from another thread.</summary>
+    /// <returns><paramref name="item"/>.</returns>
+    /// <exception cref="ObjectDisposedException">The scope or the item is disposed.</exception>
+    public T Adopt<T>(T item)
+        where T : NativeObject
+    {
+        ArgumentNullException.ThrowIfNull(item);
+        ObjectDisposedException.ThrowIf(!TryAdd(item), this);
         return item;
     }
 
     /// <summary>Disposes all that was made inside this scope and not kept.</summary>
     public void Dispose()
     {
-        NativeObject[] made;
+        CloseMembers();
+        closed = true;
+
+        // Only this flow of work goes back to the enclosing scope. Tasks that outlive this one have none.
+        Scope? inner = Current.Value;
+        if (inner == this)
+        {
+            Current.Value = parent;
+            return;
+        }
+        while (inner != null && inner.parent != this)
+        {
+            inner = inner.parent;
+        }
+        if (inner != null)
+        {
+            inner.parent = parent;
+        }
+    }
+
+    internal static bool TryCollect(NativeObject item) => Current.Value?.TryAdd(item) == true;
+
+    private void CloseMembers()
+    {
+        if (members == null)
+        {
+            return;
+        }
         lock (members)
         {
+            if (closed)
+            {
+                return;
+            }
             closed = true;
-            made = [.. members];
-            members.Clear();
         }
 
-        // Outside the lock, since it waits for the GIL; and in one call, to wait only once.
-        Core.Release(Array.ConvertAll(made, member => member.Owner == this ? member.Close() : 0));
-        Current.Value = NearestOpen(Current.Value);
-    }
-
-    internal static void Adopt(NativeObject item) => Adopt(item, Current.Value);
-
-    private static void Adopt(NativeObject item, Scope? scope)
-    {
-        while (scope != null && !scope.TryAdd(item))
+        // Outside the lock, since a release may wait for the GIL.
+        Unsafe.SkipInit(out Releases releases);
+        releases.Begin();
+        foreach (NativeObject member in members)
         {
-            scope = scope.parent;
+            member.CloseFor(this, ref releases);
         }
-        if (scope == null)
-        {
-            item.Owner = null;
-        }
-    }
-
-    private static Scope? NearestOpen(Scope? scope)
-    {
-        while (scope is { closed: true })
-        {
-            scope = scope.parent;
-        }
-        return scope;
+        releases.Flush();
+        members.Clear();
     }
 
     private bool TryAdd(NativeObject item)
     {
+        if (members == null)
+        {
+            return false;
+        }
         lock (members)
         {
             if (closed)
             {
                 return false;
             }
-            if (members.Count == members.Capacity)
+            if (members.Count == members.Capacity && members.Count > 0)
             {
                 // A scope around a long loop must not grow with what the loop has disposed.
                 members.RemoveAll(member => member.IsDisposed || member.Owner != this);
                 members.EnsureCapacity(2 * members.Count);
             }
-            item.Owner = this;
+            item.HandTo(this);
             members.Add(item);
             return true;
         }
+    }
+}
+
+/// <summary>Takes tensors and batches out of their scopes.</summary>
+public static class Ownership
+{
+    /// <summary>Leaves every scope, as a static or a cached tensor must. It is then yours to dispose.</summary>
+    /// <returns><paramref name="item"/>.</returns>
+    public static T Persist<T>(this T item)
+        where T : NativeObject
+    {
+        ArgumentNullException.ThrowIfNull(item);
+        item.HandTo(null);
+        return item;
     }
 }

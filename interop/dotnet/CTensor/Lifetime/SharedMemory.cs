@@ -2,39 +2,34 @@ using System.Buffers;
 
 namespace CTensor;
 
-/// <summary>Makes tensors on managed memory, which stays pinned until their last view is gone.</summary>
+/// <summary>Makes tensors on the user's memory, which stays pinned until their last view is gone.</summary>
 internal static unsafe class SharedMemory
 {
     /// <summary>A null shape stands for the array's own.</summary>
     public static ulong Share(Array array, long[]? shape)
     {
-        Type item = array.GetType().GetElementType()!;
-        DType dtype = Elements.Find(item) ?? throw Errors.For(
+        DType dtype = Elements.Stored(array.GetType().GetElementType()!) ?? throw Errors.For(
             Status.Type,
             $"only one block of numbers can be shared, not a {array.GetType()}; use Tensor.From() to copy");
+        shape = Resolve(shape, GridSource.ShapeOf(array));
         GCHandle pinned = GCHandle.Alloc(array, GCHandleType.Pinned);
-        var memory = new MemoryHandle((void*)pinned.AddrOfPinnedObject(), pinned);
-        return Share(memory, dtype, array.LongLength, shape ?? GridSource.ShapeOf(array), readOnly: false);
+        return Share(new MemoryHandle((void*)pinned.AddrOfPinnedObject(), pinned), dtype, shape, readOnly: false);
     }
 
     public static ulong Share<T>(ReadOnlyMemory<T> memory, long[]? shape, bool readOnly)
     {
-        DType dtype = Elements.Of<T>();
-        return Share(memory.Pin(), dtype, memory.Length, shape ?? [memory.Length], readOnly);
+        DType dtype = Elements.Stored(typeof(T)) ?? throw Elements.Unsupported(typeof(T));
+        shape = Resolve(shape, [memory.Length, .. Elements.AxesOf(typeof(T))]);
+        return Share(memory.Pin(), dtype, shape, readOnly);
     }
 
-    private static ulong Share(
-        MemoryHandle memory, DType dtype, long count, ReadOnlySpan<long> givenShape, bool readOnly)
+    /// <summary><paramref name="release"/> runs with the last view's end, and not after a failure.</summary>
+    public static ulong Share(MemoryHandle memory, DType dtype, long[] shape, bool readOnly, Action? release = null)
     {
-        GCHandle context = GCHandle.Alloc(new StrongBox<MemoryHandle>(memory));
+        GCHandle context = GCHandle.Alloc(new Loan(memory, release));
         try
         {
-            // A copy, so that no other thread can change the shape once it is checked.
-            long[] shape = givenShape.ToArray();
-            if (shape.Any(extent => extent < 0) || shape.Aggregate(1.0, (size, extent) => size * extent) != count)
-            {
-                throw Errors.For(Status.Shape, $"shape {Axes.Format(shape)} does not fit {count} elements");
-            }
+            Collector.Relieve();
             ulong handle;
             fixed (long* extents = shape)
             {
@@ -46,25 +41,46 @@ internal static unsafe class SharedMemory
         }
         catch
         {
-            Release(context);
+            context.Free();
+            memory.Dispose();
             throw;
         }
     }
 
-    [UnmanagedCallersOnly]
-    private static void OnRelease(nint context) => Release((GCHandle)context);
-
-    private static void Release(GCHandle context)
+    /// <summary>Gives a copy, so that no other thread can change the shape once it is checked.</summary>
+    private static long[] Resolve(long[]? asked, long[] own)
     {
-        var memory = (StrongBox<MemoryHandle>)context.Target!;
+        long[] shape = [.. asked ?? own];
+        long count = Axes.Product(own);
+        int open = Array.IndexOf(shape, -1);
+        double given = shape.Where((_, axis) => axis != open).Aggregate(1.0, (size, extent) => size * extent);
+        if (open >= 0 && given > 0)
+        {
+            shape[open] = (long)(count / given);
+            given *= shape[open];
+        }
+        return given == count && shape.All(extent => extent >= 0)
+            ? shape
+            : throw Errors.For(Status.Shape, $"shape {Axes.Format(asked)} does not fit {count} elements");
+    }
+
+    [UnmanagedCallersOnly]
+    private static void OnRelease(nint address)
+    {
+        var context = (GCHandle)address;
+        var loan = (Loan)context.Target!;
         context.Free();
         try
         {
-            memory.Value.Dispose();
+            loan.Memory.Dispose();
         }
         catch (ObjectDisposedException)
         {
             // The memory's owner is gone already, and there is no caller to tell.
         }
+        loan.Release?.Invoke();
     }
+
+    /// <summary>As a type of this assembly, it keeps the assembly loaded while the core may still call back.</summary>
+    private sealed record Loan(MemoryHandle Memory, Action? Release);
 }

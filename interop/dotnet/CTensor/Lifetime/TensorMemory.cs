@@ -3,15 +3,21 @@ using System.Buffers;
 namespace CTensor;
 
 /// <summary>Holds a pin on a tensor for as long as any Memory or MemoryHandle refers to it.</summary>
-internal sealed unsafe class TensorMemory<T>(Pin pin, T* data, int length) : MemoryManager<T>
+internal sealed unsafe class TensorMemory<T>(Tensor tensor, Pin pin, T* data, int length) : MemoryManager<T>
     where T : unmanaged
 {
-    // A span from this memory does not keep it reachable, as AsMemory documents.
+    // A span does not keep this reachable. So it leans on the tensor, which only Dispose then frees.
 #pragma warning disable CA2015
-    ~TensorMemory() => Reaper.UnpinLater(pin.Handle);
+    ~TensorMemory() => Collector.UnpinLater(pin.Handle);
 #pragma warning restore CA2015
 
-    public override Span<T> GetSpan() => new(data, length);
+    public override Memory<T> Memory => CreateMemory(length);
+
+    public override Span<T> GetSpan()
+    {
+        tensor.HideFromCollector();
+        return new(data, length);
+    }
 
     public override MemoryHandle Pin(int elementIndex = 0)
     {
@@ -27,4 +33,49 @@ internal sealed unsafe class TensorMemory<T>(Pin pin, T* data, int length) : Mem
     protected override void Dispose(bool disposing)
     {
     }
+}
+
+/// <summary>Holds a pin on a tensor until it is disposed, and so is each MemoryHandle that it gave.</summary>
+internal sealed unsafe class BorrowedMemory<T>(Pin pin, T* data, int length) : MemoryManager<T>
+    where T : unmanaged
+{
+    private int holders = 1;
+    private int disposed;
+
+    public override Span<T> GetSpan() => disposed == 0 ? new(data, length) : throw Returned();
+
+    public override MemoryHandle Pin(int elementIndex = 0)
+    {
+        ArgumentOutOfRangeException.ThrowIfGreaterThan((uint)elementIndex, (uint)length, nameof(elementIndex));
+        int seen;
+        do
+        {
+            seen = Volatile.Read(ref holders);
+            if (seen <= 0 || disposed != 0)
+            {
+                throw Returned();
+            }
+        }
+        while (Interlocked.CompareExchange(ref holders, seen + 1, seen) != seen);
+        return new MemoryHandle(data + elementIndex, pinnable: this);
+    }
+
+    public override void Unpin()
+    {
+        if (Interlocked.Decrement(ref holders) == 0)
+        {
+            disposed = 1;
+            pin.Dispose();
+        }
+    }
+
+    protected override void Dispose(bool disposing)
+    {
+        if (Interlocked.Exchange(ref disposed, 1) == 0)
+        {
+            Unpin();
+        }
+    }
+
+    private static Exception Returned() => Errors.For(Status.Closed, "the borrowed memory was disposed");
 }

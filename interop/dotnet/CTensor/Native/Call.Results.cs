@@ -25,6 +25,9 @@ internal sealed unsafe partial class Call
 
     public long ToLong() => Invoke(static result => result.Bits);
 
+    public int[][] ToGroups() => Invoke(static result => Array.ConvertAll(
+        result.Items.ToArray(), group => Array.ConvertAll(group.Items.ToArray(), item => checked((int)item.Bits))));
+
     public string ToText() => Invoke(static result => result.Text);
 
     /// <summary>Gives the name and handle of each tensor, or one handle without a name.</summary>
@@ -48,6 +51,40 @@ internal sealed unsafe partial class Call
         }
     }
 
+    /// <summary>The arguments are a tensor and the items of an index.</summary>
+    public Tensor Read()
+    {
+        ulong result;
+        try
+        {
+            fixed (Value* first = arguments)
+            {
+                Core.Table->Index((ulong)first->Bits, first + 1, count - 1, &result).Check();
+            }
+        }
+        finally
+        {
+            Reset();
+        }
+        return new(result);
+    }
+
+    /// <summary>The arguments are a tensor, a value and the items of an index.</summary>
+    public void Assign()
+    {
+        try
+        {
+            fixed (Value* first = arguments)
+            {
+                Core.Table->Assign((ulong)first->Bits, first + 2, count - 2, first + 1).Check();
+            }
+        }
+        finally
+        {
+            Reset();
+        }
+    }
+
     private static ulong HandleOf(Value result) => result.Kind == ValueKind.Handle
         ? (ulong)result.Bits
         : throw Errors.For(Status.Runtime, $"ctensor gave a value of kind {result.Kind}, not an object");
@@ -60,7 +97,7 @@ internal sealed unsafe partial class Call
             Value result;
             fixed (Value* first = arguments)
             {
-                Core.Table->Call(function.Pointer, first, count, &result).Check();
+                Core.Table->Call(function!.Pointer, first, count, &result).Check();
             }
             return read(result);
         }

@@ -21,11 +21,15 @@ internal sealed unsafe partial class Call
     private Value[] arguments = new Value[16];
     private int count;
     private int arenaUsed;
-    private Function function = null!;
+    private Function? function;
+
+    /// <summary>Begins <c>tensor[...]</c>. It ends with <see cref="Read"/> or <see cref="Assign"/>.</summary>
+    public static Call Into(Tensor tensor) => To(null).With(tensor);
 
     // Gathering an argument can run the user's code, which may make calls of its own.
-    public static Call To(Function function)
+    public static Call To(Function? function)
     {
+        Collector.Relieve();
         Call call = idle ?? new Call();
         idle = null;
         call.function = function;
@@ -40,7 +44,7 @@ internal sealed unsafe partial class Call
 
     public Call With(Scalar value) => Add(value.Value);
 
-    public Call With(DType value) => Add(new(ValueKind.DType, (long)value));
+    public Call With(DType value) => Add(Value.Of(value));
 
     public Call With(NativeObject value, [CallerArgumentExpression(nameof(value))] string? name = null) =>
         Add(value, name, static (call, value) => call.Encode(value));
@@ -48,19 +52,18 @@ internal sealed unsafe partial class Call
     public Call With(string value, [CallerArgumentExpression(nameof(value))] string? name = null) =>
         Add(value, name, static (call, value) => call.Encode(value));
 
-    public Call With(long[] values, [CallerArgumentExpression(nameof(values))] string? name = null) =>
-        Add(values, name, static (call, values) => call.Encode(values));
+    public Call With(Ints values, [CallerArgumentExpression(nameof(values))] string? name = null) =>
+        Add(values.Items, name, static (call, values) => call.Encode(values));
 
     public Call With(double[] values, [CallerArgumentExpression(nameof(values))] string? name = null) =>
         Add(values, name, static (call, values) => call.EncodeList(values, static (_, value) => ((Scalar)value).Value));
 
-    /// <summary>Each item is a tensor, or any data that <see cref="Tensor.From(object, DType?)"/> takes.</summary>
+    public Call WithIndex(TensorIndex item) => Add(item, null, static (call, item) => call.EncodeIndex(item));
+
+    /// <summary>Each item is a tensor, or any data that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</summary>
     public Call With(IEnumerable<object> items, [CallerArgumentExpression(nameof(items))] string? name = null) =>
         Add(items, name, static (call, items) =>
             call.EncodeList(items.ToArray(), static (call, item) => call.EncodeData(item)));
-
-    public Call With(TensorIndex[] items, [CallerArgumentExpression(nameof(items))] string? name = null) =>
-        Add(items, name, static (call, items) => call.EncodeList(items, static (call, item) => call.EncodeIndex(item)));
 
     public Call With(
         IReadOnlyDictionary<string, Tensor> map, [CallerArgumentExpression(nameof(map))] string? name = null) =>
@@ -70,7 +73,34 @@ internal sealed unsafe partial class Call
     public Call WithData(object data, [CallerArgumentExpression(nameof(data))] string? name = null) =>
         Add(data, name, static (call, data) => call.EncodeData(data));
 
-    public Call WithHandle(ulong handle) => Add(new(ValueKind.Handle, (long)handle));
+    /// <summary>Nested data is passed as ragged rows.</summary>
+    public Call WithRows(object rows) => Add(rows, nameof(rows), static (call, rows) =>
+    {
+        if (rows is NativeObject ready)
+        {
+            return call.Encode(ready);
+        }
+        RowHandles made = Packer.Ragged(rows, null);
+        call.temporaries.AddRange([made.Whole, made.Values, made.Bounds]);
+        return new(ValueKind.Handle, (long)made.Whole);
+    });
+
+    /// <summary>Boxed numbers have no dtype in common, so each is cast straight to that of the target.</summary>
+    public Call WithValueFor(Tensor target, object value) => Add((target, value), null, static (call, pair) =>
+    {
+        (Tensor target, object value) = pair;
+        ArgumentNullException.ThrowIfNull(value);
+        return Source.For(value.GetType()) is { DeclaredRank: > 0, DeclaredDType: null }
+            ? call.EncodeCopy(value, target.DType)
+            : call.EncodeData(value);
+    });
+
+    /// <summary>Takes the handle over.</summary>
+    public Call WithTemporary(ulong handle)
+    {
+        temporaries.Add(handle);
+        return Add(new(ValueKind.Handle, (long)handle));
+    }
 
     public Call WithNone() => Add(default);
 
@@ -88,7 +118,7 @@ internal sealed unsafe partial class Call
 
     public Call WithOptional(string? value) => value == null ? WithNone() : With(value);
 
-    public Call WithOptional(long[]? values) => values == null ? WithNone() : With(values);
+    public Call WithOptional(Ints? values) => values?.Items == null ? WithNone() : With(values.Value);
 
     public Call WithOptional(double[]? values) => values == null ? WithNone() : With(values);
 
@@ -106,14 +136,23 @@ internal sealed unsafe partial class Call
         return this;
     }
 
-    public Call WithEach(long[] values, [CallerArgumentExpression(nameof(values))] string? name = null)
+    public Call WithIndices(TensorIndex[] items, [CallerArgumentExpression(nameof(items))] string? name = null)
+    {
+        foreach (TensorIndex item in items ?? throw Abandon(new ArgumentNullException(name)))
+        {
+            WithIndex(item);
+        }
+        return this;
+    }
+
+    public Call WithEach(Ints values, [CallerArgumentExpression(nameof(values))] string? name = null)
     {
         // A shape without axes is spelled as one empty sequence.
-        if (values is null or [])
+        if (values.Items is null or [])
         {
-            return With(values!, name);
+            return With(values, name);
         }
-        foreach (long value in values)
+        foreach (long value in values.Items)
         {
             With(value);
         }
@@ -131,12 +170,10 @@ internal sealed unsafe partial class Call
     }
 
     private Call Add<T>(T? argument, string? name, Func<Call, T, Value> encode)
-        where T : class
     {
         try
         {
-            ArgumentNullException.ThrowIfNull(argument, name);
-            return Add(encode(this, argument));
+            return Add(encode(this, argument ?? throw new ArgumentNullException(name)));
         }
         catch
         {
@@ -211,7 +248,7 @@ internal sealed unsafe partial class Call
         }
         return data switch
         {
-            Tensor tensor => Encode(tensor),
+            NativeObject item => Encode(item),
             TensorIndex item => EncodeIndex(item),
             Index position => EncodeIndex(position),
             Range range => EncodeIndex(range),
@@ -219,9 +256,9 @@ internal sealed unsafe partial class Call
         };
     }
 
-    private Value EncodeCopy(object data)
+    private Value EncodeCopy(object data, DType? dtype = null)
     {
-        temporaries.Add(Packer.Dense(data, null));
+        temporaries.Add(Packer.Dense(data, dtype));
         return new(ValueKind.Handle, (long)temporaries[^1]);
     }
 

@@ -8,12 +8,6 @@ internal static unsafe class Core
     public static Table* Table => table != null ? table : Connect();
 
     /// <summary>Gives the handle of a new tensor whose elements are not set.</summary>
-    public static ulong Empty(DType dtype, ReadOnlySpan<long> shape, out byte* data)
-    {
-        TryEmpty(dtype, shape, out ulong handle, out data).Check();
-        return handle;
-    }
-
     public static Status TryEmpty(DType dtype, ReadOnlySpan<long> shape, out ulong handle, out byte* data)
     {
         fixed (long* extents = shape)
@@ -47,26 +41,20 @@ internal static unsafe class Core
         }
     }
 
-    public static DType Promote(DType first, DType second)
-    {
-        DType result;
-        Table->Promote(first, second, &result).Check();
-        return result;
-    }
-
-    /// <summary>Copies adjacent elements, with a cast if the dtypes differ.</summary>
-    public static void Convert(byte* target, DType targetType, ref byte source, DType sourceType, long count)
+    /// <summary>Copies adjacent elements, with a cast if the dtypes differ. A value out of range fails.</summary>
+    public static Status Convert(
+        byte* target, DType targetType, ref byte source, DType sourceType, long count, long* misfit = null)
     {
         fixed (byte* first = &source)
         {
             if (sourceType == targetType)
             {
                 NativeMemory.Copy(first, target, (nuint)(count * targetType.Size()));
+                return Status.Ok;
             }
-            else
-            {
-                Table->Convert(target, targetType, first, sourceType, count).Check();
-            }
+            long unwanted;
+            return Table->ConvertChecked(
+                target, targetType, first, sourceType, count, misfit == null ? &unwanted : misfit);
         }
     }
 

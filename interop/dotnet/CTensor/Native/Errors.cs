@@ -19,10 +19,18 @@ internal enum Status
     Runtime,
 }
 
+/// <summary>ct_language.</summary>
+internal enum Language
+{
+    Python = 0,
+    CSharp = 2,
+}
+
 /// <summary>Turns a status into its exception, and back.</summary>
 internal static unsafe class Errors
 {
     private const string StatusKey = "ctensor.status";
+    private const string PythonKey = "ctensor.python";
 
     public static void Check(this Status status)
     {
@@ -55,10 +63,19 @@ internal static unsafe class Errors
     public static Status StatusOf(Exception error) => error switch
     {
         OutOfMemoryException => Status.Memory,
-        ObjectDisposedException { ObjectName: "CTensor.Tensor" } => Status.Closed,
         _ => (Status)(error.Data[StatusKey] as int? ?? 0),
     };
 
-    private static Exception Last(Status status) =>
-        For(status, Marshal.PtrToStringUTF8((nint)Core.Table->LastError()) ?? "");
+    /// <summary>The message for a caller in Python.</summary>
+    public static string PythonMessageOf(Exception error) => error.Data[PythonKey] as string ?? error.Message;
+
+    private static Exception Last(Status status)
+    {
+        Exception error = For(status, LastIn(Language.CSharp));
+        error.Data[PythonKey] = LastIn(Language.Python);
+        return error;
+    }
+
+    private static string LastIn(Language language) =>
+        Marshal.PtrToStringUTF8((nint)Core.Table->LastErrorIn(language)) ?? "";
 }

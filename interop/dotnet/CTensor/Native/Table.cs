@@ -24,6 +24,16 @@ internal unsafe struct Table
     public delegate* unmanaged<DType, DType, DType*, Status> Promote;
     public delegate* unmanaged<long> LiveHandles;
     public delegate* unmanaged<long> LiveBytes;
+    public delegate* unmanaged<Outline*, Padding*, Draft*, Status> OpenBatch;
+    public delegate* unmanaged<ulong, int, RowHandles*, Status> FinishBatch;
+    public delegate* unmanaged<ulong, Padding*, RowHandles*, Status> Pad;
+    public delegate* unmanaged<ulong, int, DType, ulong*, Status> Mask;
+    public delegate* unmanaged<Outline*, DType, Draft*, RowHandles*, Status> OpenRagged;
+    public delegate* unmanaged<ulong, Value*, int, ulong*, Status> Index;
+    public delegate* unmanaged<ulong, Value*, int, Value*, Status> Assign;
+    public delegate* unmanaged<void*, DType, void*, DType, long, long*, Status> ConvertChecked;
+    public delegate* unmanaged<ulong, long> StorageBytes;
+    public delegate* unmanaged<Language, byte*> LastErrorIn;
 }
 
 /// <summary>One number for each axis that a tensor can have.</summary>
@@ -43,6 +53,8 @@ internal struct Axes
         }
         return product;
     }
+
+    public static bool Has(uint axes, int axis) => (axes >> axis & 1) != 0;
 
     public static string Format(ReadOnlySpan<long> shape) => $"({string.Join(", ", shape.ToArray())})";
 }
@@ -69,6 +81,66 @@ internal unsafe struct Info
     public readonly ReadOnlySpan<long> Strides => strides[..Rank];
 
     public readonly long Count => Axes.Product(Shape);
+}
+
+/// <summary>ct_padding.</summary>
+internal struct Padding
+{
+    public Value DType;
+    public Value PadValue;
+    public Value Dim;
+    public Value Length;
+    public Value MaxLength;
+    public Value MultipleOf;
+    public int Side;
+    public int Truncate;
+    public ulong Out;
+    public ulong FromPython;
+}
+
+/// <summary>ct_outline.</summary>
+internal struct Outline
+{
+    public int Rank;
+    public DType DType;
+    public uint UnevenAxes;
+    public long LongestRow;
+    public long TotalLength;
+    public nuint RowsFrom;
+    public nuint RowsTo;
+    public Axes AllExtents;
+
+    [UnscopedRef]
+    public readonly ReadOnlySpan<long> Extents => AllExtents[..Rank];
+}
+
+/// <summary>ct_draft.</summary>
+internal unsafe struct Draft
+{
+    public ulong Handle;
+    public byte* Data;
+    public DType DType;
+    public int Rank;
+    public uint PadsLeft;
+    public uint CutsLeft;
+    public long PadElement;
+    private Axes shape;
+    private Axes lengths;
+
+    [UnscopedRef]
+    public readonly ReadOnlySpan<long> Shape => shape[..Rank];
+
+    public readonly long* Lengths(int axis) => (long*)lengths[axis];
+}
+
+/// <summary>ct_rows.</summary>
+internal struct RowHandles
+{
+    public ulong Whole;
+    public ulong Values;
+    public ulong Bounds;
+
+    public readonly void Release() => Core.Release([Whole, Values, Bounds]);
 }
 
 internal enum ValueKind
@@ -101,4 +173,6 @@ internal readonly unsafe record struct Value(ValueKind Kind, long Bits = 0, int 
     public string Text => System.Text.Encoding.UTF8.GetString(new ReadOnlySpan<byte>((void*)Bits, Count));
 
     public static Value Of(long? integer) => integer is long bits ? new(ValueKind.Int, bits) : default;
+
+    public static Value Of(DType? dtype) => dtype is DType code ? new(ValueKind.DType, (long)code) : default;
 }

@@ -56,13 +56,22 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
 {
     private const int PrefetchDistance = 24;
 
-    private readonly DType? dtype = Elements.Find<T>();
+    private readonly DType? dtype = Elements.Stored(typeof(T));
+    private readonly long[] vectorAxes = Elements.AxesOf(typeof(T));
     private readonly int rank = typeof(TAccess).GetGenericTypeDefinition() == typeof(BoxedAccess<>) ? 0 : 1;
     private readonly Source rows = typeof(T).IsValueType ? Null : For(typeof(T));
 
-    public ContiguousSource() => RunRank = dtype == null ? -1 : rank;
+    public ContiguousSource() => RunRank = dtype != null && vectorAxes is [] ? rank : -1;
 
-    public override Node Open(object value, Reader reader) => Node.Of(TAccess.Items(value), dtype, rank);
+    public override Node Open(object value, Reader reader)
+    {
+        Node node = Node.Of(TAccess.Items(value), dtype, rank);
+        return vectorAxes is [] ? node
+            : rank == 0 ? Node.Of(ref node.First, dtype, vectorAxes)
+            : new(ref node.First, dtype, 2, node.Length, vectorAxes);
+    }
+
+    public override object Clone(object value) => rank == 0 ? value : TAccess.Items(value).ToArray();
 
     public override ulong TryShare(object value) => dtype == null ? 0 : value switch
     {
@@ -73,14 +82,18 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
     };
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int CountRun(ReadOnlySpan<object?> items, long shortest, long longest)
+    public override int CountRun(
+        ReadOnlySpan<object?> items, long shortest, long longest, ref long total, ref AddressSpan addresses)
     {
-        int count = 0;
+        (int count, long sum, AddressSpan covered) = (0, 0, addresses);
         while (count < items.Length && TryRead(items, count, out ReadOnlySpan<T> row)
             && row.Length >= shortest && row.Length <= longest)
         {
+            covered.Cover(ref MemoryMarshal.GetReference(row), row.Length);
+            sum += row.Length;
             count++;
         }
+        (total, addresses) = (total + sum, covered);
         return count;
     }
 
@@ -101,24 +114,13 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int MeasureRun(ReadOnlySpan<object?> items, long* offsets)
+    public override int JoinRun(ReadOnlySpan<object?> items, byte* values, long start, long room, long* ends)
     {
         int count = 0;
-        for (; count < items.Length && TryRead(items, count, out ReadOnlySpan<T> row); count++)
+        while (count < items.Length && TryRead(items, count, out ReadOnlySpan<T> row) && row.Length <= room - start)
         {
-            offsets[count + 1] = offsets[count] + row.Length;
-        }
-        return count;
-    }
-
-    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int JoinRun(ReadOnlySpan<object?> items, long* offsets, byte* values)
-    {
-        int count = 0;
-        while (count < items.Length && TryRead(items, count, out ReadOnlySpan<T> row)
-            && row.Length == offsets[count + 1] - offsets[count])
-        {
-            CopyTo(row, values, offsets[count++]);
+            CopyTo(row, values, start);
+            ends[count++] = start += row.Length;
         }
         return count;
     }

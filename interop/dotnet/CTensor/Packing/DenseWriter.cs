@@ -31,12 +31,13 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
         {
             return WriteObjects(node.Objects, end, target);
         }
-        if (node.Kind == NodeKind.Invalid || end != shape.Length || (node.DType != dtype && !casts))
+        if (node.Kind == NodeKind.Null && end == shape.Length && reader.NullElement is long element)
         {
-            return false;
+            NativeMemory.Copy(&element, target, (nuint)dtype.Size());
+            return true;
         }
-        Core.Convert(target, dtype, ref node.First, node.DType, node.Count);
-        return true;
+        return node.Kind == NodeKind.Numbers && end == shape.Length && (node.DType == dtype || casts)
+            && Core.Convert(target, dtype, ref node.First, node.DType, node.Count) == Status.Ok;
     }
 
     private bool WriteObjects(scoped ReadOnlySpan<object?> items, int depth, byte* target)
@@ -53,6 +54,10 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
                 : isRun ? source.CopyRun(items, count, target)
                 : depth + 2 == shape.Length ? source.CopyPlanes(items, shape[depth], shape[depth + 1], target)
                 : 0;
+            if (written < 0)
+            {
+                return false;
+            }
             if (written == 0)
             {
                 if (!Write(source.Open(item!, reader), depth, target))
@@ -67,6 +72,7 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
         return true;
     }
 
+    /// <summary>Counts the rows that it wrote, or gives -1 for a number out of range.</summary>
     private int CastRun(Source source, scoped ReadOnlySpan<object?> items, long length, byte* target)
     {
         DType sourceType = source.DeclaredDType.GetValueOrDefault();
@@ -77,7 +83,6 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
         }
         byte* stage = stackalloc byte[Stage.Bytes];
         int rows = source.CopyRun(items[..Math.Min(items.Length, Stage.Bytes / (int)rowBytes)], length, stage);
-        Core.Convert(target, dtype, ref *stage, sourceType, rows * length);
-        return rows;
+        return Core.Convert(target, dtype, ref *stage, sourceType, rows * length) == Status.Ok ? rows : -1;
     }
 }

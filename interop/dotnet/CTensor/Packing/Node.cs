@@ -2,8 +2,11 @@ namespace CTensor;
 
 internal enum NodeKind
 {
-    /// <summary>Null, or neither a number nor a sequence.</summary>
+    /// <summary>Neither a number nor a sequence.</summary>
     Invalid,
+
+    /// <summary>A missing number or row. Its rank and its length are 0.</summary>
+    Null,
 
     /// <summary>Adjacent numbers of one dtype; a single one if the rank is 0.</summary>
     Numbers,
@@ -40,6 +43,10 @@ internal readonly ref struct Node
         Inner = inner;
     }
 
+    private Node(NodeKind kind) => Kind = kind;
+
+    public static Node Null => new(NodeKind.Null);
+
     public long Count => Length * Axes.Product(Inner);
 
     public ReadOnlySpan<object?> Objects =>
@@ -54,6 +61,8 @@ internal readonly ref struct Node
 
     public static Node Of(ref byte first, DType? dtype, ReadOnlySpan<long> shape) =>
         shape.IsEmpty ? new(ref first, dtype, 0, 1) : new(ref first, dtype, shape.Length, shape[0], shape[1..]);
+
+    public bool IsRow(Reader reader) => Rank > 0 || (Kind == NodeKind.Null && reader.NullValue != null);
 
     public long Extent(int axis) => axis == 0 ? Length : Inner[axis - 1];
 

@@ -1,93 +1,108 @@
 namespace CTensor;
 
-/// <summary>Turns nested C# data into tensors. Each method gives handles that its caller owns.</summary>
+/// <summary>
+/// Turns nested C# data into tensors: it measures the data, the core makes room, and a writer copies the rows.
+/// Each method gives handles that its caller owns.
+/// </summary>
 internal static unsafe class Packer
 {
-    public static readonly Function NewPadding = new("_core.frame.Padding");
-    private static readonly Function NewFrame = new("_core.frame.Frame");
-    private static readonly Function FrameParts = new("_core.frame.Frame.parts");
-    private static readonly Function PadBits = new("_core.frame.Frame.pad_bits");
-    private static readonly Function FinishFrame = new("_core.frame.Frame.finish");
-
-    public static ulong Dense(object? data, DType? dtype)
+    public static ulong Dense(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
     {
-        dtype?.Checked();
-        using var reader = new Reader();
-        if (TryInOnePass(reader, data, dtype) is not 0 and var handle)
+        asked?.Checked();
+        using Reader reader = Reader.Begin(nullValue, dialect);
+        if (TryInOnePass(reader, data, asked) is not 0 and var handle)
         {
             return handle;
         }
-        var survey = new Survey(reader, data, dtype, Survey.Evenness.AllEven);
-        handle = TryWrite(reader, data, survey.Extents, survey.DType, casts: true);
-        return handle != 0 ? handle : throw Changed();
+        reader.Measurer.Measure(data, Evenness.AllEven, infers: asked == null, out Outline outline);
+        DType dtype = asked ?? (outline.DType == Elements.NoDType ? DType.Float32 : outline.DType);
+        PrepareNulls(reader, dtype);
+        handle = TryWrite(reader, data, outline.Extents, dtype, casts: true);
+        return handle != 0 ? handle : throw MisfitFinder.Explain(reader, data, outline.Extents, dtype);
     }
 
-    /// <summary><paramref name="padding"/> is the handle of the core's checked options, and is released.</summary>
-    public static ulong Padded(object? data, DType? dtype, ulong padding, bool padsLeft, bool cutsLeft)
+    /// <summary>Copies adjacent numbers. Gives 0 if one is out of range.</summary>
+    public static ulong TryLine(Node line, DType dtype)
     {
-        using var options = new Owned(padding);
-        dtype?.Checked();
-        using var reader = new Reader();
-        var survey = new Survey(reader, data, dtype, Survey.Evenness.Any);
-        using var frame = new Owned(Call.To(NewFrame).WithHandle(padding).With(survey.Extents.ToArray())
-            .With(survey.UnevenAxes).With(survey.DType).With(survey.LongestRow).ToHandle());
-        long padBits = Call.To(PadBits).WithHandle(frame.Handle).ToLong();
-        ulong[] parts = Call.To(FrameParts).WithHandle(frame.Handle).ToHandles();
+        Collector.Relieve();
+        Core.TryEmpty(dtype.Checked(), [line.Length], out ulong handle, out byte* target).Check();
+        if (Core.Convert(target, dtype, ref line.First, line.DType, line.Length) == Status.Ok)
+        {
+            return handle;
+        }
+        Core.Release(handle);
+        return 0;
+    }
+
+    public static RowHandles Padded(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect = null)
+    {
+        using Reader reader = Reader.Begin(nullValue, dialect);
+        RowHandles batch;
+        if (data is NativeObject rows)
+        {
+            Core.Table->Pad(rows.Handle, padding, &batch).Check();
+            GC.KeepAlive(rows);
+            return batch;
+        }
+        bool infers = padding->DType.Kind == ValueKind.None && padding->Out == 0;
+        Outline outline;
+        reader.Measurer.Measure(data, Evenness.Any, infers, out outline);
+        Draft draft;
+        Core.Table->OpenBatch(&outline, padding, &draft).Check();
+        var writer = new PaddedWriter(reader, outline.Extents, &draft);
         try
         {
-            // The lengths of an axis have as many axes as come before it.
-            Axes lengths = default;
-            foreach (ulong part in parts.AsSpan(1))
+            PrepareNulls(reader, draft.DType);
+            if (outline.Extents[0] > 0 && !writer.Write(reader.Open(data, 0), 0, 0))
             {
-                Core.Describe(part, out Info info);
-                lengths[info.Rank] = (long)info.Data;
+                throw MisfitFinder.Explain(reader, data, draft.Shape, draft.DType, draft.CutsLeft);
             }
-            Core.Describe(parts[0], out Info values);
-            var writer = new PaddedWriter(reader, survey.Extents, values, lengths, padBits, padsLeft, cutsLeft);
-            if (survey.Extents[0] > 0 && !writer.Write(reader.Open(data, 0), 0, 0))
-            {
-                throw Changed();
-            }
-            return Call.To(FinishFrame).WithHandle(frame.Handle).With(writer.WritesPadding).ToHandle();
         }
-        finally
+        catch
         {
-            Core.Release(parts);
+            Core.Release(draft.Handle);
+            throw;
         }
+        Core.Table->FinishBatch(draft.Handle, writer.WritesPadding ? 1 : 0, &batch).Check();
+        return batch;
     }
 
-    public static (ulong Values, ulong Offsets) Ragged(object? data, DType? dtype)
+    public static RowHandles Ragged(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
     {
-        dtype?.Checked();
-        using var reader = new Reader();
-        var survey = new Survey(reader, data, dtype, Survey.Evenness.UnevenRows);
-        ReadOnlySpan<long> extents = survey.Extents is [0] ? [0, 0] : survey.Extents;
-        if (extents.Length < 2)
+        DType dtype = asked?.Checked() ?? Elements.NoDType;
+        using Reader reader = Reader.Begin(nullValue, dialect);
+        Outline outline;
+        reader.Measurer.Measure(data, Evenness.UnevenRows, infers: asked == null, out outline);
+        Draft draft;
+        RowHandles ragged;
+        Core.Table->OpenRagged(&outline, dtype, &draft, &ragged).Check();
+        try
         {
-            throw Errors.For(Status.Shape, $"data must be a sequence of rows, but has shape {Axes.Format(extents)}");
+            PrepareNulls(reader, draft.DType);
+            if (outline.Extents[0] > 0 && !new RaggedWriter(reader, &outline, &draft).Write(reader.Open(data, 0)))
+            {
+                throw MisfitFinder.Explain(reader, data, outline.Extents, draft.DType);
+            }
+            return ragged;
         }
-        var writer = new RaggedWriter(reader, reader.Open(data, 0), extents, survey.DType);
-        using var offsets = new Owned(Core.Empty(DType.Int64, [writer.RowCount + 1], out byte* starts));
-        long total = writer.Measure((long*)starts);
-        using var values = new Owned(Core.Empty(survey.DType, [total, .. extents[2..]], out byte* target));
-        if (!writer.Write((long*)starts, target))
+        catch
         {
-            throw Changed();
+            ragged.Release();
+            throw;
         }
-        return (values.HandOver(), offsets.HandOver());
     }
 
     /// <summary>
     /// Most data is even and of one dtype, so its first element tells all, and it need be read only once.
-    /// Gives 0 otherwise; the survey then finds the dtype or names the fault.
+    /// Gives 0 otherwise; the measurer then finds the dtype or names the fault.
     /// </summary>
     private static ulong TryInOnePass(Reader reader, object? data, DType? dtype)
     {
-        Axes shape = default;
+        Unsafe.SkipInit(out Axes shape);
         int rank = 0;
         for (Node node = reader.Open(data, 0); ; node = reader.Open(node.Objects[0], rank))
         {
-            if (node.Kind == NodeKind.Invalid || node.Count == 0 || rank + node.Rank > Axes.Limit)
+            if (node.Count == 0 || rank + node.Rank > Axes.Limit)
             {
                 return 0;
             }
@@ -111,31 +126,38 @@ internal static unsafe class Packer
             return 0;
         }
         status.Check();
-        using var tensor = new Owned(handle);
-        var writer = new DenseWriter(reader, shape, dtype, casts);
-        return shape.Contains(0) || writer.Write(reader.Open(data, 0), 0, target) ? tensor.HandOver() : 0;
-    }
-
-    private static Exception Changed() => Errors.For(Status.Runtime, "data changed while it was being read");
-
-    /// <summary>Releases a handle, unless it was handed over.</summary>
-    private sealed class Owned(ulong handle) : IDisposable
-    {
-        public ulong Handle { get; private set; } = handle;
-
-        public ulong HandOver()
+        bool written = false;
+        try
         {
-            ulong handle = Handle;
-            Handle = 0;
-            return handle;
+            written = shape.Contains(0)
+                || new DenseWriter(reader, shape, dtype, casts).Write(reader.Open(data, 0), 0, target);
+            return written ? handle : 0;
         }
-
-        public void Dispose()
+        finally
         {
-            if (Handle != 0)
+            if (!written)
             {
-                Core.Release(Handle);
+                Core.Release(handle);
             }
         }
+    }
+
+    /// <summary>The value for nulls must fit as padding must, so the core judges it as that of an empty batch.</summary>
+    private static void PrepareNulls(Reader reader, DType dtype)
+    {
+        if (!reader.Measurer.FoundNullNumbers)
+        {
+            return;
+        }
+        var outline = new Outline { Rank = 2, DType = dtype };
+        var padding = new Padding { PadValue = reader.NullValue!.Value.Value };
+        Draft draft;
+        if (Core.Table->OpenBatch(&outline, &padding, &draft) is not Status.Ok and var status)
+        {
+            Dialect words = reader.Dialect;
+            throw Errors.For(status, $"{words.NullOption} {reader.NullValue} does not fit {words.NameOf(dtype)}");
+        }
+        Core.Release(draft.Handle);
+        reader.NullElement = draft.PadElement;
     }
 }

@@ -1,91 +1,84 @@
 namespace CTensor;
 
 /// <summary>
-/// Writes the real elements of uneven data, and their lengths, into the parts of a frame. If only axis 1 has
-/// padding it writes that too; else the core does. Like <see cref="DenseWriter"/>, it gives false if the data no
-/// longer fits its survey.
+/// Writes the real elements of uneven data, and their lengths, into a draft. If only axis 1 has padding it writes
+/// that too; else the core does. Like <see cref="DenseWriter"/>, it gives false at what does not fit.
 /// </summary>
 internal readonly unsafe ref struct PaddedWriter
 {
     private readonly Reader reader;
+    private readonly Draft* draft;
     private readonly DenseWriter dense;
     private readonly ReadOnlySpan<long> shape;
     private readonly ReadOnlySpan<long> extents;
-    private readonly ReadOnlySpan<long> lengths;
-    private readonly DType dtype;
-    private readonly bool padsLeft;
-    private readonly bool cutsLeft;
 
-    // The last axis with padding; each item on it is one dense block of `itemBytes`.
+    // The last axis that is padded or cut; each item on it is one dense block of `itemBytes`.
     private readonly int lastPadded;
     private readonly long itemBytes;
-    private readonly byte* values;
     private readonly Filler filler;
 
-    /// <summary><paramref name="lengths"/> has, for each axis, the address of its lengths or 0.</summary>
-    public PaddedWriter(
-        Reader reader, ReadOnlySpan<long> extents, in Info target, ReadOnlySpan<long> lengths,
-        long padBits, bool padsLeft, bool cutsLeft)
+    public PaddedWriter(Reader reader, ReadOnlySpan<long> extents, Draft* draft)
     {
         this.reader = reader;
         this.extents = extents;
-        shape = target.Shape;
-        this.lengths = lengths;
-        this.padsLeft = padsLeft;
-        this.cutsLeft = cutsLeft;
-        dtype = target.DType;
-        dense = new DenseWriter(reader, shape, dtype, casts: true);
+        this.draft = draft;
+        shape = draft->Shape;
+        dense = new DenseWriter(reader, shape, draft->DType, casts: true);
         lastPadded = extents.Length - 1;
-        while (lastPadded > 0 && lengths[lastPadded] == 0 && shape[lastPadded] == extents[lastPadded])
+        while (lastPadded > 0 && draft->Lengths(lastPadded) == null && shape[lastPadded] == extents[lastPadded])
         {
             lastPadded--;
         }
         long itemLength = Axes.Product(shape[(lastPadded + 1)..]);
-        itemBytes = itemLength * dtype.Size();
-        values = target.Data;
-        filler = lastPadded == 1 ? new(padBits, dtype.Size(), itemLength, shape[1], padsLeft) : default;
+        int size = draft->DType.Size();
+        itemBytes = itemLength * size;
+        filler = lastPadded == 1 ? new(draft->PadElement, size, itemLength, shape[1], PadsLeft(1)) : default;
     }
 
     public bool WritesPadding => filler.IsActive;
 
-    /// <summary><paramref name="position"/> counts the nodes of this depth in the padded shape.</summary>
-    public bool Write(scoped in Node node, int depth, long position)
+    /// <summary><paramref name="cell"/> counts the nodes of this depth in the padded shape.</summary>
+    public bool Write(scoped in Node node, int depth, long cell)
     {
-        if (node.Rank == 0 || depth >= extents.Length || node.Length > extents[depth])
+        if (!node.IsRow(reader) || depth >= extents.Length || node.Length > extents[depth])
         {
             return false;
         }
         long kept = Math.Min(node.Length, shape[depth]);
-        if (lengths[depth] != 0)
+        if (draft->Lengths(depth) != null)
         {
-            ((long*)lengths[depth])[position] = kept;
+            draft->Lengths(depth)[cell] = kept;
         }
         else if (node.Length != extents[depth])
         {
             return false;
         }
-        long skipped = depth == 1 && cutsLeft ? node.Length - kept : 0;
-        long start = (position * shape[depth]) + (depth == 1 && padsLeft ? shape[depth] - kept : 0);
+        long skipped = CutsLeft(depth) ? node.Length - kept : 0;
+        long start = (cell * shape[depth]) + (PadsLeft(depth) ? shape[depth] - kept : 0);
         if (depth == lastPadded)
         {
-            byte* target = values + (start * itemBytes);
+            byte* target = draft->Data + (start * itemBytes);
             bool fits = kept == 0 || (kept == node.Length
                 ? dense.WriteItems(node, depth, target)
                 : dense.WriteItems(node.Slice(skipped, kept), depth, target));
-            filler.FillGap(values + (position * shape[depth] * itemBytes), kept);
+            filler.FillGap(draft->Data + (cell * shape[depth] * itemBytes), kept);
             return fits;
         }
         return WriteChildren(node.Slice(skipped, kept), depth + 1, start);
     }
 
-    private bool WriteChildren(scoped in Node parent, int depth, long position)
+    private bool PadsLeft(int axis) => Axes.Has(draft->PadsLeft, axis);
+
+    private bool CutsLeft(int axis) => Axes.Has(draft->CutsLeft, axis);
+
+    private bool WriteChildren(scoped in Node parent, int depth, long cell)
     {
         bool areLines = parent is { Kind: NodeKind.Objects, Rank: 1 }
-            && depth + 1 == shape.Length && lengths[depth] != 0;
+            && depth + 1 == shape.Length && draft->Lengths(depth) != null;
         for (long i = 0; i < parent.Length;)
         {
-            int written = areLines ? WriteLines(parent.Objects[(int)i..], position + i) : 0;
-            if (written == 0 && !Write(reader.Child(parent, i, depth), depth, position + i))
+            int written = areLines ? WriteLines(parent.Objects[(int)i..], cell + i) : 0;
+            if (written < 0 || (written == 0 && !Write(reader.Child(parent, i, depth), depth, cell + i)))
             {
                 return false;
             }
@@ -94,8 +87,8 @@ internal readonly unsafe ref struct PaddedWriter
         return true;
     }
 
-    /// <summary>Writes some of the leading rows of the last axis, and counts them.</summary>
-    private int WriteLines(scoped ReadOnlySpan<object?> rows, long position)
+    /// <summary>Writes some of the leading rows of the last axis, and counts them; -1 for a misfit.</summary>
+    private int WriteLines(scoped ReadOnlySpan<object?> rows, long cell)
     {
         Source source = reader.SourceOf(rows[0], lastPadded);
         if (source is not { RunRank: 1, DeclaredDType: DType sourceType })
@@ -103,10 +96,10 @@ internal readonly unsafe ref struct PaddedWriter
             return 0;
         }
         long width = shape[lastPadded], lineBytes = width * sourceType.Size();
-        byte* target = values + (position * width * itemBytes);
-        if (sourceType == dtype)
+        byte* target = draft->Data + (cell * width * itemBytes);
+        if (sourceType == draft->DType)
         {
-            return source.PadRun(rows, LinesAt(target, position, filler));
+            return source.PadRun(rows, LinesAt(target, cell, filler));
         }
         if (lineBytes is 0 or > Stage.LongestRow)
         {
@@ -117,9 +110,12 @@ internal readonly unsafe ref struct PaddedWriter
         byte* stage = stackalloc byte[Stage.Bytes];
         rows = rows[..Math.Min(rows.Length, Stage.Bytes / (int)lineBytes)];
         NativeMemory.Clear(stage, (nuint)(rows.Length * lineBytes));
-        Lines lines = LinesAt(stage, position, filler: default);
+        Lines lines = LinesAt(stage, cell, filler: default);
         int count = source.PadRun(rows, lines);
-        Core.Convert(target, dtype, ref *stage, sourceType, count * width);
+        if (Core.Convert(target, draft->DType, ref *stage, sourceType, count * width) != Status.Ok)
+        {
+            return -1;
+        }
         for (int i = 0; i < count; i++)
         {
             filler.FillGap(target + (i * width * itemBytes), lines.Lengths[i]);
@@ -127,7 +123,7 @@ internal readonly unsafe ref struct PaddedWriter
         return count;
     }
 
-    private Lines LinesAt(byte* target, long position, Filler filler) => new(
-        target, (long*)lengths[lastPadded] + position, shape[lastPadded], extents[lastPadded],
-        padsLeft && lastPadded == 1, cutsLeft && lastPadded == 1, filler);
+    private Lines LinesAt(byte* target, long cell, Filler filler) => new(
+        target, draft->Lengths(lastPadded) + cell, shape[lastPadded], extents[lastPadded],
+        PadsLeft(lastPadded), CutsLeft(lastPadded), filler);
 }

@@ -1,55 +1,39 @@
 namespace CTensor;
 
 /// <summary>Writes rows end to end. Like <see cref="DenseWriter"/>, it checks all that it copies.</summary>
-internal readonly unsafe ref struct RaggedWriter(Reader reader, Node rows, ReadOnlySpan<long> extents, DType dtype)
+internal readonly unsafe ref struct RaggedWriter(Reader reader, Outline* outline, Draft* draft)
 {
-    private readonly Node rows = rows;
-    private readonly ReadOnlySpan<long> extents = extents;
-
-    public long RowCount => rows.Length;
-
-    /// <summary>Fills the offsets, and gives the last.</summary>
-    public long Measure(long* offsets)
+    public bool Write(scoped in Node rows)
     {
-        offsets[0] = 0;
-        for (long i = 0; i < RowCount;)
+        ReadOnlySpan<long> extents = outline->Extents;
+        if (rows.Rank == 0 || rows.Length != extents[0])
         {
-            int measured = RunAt(i, out ReadOnlySpan<object?> run).MeasureRun(run, offsets + i);
-            if (measured == 0)
-            {
-                offsets[i + 1] = offsets[i] + reader.Child(rows, i, 1).Length;
-            }
-            i += Math.Max(measured, 1);
+            return false;
         }
-        return offsets[RowCount];
-    }
-
-    public bool Write(long* offsets, byte* values)
-    {
-        var dense = new DenseWriter(reader, extents, dtype, casts: true);
-        long itemBytes = Axes.Product(extents[2..]) * dtype.Size();
-        for (long i = 0; i < RowCount;)
+        var dense = new DenseWriter(reader, extents, draft->DType, casts: true);
+        long itemBytes = Axes.Product(extents[2..]) * draft->DType.Size(), total = outline->TotalLength, end = 0;
+        long* ends = draft->Lengths(1);
+        bool areLines = rows is { Kind: NodeKind.Objects, Rank: 1 } && extents.Length == 2;
+        for (long i = 0; i < rows.Length; end = ends[i - 1])
         {
-            Source source = RunAt(i, out ReadOnlySpan<object?> run);
-            int written = source.DeclaredDType == dtype ? source.JoinRun(run, offsets + i, values) : 0;
-            if (written == 0)
+            int joined = areLines ? JoinLines(rows.Objects[(int)i..], end, ends + i) : 0;
+            if (joined == 0)
             {
                 Node row = reader.Child(rows, i, 1);
-                if (row.Rank == 0 || row.Length != offsets[i + 1] - offsets[i]
-                    || (row.Length > 0 && !dense.WriteItems(row, 1, values + (offsets[i] * itemBytes))))
+                ends[i] = end + row.Length;
+                if (!row.IsRow(reader) || ends[i] > total
+                    || (row.Length > 0 && !dense.WriteItems(row, 1, draft->Data + (end * itemBytes))))
                 {
                     return false;
                 }
             }
-            i += Math.Max(written, 1);
+            i += Math.Max(joined, 1);
         }
-        return true;
+        return end == total;
     }
 
-    /// <summary>The rows from an index on, and a source that reads runs of them; or one that reads nothing.</summary>
-    private Source RunAt(long index, out ReadOnlySpan<object?> run)
-    {
-        run = rows is { Kind: NodeKind.Objects, Rank: 1 } && extents.Length == 2 ? rows.Objects[(int)index..] : default;
-        return !run.IsEmpty && reader.SourceOf(run[0], 1) is { RunRank: 1 } source ? source : Source.Null;
-    }
+    private int JoinLines(scoped ReadOnlySpan<object?> rows, long start, long* ends) =>
+        reader.SourceOf(rows[0], 1) is { RunRank: 1 } source && source.DeclaredDType == draft->DType
+            ? source.JoinRun(rows, draft->Data, start, outline->TotalLength, ends)
+            : 0;
 }

@@ -1,4 +1,6 @@
 using System.Collections;
+using System.Collections.Concurrent;
+using System.Collections.Immutable;
 using System.Runtime.Intrinsics.X86;
 
 namespace CTensor;
@@ -8,9 +10,14 @@ internal unsafe class Source
 {
     private static readonly ConditionalWeakTable<Type, Source> Known = [];
 
-    public static Source Null { get; } = new();
+    public static Source Null { get; } = new NullSource();
 
     public Type? Type { get; private set; }
+
+    public bool IsCollectible { get; private set; }
+
+    /// <summary>Ends the error for an object that cannot be read.</summary>
+    public string Fault { get; private init; } = "not a number or a sequence of numbers";
 
     /// <summary>The axes that the type alone promises, for data too empty to show them.</summary>
     public int DeclaredRank { get; private set; }
@@ -25,8 +32,12 @@ internal unsafe class Source
 
     public virtual Node Open(object value, Reader reader) => default;
 
-    /// <summary>Counts the leading items that have this type and a length within the bounds.</summary>
-    public virtual int CountRun(ReadOnlySpan<object?> items, long shortest, long longest) => 0;
+    /// <summary>Gives a shallow copy, or the value itself if that cannot change.</summary>
+    public virtual object Clone(object value) => value;
+
+    /// <summary>Counts the leading items of this type with a length within the bounds, and adds them up.</summary>
+    public virtual int CountRun(
+        ReadOnlySpan<object?> items, long shortest, long longest, ref long total, ref AddressSpan addresses) => 0;
 
     /// <summary>Copies the leading items of this type and this length to adjacent places, and counts them.</summary>
     public virtual int CopyRun(ReadOnlySpan<object?> items, long length, byte* target) => 0;
@@ -34,18 +45,15 @@ internal unsafe class Source
     /// <summary>As <see cref="CopyRun"/>, for items that each hold rows of their declared type.</summary>
     public virtual int CopyPlanes(ReadOnlySpan<object?> items, long height, long width, byte* target) => 0;
 
-    /// <summary>Counts the leading rows of this type, and adds up their lengths after <c>offsets[0]</c>.</summary>
-    public virtual int MeasureRun(ReadOnlySpan<object?> items, long* offsets) => 0;
-
-    /// <summary>Copies the leading rows of this type that fit their offsets, and counts them.</summary>
-    public virtual int JoinRun(ReadOnlySpan<object?> items, long* offsets, byte* values) => 0;
+    /// <summary>Copies the leading rows of this type end to end, while they have room, and counts them.</summary>
+    public virtual int JoinRun(ReadOnlySpan<object?> items, byte* values, long start, long room, long* ends) => 0;
 
     /// <summary>Copies the leading rows of this type into lines of a padded batch, and counts them.</summary>
     public virtual int PadRun(ReadOnlySpan<object?> items, Lines lines) => 0;
 
     /// <summary>Gives the handle of a tensor on the value's own memory, or 0 if there can be none.</summary>
     public virtual ulong TryShare(object value) =>
-        value is Array array && Elements.Find(Type!.GetElementType()!) != null ? SharedMemory.Share(array, null) : 0;
+        value is Array array && Elements.Stored(Type!.GetElementType()!) != null ? SharedMemory.Share(array, null) : 0;
 
     /// <summary>Only a hint to the processor, so an address that the collector makes stale does no harm.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -60,44 +68,62 @@ internal unsafe class Source
     private static Source Create(Type type)
     {
         Source source = Choose(type);
-        source.Type = type;
+        (source.Type, source.IsCollectible) = (type, type.IsCollectible);
         Type inner = type;
         while (source.DeclaredRank <= Axes.Limit && ItemType(inner) is Type item)
         {
             source.DeclaredRank += inner.IsArray ? inner.GetArrayRank() : 1;
             inner = Nullable.GetUnderlyingType(item) ?? item;
         }
-        source.DeclaredDType = Elements.Find(inner);
+        source.DeclaredRank += Elements.AxesOf(inner).Length;
+        source.DeclaredDType = Elements.Stored(inner);
         return source;
     }
 
     private static Source Choose(Type type)
     {
-        if (type == typeof(Tensor))
+        if (type == typeof(Tensor) || type == typeof(PinnedBlock))
         {
-            return new TensorSource();
+            return type == typeof(Tensor) ? new TensorSource() : new PinnedBlockSource();
         }
-        if (Elements.Find(type) != null)
+        if (Elements.Stored(type) != null)
         {
             return Contiguous(type, typeof(BoxedAccess<>));
+        }
+        if (JsonSource.Knows(type))
+        {
+            return new JsonSource();
         }
         if (ItemType(type) is not Type item || item.IsPointer || item.IsFunctionPointer || item.IsByRefLike)
         {
             return new Source();
         }
-        if (item.IsValueType && Elements.Find(item) == null)
+        if (HasNoOrder(type))
         {
-            return type.IsArray ? new BoxingGridSource() : Make(typeof(BoxingSource<>), item);
+            return new Source { Fault = "which has no order; copy it to a list, or sort it" };
         }
+        bool needsBoxes = item.IsValueType && Elements.Stored(item) == null;
         if (type.IsArray)
         {
-            return type.IsSZArray ? Contiguous(item, typeof(ArrayAccess<>)) : new GridSource();
+            return needsBoxes ? new BoxingGridSource()
+                : type.IsSZArray ? Contiguous(item, typeof(ArrayAccess<>))
+                : new GridSource();
         }
-        Type? definition = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
-        return definition == typeof(List<>) ? Contiguous(item, typeof(ListAccess<>))
-            : IsMemory(type) || definition == typeof(ArraySegment<>) ? Contiguous(item, typeof(MemoryAccess<>))
-            : Make(typeof(EnumerableSource<>), item);
+        if (!needsBoxes && (Is(type, typeof(List<>)) || Is(type, typeof(ArraySegment<>)) || IsMemory(type)))
+        {
+            return Contiguous(item, Is(type, typeof(List<>)) ? typeof(ListAccess<>) : typeof(MemoryAccess<>));
+        }
+        return Make(typeof(EnumerableSource<>).MakeGenericType(item), !StoresItems(type));
     }
+
+    private static bool HasNoOrder(Type type) => Is(type, typeof(ConcurrentBag<>)) || (
+        (Implements(type, typeof(ISet<>)) || Implements(type, typeof(IReadOnlySet<>)))
+        && !Is(type, typeof(SortedSet<>)) && !Is(type, typeof(ImmutableSortedSet<>)));
+
+    /// <summary>Of a collection that is not .NET's own, nobody knows whether it computes its items.</summary>
+    private static bool StoresItems(Type type) => IsMemory(type) || (
+        type.Namespace?.Split('.')[0] == nameof(System)
+        && (type.IsAssignableTo(typeof(ICollection)) || Implements(type, typeof(IReadOnlyCollection<>))));
 
     /// <summary>The type of a container's items; null for all else. Text is not a container of numbers.</summary>
     private static Type? ItemType(Type type)
@@ -123,72 +149,49 @@ internal unsafe class Source
     private static bool Is(Type type, Type definition) =>
         type.IsGenericType && type.GetGenericTypeDefinition() == definition;
 
-    private static Source Contiguous(Type item, Type access) =>
-        Make(typeof(ContiguousSource<,>), item, access.MakeGenericType(item));
+    private static bool Implements(Type type, Type definition) =>
+        type.GetInterfaces().Any(face => Is(face, definition));
 
-    private static Source Make(Type definition, params Type[] arguments) =>
-        (Source)Activator.CreateInstance(definition.MakeGenericType(arguments))!;
+    private static Source Contiguous(Type item, Type access) =>
+        Make(typeof(ContiguousSource<,>).MakeGenericType(item, access.MakeGenericType(item)));
+
+    private static Source Make(Type type, params object[] arguments) =>
+        (Source)Activator.CreateInstance(type, arguments)!;
+
+    private sealed class NullSource : Source
+    {
+        public override Node Open(object value, Reader reader) => Node.Null;
+    }
 }
 
 /// <summary>An array of several axes, or with a lower bound. Positions count from 0 all the same.</summary>
-internal class GridSource : Source
+internal sealed class GridSource : Source
 {
     public static long[] ShapeOf(Array array)
     {
-        long[] shape = new long[array.Rank];
-        for (int axis = 0; axis < shape.Length; axis++)
+        long[] inner = Elements.AxesOf(array.GetType().GetElementType()!), shape = new long[array.Rank + inner.Length];
+        for (int axis = 0; axis < array.Rank; axis++)
         {
             shape[axis] = array.GetLength(axis);
         }
+        inner.CopyTo(shape, array.Rank);
         return shape;
+    }
+
+    /// <summary>Makes an array of objects, and gives its items in row-major order.</summary>
+    public static Span<object?> NewObjects(long[] shape, out Array array)
+    {
+        array = shape is [long length] ? new object?[length] : Array.CreateInstance(typeof(object), shape);
+        return MemoryMarshal.CreateSpan(
+            ref Unsafe.As<byte, object?>(ref MemoryMarshal.GetArrayDataReference(array)), array.Length);
     }
 
     public override Node Open(object value, Reader reader)
     {
         var array = (Array)value;
-        DType? dtype = DeclaredRank == array.Rank ? DeclaredDType : null;
+        DType? dtype = Type!.GetElementType()!.IsValueType ? DeclaredDType : null;
         return Node.Of(ref MemoryMarshal.GetArrayDataReference(array), dtype, ShapeOf(array));
     }
-}
 
-/// <summary>
-/// An array of structs that are not plain numbers, such as <c>Memory&lt;float&gt;</c> or <c>float?</c>.
-/// </summary>
-internal sealed class BoxingGridSource : Source
-{
-    public override Node Open(object value, Reader reader)
-    {
-        object?[] boxes = reader.Once(value, static array => ((Array)array).Cast<object?>().ToArray());
-        return Node.Of(ref Node.Of<object?>(boxes, null).First, null, GridSource.ShapeOf((Array)value));
-    }
-}
-
-/// <summary>Any other container of such structs.</summary>
-internal sealed class BoxingSource<T> : Source
-{
-    public override Node Open(object value, Reader reader) => Node.Of<object?>(reader.Once(value, Box), null);
-
-    private static object?[] Box(object container)
-    {
-        IEnumerable<T> items = container switch
-        {
-            Memory<T> memory => memory.ToArray(),
-            ReadOnlyMemory<T> memory => memory.ToArray(),
-            _ => (IEnumerable<T>)container,
-        };
-        return items.Select(item => (object?)item).ToArray();
-    }
-}
-
-/// <summary>A sequence that may be computed as it is read.</summary>
-internal sealed class EnumerableSource<T> : Source
-{
-    public override Node Open(object value, Reader reader) =>
-        Node.Of<T>(reader.Once(value, static items => ((IEnumerable)items).Cast<T>().ToArray()), Elements.Find<T>());
-}
-
-internal sealed class TensorSource : Source
-{
-    public override Node Open(object value, Reader reader) =>
-        reader.Once(value, static tensor => new PinnedBlock((Tensor)tensor)).Node;
+    public override object Clone(object value) => ((Array)value).Clone();
 }

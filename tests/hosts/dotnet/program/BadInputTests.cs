@@ -43,9 +43,23 @@ internal static class BadInputTests
     {
         Throws<ArgumentException>("data[0] is a System.String", () => Tensor.From(new[] { "12" }));
         Throws<ArgumentException>("data[0] is a System.Decimal", () => Tensor.From(new[] { 1m }));
-        Throws<ArgumentException>("data[0] is a System.DayOfWeek", () => Tensor.From(new[] { DayOfWeek.Monday }));
         Throws<ArgumentException>("data[1] is a System.Object", () => Tensor.From(new object[] { 1, new() }));
         Throws<ArgumentException>("is not a dtype", () => Tensor.From(new[] { 1 }, (DType)99));
+    }
+
+    public static void ANumberOutOfRangeIsNamedOnEveryPath()
+    {
+        foreach (int width in new[] { 3, 3000 })
+        {
+            long[][] rows = [.. Enumerable.Range(0, 900).Select(_ => new long[width])];
+            rows[777][^1] = -1;
+            string message = $"data[777][{width - 1}] is -1, which does not fit UInt8";
+            Throws<OverflowException>(message, () => Tensor.From(rows, DType.UInt8));
+            Throws<OverflowException>(message, () => Batch.From(rows.Append([]), DType.UInt8, side: Side.Left));
+            Throws<OverflowException>(message, () => Ragged.From(rows, DType.UInt8));
+            Throws<OverflowException>($"data[{width - 1}] is -1", () => Tensor.From(rows[777].AsSpan(), DType.UInt8));
+        }
+        Throws<OverflowException>("data is 300", () => Tensor.From(300, DType.Int8));
     }
 
     public static void DataThatContainsItself()

@@ -78,6 +78,21 @@ internal static class BatchTests
         Holds("[[[0, 0], [0, 0]]]", Batch.From(new[] { Array.Empty<object>() }, @out: roomy).Values);
     }
 
+    public static void RowsMayLieInAnArrayThatOutWraps()
+    {
+        int[] all = [1, 2, 3, 4];
+        Batch.From(new[] { all.AsMemory(2), all.AsMemory(0, 1) }, @out: Tensor.Wrap(all, 2, 2));
+        Equal([3, 4, 1, 0], all);
+    }
+
+    public static void NullsKeepTheDeclaredType()
+    {
+        Holds("[[1, -1], [0, 0]]", Batch.From(new short?[]?[] { [1, null], null }, nullValue: -1).Values, DType.Int16);
+        Holds("[0.5]", Tensor.From(new float?[1], nullValue: 0.5), DType.Float32);
+        Equal([2, 0, 0], Batch.From(new byte[2][][], nullValue: 0).Values.Shape);
+        Throws<OverflowException>("nullValue -1 does not fit UInt8", () => Tensor.From(new byte?[1], nullValue: -1));
+    }
+
     public static void BatchesAndRaggedRowsPrint()
     {
         (Batch batch, Ragged ragged) = (Batch.From(Rows), Ragged.From(Rows));

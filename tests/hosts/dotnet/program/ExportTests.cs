@@ -34,6 +34,16 @@ internal static class ExportTests
         Equal((Half)2, Grid[..1, 1..2].Item<Half>());
     }
 
+    public static void ANumberOutOfRangeIsRefusedOnTheWayOut()
+    {
+        Tensor ids = Tensor.From(new[,] { { 1, 1L << 40 } });
+        Throws<OverflowException>("is 1099511627776, which does not fit Int32", () => ids.Item<int>(0, 1));
+        Throws<OverflowException>("[0][1]", () => ids.ToArray<int[][]>());
+        Throws<OverflowException>("-1", () => Tensor.From(-1).Item<uint>());
+        Throws<OverflowException>("NaN", () => Tensor.From(float.NaN).Item<long>());
+        Equal([[1, 0]], ids.To(DType.Int32).ToArray<int[][]>());
+    }
+
     public static void BitsAreNeverReinterpreted()
     {
         Throws<ArgumentException>("holds Float32, not Int32", () => Grid.AsSpan<int>());

@@ -52,6 +52,9 @@ internal static class OperationTests
         grid.Set(new List<int> { 8, 9 }, "..., {}", 0L);
         grid.Set(-1, "{}", grid.Eq(5));
         Holds("[[8, 1, 2, 3], [9, -1, 6, 7]]", grid);
+        Tensor ids = Tensor.Zeros([2], DType.Int64);
+        ids.Set(new object[] { (1L << 53) + 1, 2f }, ":");
+        Equal([(1L << 53) + 1, 2], ids.ToArray<long[]>());
         Throws<ArgumentException>("column", () => grid.Get("0, import os"));
     }
 

@@ -58,7 +58,9 @@ internal static partial class Scenarios
             _ => Tensor.Wrap(rows[0], 1, width),
         };
         Tensor view = random.Next(2) == 0 ? made[^1.., ..] : made.Get("{}, ::-1", new[] { 0, 0 });
-        Memory<long> memory = (view + 1).To(DType.Int64).AsMemory<long>();
+        Tensor spanned = (view + 1).To(DType.Int64);
+        Memory<long> memory = spanned.AsMemory<long>();
+        spanned.Dispose();
         Throws<RaggedException>("", () => Tensor.From(rows.Append([])));
 
         // Whoever takes a tensor out of the mailbox may dispose it while others read it.

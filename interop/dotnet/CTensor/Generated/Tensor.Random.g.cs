@@ -11,7 +11,7 @@ public sealed partial class Tensor
     private static Function? callManualSeed1;
 
     /// <summary>Random numbers, uniform from 0 up to but without 1.</summary>
-    public static Tensor Rand(long[] size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Rand(Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRand1 ??= new("rand", "generator,dtype,out")).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRand1;
 
@@ -20,23 +20,23 @@ public sealed partial class Tensor
         Call.To(callRand2 ??= new("rand")).WithEach(sizes).ToTensor();
     private static Function? callRand2;
 
-    /// <summary>As <c>rand</c>, in the input's shape and dtype.</summary>
+    /// <summary>As <c>Rand</c>, in the input's shape and dtype.</summary>
     public static Tensor RandLike(Tensor input, Generator? generator = null, DType? dtype = null) =>
         Call.To(callRandLike1 ??= new("rand_like", "generator,dtype")).With(input).WithOptional(generator).WithOptional(dtype).ToTensor();
     private static Function? callRandLike1;
 
     /// <summary>Random integers from <c>low</c>, or 0, up to but without <c>high</c>.</summary>
-    public static Tensor Randint(long high, long[] size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Randint(long high, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandint1 ??= new("randint", "generator,dtype,out")).With(high).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandint1;
 
     /// <summary>Random integers from <c>low</c>, or 0, up to but without <c>high</c>.</summary>
-    public static Tensor Randint(long low, long high, long[] size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Randint(long low, long high, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandint2 ??= new("randint", "generator,dtype,out")).With(low).With(high).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandint2;
 
     /// <summary>Random numbers from the standard normal distribution.</summary>
-    public static Tensor Randn(long[] size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
+    public static Tensor Randn(Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandn1 ??= new("randn", "generator,dtype,out")).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandn1;
 
@@ -45,7 +45,7 @@ public sealed partial class Tensor
         Call.To(callRandn2 ??= new("randn")).WithEach(sizes).ToTensor();
     private static Function? callRandn2;
 
-    /// <summary>As <c>randn</c>, in the input's shape and dtype.</summary>
+    /// <summary>As <c>Randn</c>, in the input's shape and dtype.</summary>
     public static Tensor RandnLike(Tensor input, Generator? generator = null, DType? dtype = null) =>
         Call.To(callRandnLike1 ??= new("randn_like", "generator,dtype")).With(input).WithOptional(generator).WithOptional(dtype).ToTensor();
     private static Function? callRandnLike1;

@@ -10,12 +10,20 @@ public sealed partial class Tensor
         Call.To(callCumsum1 ??= new("Tensor.cumsum", "dtype,out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callCumsum1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor Cumsum(long dim, int number) => throw new NotSupportedException();
+
     /// <summary>The running sum along <c>dim</c>, in place.</summary>
     public Tensor Cumsum_(long dim, DType? dtype = null) =>
         Call.To(callCumsum_1 ??= new("Tensor.cumsum_", "dtype")).With(this).With(dim).WithOptional(dtype).ToSelf(this);
     private static Function? callCumsum_1;
 
-    /// <summary>The logarithm of <c>softmax</c>, accurate even where that is zero.</summary>
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor Cumsum_(long dim, int number) => throw new NotSupportedException();
+
+    /// <summary>The logarithm of <c>Softmax</c>, accurate even where that is zero.</summary>
     public Tensor LogSoftmax(long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLogSoftmax1 ??= new("Tensor.log_softmax", "out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLogSoftmax1;

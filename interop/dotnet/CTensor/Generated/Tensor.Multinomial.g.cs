@@ -5,7 +5,7 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>Draws <c>num_samples</c> indices from each row of weights, which need not add up to 1.</summary>
+    /// <summary>Draws <c>numSamples</c> indices from each row of weights, which need not add up to 1.</summary>
     public Tensor Multinomial(long numSamples, bool replacement = false, Generator? generator = null, Tensor? @out = null) =>
         Call.To(callMultinomial1 ??= new("Tensor.multinomial", "generator,out")).With(this).With(numSamples).With(replacement).WithOptional(generator).WithOptional(@out).ToTensor();
     private static Function? callMultinomial1;

@@ -5,7 +5,7 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>As <c>input[indices]</c>, for a sequence of index items. Gives a view or a copy.</summary>
+    /// <summary>As <c>this[indices]</c>, for a sequence of index items. Gives a view or a copy.</summary>
     public Tensor Index(IEnumerable<object> indices) =>
         Call.To(callIndex1 ??= new("Tensor.index")).With(this).With(indices).ToTensor();
     private static Function? callIndex1;
@@ -15,7 +15,7 @@ public sealed partial class Tensor
         Call.To(callIndexPut1 ??= new("Tensor.index_put")).With(this).With(indices).WithData(values).With(accumulate).ToTensor();
     private static Function? callIndexPut1;
 
-    /// <summary>As <c>input[indices] = values</c>; with <c>accumulate</c> the values are added, duplicates too.</summary>
+    /// <summary>As <c>this[indices] = values</c>; with <c>accumulate</c> the values are added, duplicates too.</summary>
     public Tensor IndexPut_(IEnumerable<object> indices, object values, bool accumulate = false) =>
         Call.To(callIndexPut_1 ??= new("Tensor.index_put_")).With(this).With(indices).WithData(values).With(accumulate).ToSelf(this);
     private static Function? callIndexPut_1;

@@ -1,51 +1,13 @@
+using System.Numerics;
+
 namespace CTensor;
 
-/// <summary>The type of a tensor's elements.</summary>
-public enum DType
-{
-    /// <summary><see cref="bool"/>.</summary>
-    Bool = 0,
-
-    /// <summary><see cref="byte"/>.</summary>
-    UInt8 = 1,
-
-    /// <summary><see cref="sbyte"/>.</summary>
-    Int8 = 2,
-
-    /// <summary><see cref="short"/>.</summary>
-    Int16 = 3,
-
-    /// <summary><see cref="int"/>.</summary>
-    Int32 = 4,
-
-    /// <summary><see cref="long"/>.</summary>
-    Int64 = 5,
-
-    /// <summary><see cref="Half"/>.</summary>
-    Float16 = 6,
-
-    /// <summary>The upper half of a <see cref="float"/>. C# has no such type: read it as <see cref="float"/>.</summary>
-    BFloat16 = 7,
-
-    /// <summary><see cref="float"/>.</summary>
-    Float32 = 8,
-
-    /// <summary><see cref="double"/>.</summary>
-    Float64 = 9,
-
-    /// <summary><see cref="ushort"/> or <see cref="char"/>.</summary>
-    UInt16 = 10,
-
-    /// <summary><see cref="uint"/>.</summary>
-    UInt32 = 11,
-
-    /// <summary><see cref="ulong"/>.</summary>
-    UInt64 = 12,
-}
-
 /// <summary>How dtypes and C# element types correspond.</summary>
-internal static class Elements
+internal static partial class Elements
 {
+    /// <summary>CT_NO_DTYPE.</summary>
+    public const DType NoDType = (DType)(-2);
+
     // The first entry of a dtype is the type that its elements are read as by default.
     private static readonly (Type Type, DType DType)[] Pairs =
     [
@@ -66,8 +28,6 @@ internal static class Elements
         (typeof(nuint), DType.UInt64),
     ];
 
-    private static ReadOnlySpan<byte> Sizes => [1, 1, 1, 2, 4, 8, 2, 2, 4, 8, 2, 4, 8];
-
     public static int Size(this DType dtype) => Sizes[(int)dtype];
 
     public static DType Checked(this DType dtype) =>
@@ -78,6 +38,7 @@ internal static class Elements
 
     public static DType? Find(Type type)
     {
+        type = type.IsEnum ? type.GetEnumUnderlyingType() : type;
         foreach (var pair in Pairs)
         {
             if (pair.Type == type)
@@ -87,6 +48,13 @@ internal static class Elements
         }
         return null;
     }
+
+    /// <summary>The axes inside one value: one for a vector, and none for all else.</summary>
+    public static long[] AxesOf(Type type) =>
+        type == typeof(Vector2) ? [2] : type == typeof(Vector3) ? [3] : type == typeof(Vector4) ? [4] : [];
+
+    /// <summary>As <see cref="Find(Type)"/>, and for vectors too.</summary>
+    public static DType? Stored(Type type) => AxesOf(type) is [] ? Find(type) : DType.Float32;
 
     public static DType? Find<T>() => Cache<T>.DType;
 

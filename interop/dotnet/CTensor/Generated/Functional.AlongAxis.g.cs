@@ -5,13 +5,21 @@ namespace CTensor;
 
 public static partial class Functional
 {
-    /// <summary>The logarithm of <c>softmax</c>, accurate even where that is zero.</summary>
+    /// <summary>The logarithm of <c>Softmax</c>, accurate even where that is zero.</summary>
     public static Tensor LogSoftmax(Tensor input, long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLogSoftmax2 ??= new("nn.functional.log_softmax", "out")).With(input).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLogSoftmax2;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor LogSoftmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The exponentials, scaled to add up to 1 along <c>dim</c>.</summary>
     public static Tensor Softmax(Tensor input, long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSoftmax2 ??= new("nn.functional.softmax", "out")).With(input).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSoftmax2;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static Tensor Softmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 }

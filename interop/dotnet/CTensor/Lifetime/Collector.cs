@@ -1,0 +1,155 @@
+using System.Collections.Concurrent;
+using System.Runtime.ConstrainedExecution;
+
+namespace CTensor;
+
+/// <summary>
+/// Frees what was never disposed. The garbage collector sees a few bytes for each tensor, and GC.AddMemoryPressure
+/// is only a hint that a fast loop outruns. So this runs a collection whenever native memory has doubled.
+/// Finalizers only queue their handles: one that waited for the GIL would deadlock with a thread that holds it and
+/// waits for finalizers, as pythonnet does at exit.
+/// </summary>
+internal static unsafe class Collector
+{
+    private const long LowestLimit = 64 << 20;
+    private const long BytesPerHandle = 512;
+    private const int MostCredit = 32;
+
+    // Each wait is bounded, since its end may need the GIL, and pythonnet reads properties holding that.
+    private static readonly TimeSpan Patience = TimeSpan.FromSeconds(1);
+    private static readonly ConcurrentQueue<ulong> Handles = new();
+    private static readonly ConcurrentQueue<ulong> Pins = new();
+    private static readonly object DrainLock = new();
+    private static readonly object CollectLock = new();
+    private static long limit = LowestLimit;
+    private static int drainIsQueued;
+    private static volatile bool collectionIsDue;
+
+    // A thread that disposes as much as it makes leaves no garbage, and so need not look at what all threads share.
+    [ThreadStatic]
+    private static int credit;
+
+    private static long Pressure => Core.Table->LiveBytes() + (Core.Table->LiveHandles() * BytesPerHandle);
+
+    public static void ReleaseLater(ulong handle) => Enqueue(Handles, handle);
+
+    public static void UnpinLater(ulong handle) => Enqueue(Pins, handle);
+
+    /// <summary>There is one more object that no scope will dispose.</summary>
+    public static void NoteUnowned()
+    {
+        if (credit > 0)
+        {
+            credit--;
+            return;
+        }
+        long pressure = Pressure, current = Volatile.Read(ref limit);
+        if (pressure > current)
+        {
+            collectionIsDue = true;
+        }
+        else if (LimitAfter(pressure) < current)
+        {
+            Volatile.Write(ref limit, LimitAfter(pressure));
+        }
+    }
+
+    /// <summary>Such an object was disposed.</summary>
+    public static void NoteDisposed() => credit = Math.Min(credit + 1, MostCredit);
+
+    /// <summary>Comes before a call allocates, so that the threads which wait here hold nothing new.</summary>
+    public static void Relieve()
+    {
+        if (collectionIsDue)
+        {
+            CollectInTurn();
+        }
+    }
+
+    /// <summary>Frees what finalizers have queued, and waits for the background thread, so counts are exact.</summary>
+    public static void Settle()
+    {
+        bool entered = Monitor.TryEnter(DrainLock, Patience);
+        try
+        {
+            Drain();
+        }
+        finally
+        {
+            if (entered)
+            {
+                Monitor.Exit(DrainLock);
+            }
+        }
+    }
+
+    private static long LimitAfter(long pressure) => Math.Max(LowestLimit, 2 * pressure);
+
+    private static void Drain()
+    {
+        Volatile.Write(ref drainIsQueued, 0);
+        while (Pins.TryDequeue(out ulong pinned))
+        {
+            Core.Table->Unpin(pinned);
+        }
+        Releases releases = default;
+        while (Handles.TryDequeue(out ulong handle))
+        {
+            releases.Add(handle);
+        }
+        releases.Flush();
+    }
+
+    private static void Enqueue(ConcurrentQueue<ulong> queue, ulong handle)
+    {
+        queue.Enqueue(handle);
+        if (Interlocked.Exchange(ref drainIsQueued, 1) == 0)
+        {
+            ThreadPool.UnsafeQueueUserWorkItem(static _ => Settle(), null);
+        }
+    }
+
+    private static void CollectInTurn()
+    {
+        if (!Monitor.TryEnter(CollectLock, Patience))
+        {
+            return;
+        }
+        try
+        {
+            if (collectionIsDue && Pressure > limit)
+            {
+                CollectGeneration(1);
+                if (Pressure > limit / 4 * 3)
+                {
+                    CollectGeneration(GC.MaxGeneration);
+                }
+                Volatile.Write(ref limit, LimitAfter(Pressure));
+            }
+        }
+        finally
+        {
+            collectionIsDue = false;
+            Monitor.Exit(CollectLock);
+        }
+    }
+
+    // Not GC.WaitForPendingFinalizers: some finalizer of the user's may wait for a lock that our caller holds.
+    private static void CollectGeneration(int generation)
+    {
+        var finalized = new ManualResetEventSlim();
+        Sentinel.Drop(finalized);
+        GC.Collect(generation);
+        finalized.Wait(Patience);
+        Settle();
+    }
+
+    /// <summary>A critical finalizer runs after the ordinary ones of the same collection.</summary>
+    private sealed class Sentinel(ManualResetEventSlim finalized) : CriticalFinalizerObject
+    {
+        ~Sentinel() => finalized.Set();
+
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        public static void Drop(ManualResetEventSlim finalized) => GC.KeepAlive(new Sentinel(finalized));
+    }
+}

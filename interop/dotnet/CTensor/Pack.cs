@@ -1,0 +1,51 @@
+namespace CTensor;
+
+/// <summary>Whole rows, packed side by side into few rows of one length, so that little padding is left.</summary>
+/// <example><code>
+/// using Pack pack = Pack.From(rows, 2048);
+/// Ragged results = pack.WithValues(Model(pack.Values, pack.Positions)).Unpack();
+/// </code></example>
+public sealed class Pack : NativeObject
+{
+    private static readonly Function New = new("pack");
+    private static readonly Function GetValues = new("Pack.values");
+    private static readonly Function GetPositions = new("Pack.positions");
+    private static readonly Function GetSegments = new("Pack.segments");
+    private static readonly Function GetRows = new("Pack.unpack");
+    private static readonly Function Replace = new("Pack.with_values");
+    private static readonly Function Represent = new("Pack.__repr__");
+
+    private PartSlots parts;
+
+    private Pack(ulong handle)
+        : base(handle)
+    {
+    }
+
+    /// <summary>The dense tensor. It is disposed with the pack, unless it is kept or persists.</summary>
+    public Tensor Values => Part(0, GetValues);
+
+    /// <summary>The position of each item in its own row, as int64. It is disposed as the values are.</summary>
+    public Tensor Positions => Part(1, GetPositions);
+
+    /// <summary>The number of the row at each place, or -1 for padding. It is disposed as the values are.</summary>
+    public Tensor Segments => Part(2, GetSegments);
+
+    private protected override Span<Tensor?> Parts => parts;
+
+    /// <summary>Packs rows by best fit, longest first.</summary>
+    /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>
+    /// <param name="length">The size of axis 1. A longer row is an error: cut it with <see cref="Ragged.Windows"/>.</param>
+    /// <param name="padValue">What fills the gaps; by default 0.</param>
+    public static Pack From(object rows, long length, Scalar padValue = default) =>
+        new(Call.To(New).WithRows(rows).With(length).With(padValue).ToHandle());
+
+    /// <summary>Copies the rows out again, in their first order.</summary>
+    public Ragged Unpack() => new(Call.To(GetRows).With(this).ToHandle());
+
+    /// <summary>The same packing over other values, such as a model's output.</summary>
+    public Pack WithValues(Tensor values) => new(Call.To(Replace).With(this).With(values).ToHandle());
+
+    /// <summary>The shape, the dtype and the share of padding.</summary>
+    public override string ToString() => IsDisposed ? "Pack(disposed)" : Call.To(Represent).With(this).ToText();
+}

@@ -1,0 +1,113 @@
+namespace CTensor;
+
+/// <summary>What a <see cref="Batch"/> and a <see cref="Ragged"/> share: uneven rows, to choose and to reduce.</summary>
+/// <typeparam name="TSelf">One of those two.</typeparam>
+[DebuggerDisplay("{Summary,nq}")]
+public abstract unsafe class Rows<TSelf> : NativeObject
+    where TSelf : Rows<TSelf>
+{
+    private protected const int ValuesSlot = 0, LengthsSlot = 1, OffsetsSlot = 2;
+
+    private static readonly Function GetValues = Member("values");
+    private static readonly Function GetLengths = Member("lengths");
+    private static readonly Function GetCount = Member("__len__");
+    private static readonly Function Choose = Member("__getitem__");
+    private static readonly Function Represent = Member("__repr__");
+    private static readonly Function Sums = Member("sum");
+    private static readonly Function Means = Member("mean");
+    private static readonly Function Maxima = Member("amax");
+    private static readonly Function Minima = Member("amin");
+    private static readonly Function Lasts = Member("last");
+    private static readonly Function Replace = Member("with_values");
+
+    private PartSlots parts;
+
+    private protected Rows(ulong handle)
+        : base(handle)
+    {
+    }
+
+    private protected Rows(in RowHandles handles, int boundsSlot)
+        : base(handles.Whole)
+    {
+        parts[ValuesSlot] = new Tensor(handles.Values, whole: this);
+        parts[boundsSlot] = new Tensor(handles.Bounds, whole: this);
+    }
+
+    /// <summary>The elements of all rows. The tensor is disposed with this, unless it is kept or persists.</summary>
+    public Tensor Values => Part(ValuesSlot, GetValues);
+
+    /// <summary>The length of each row, as int64. It is disposed as <see cref="Values"/> is.</summary>
+    public Tensor Lengths => Part(LengthsSlot, GetLengths);
+
+    /// <summary>The type of the elements.</summary>
+    public DType DType => Values.DType;
+
+    /// <summary>The number of rows.</summary>
+    public long Count => Call.To(GetCount).With(this).ToLong();
+
+    private protected override Span<Tensor?> Parts => parts;
+
+    private string Summary => IsDisposed ? "disposed" : parts[ValuesSlot]?.Summary ?? typeof(TSelf).Name;
+
+    /// <summary>A view of one row, without padding. A negative number counts from the end.</summary>
+    public Tensor this[long row] => Call.To(Choose).With(this).With(row).ToTensor();
+
+    /// <inheritdoc cref="this[long]"/>
+    public Tensor this[int row] => this[(long)row];
+
+    /// <summary>A view of one row, such as <c>^1</c>, without padding.</summary>
+    public Tensor this[Index row] => Call.To(Choose).With(this).WithIndex(row).ToTensor();
+
+    /// <summary>The rows that a range, an array or a tensor of row numbers, or a mask chooses.</summary>
+    public TSelf this[TensorIndex rows]
+    {
+        get
+        {
+            ulong chosen = Call.To(Choose).With(this).WithIndex(rows).ToHandle();
+            Info info;
+            if (Core.Table->Describe(chosen, &info) == Status.Ok)
+            {
+                Core.Release(chosen);
+                throw Errors.For(Status.Type, "an index without axes chooses one row; pass it as an integer");
+            }
+            return Over(chosen);
+        }
+    }
+
+    /// <summary>The sum of each row, without its padding; 0 for an empty row.</summary>
+    public Tensor Sum() => Call.To(Sums).With(this).ToTensor();
+
+    /// <summary>The mean of each row, without its padding; NaN for an empty row.</summary>
+    public Tensor Mean() => Call.To(Means).With(this).ToTensor();
+
+    /// <summary>The maximum of each row, without its padding. An empty row is an error.</summary>
+    public Tensor Amax() => Call.To(Maxima).With(this).ToTensor();
+
+    /// <summary>The minimum of each row, without its padding. An empty row is an error.</summary>
+    public Tensor Amin() => Call.To(Minima).With(this).ToTensor();
+
+    /// <summary>The last real item of each row. An empty row is an error.</summary>
+    public Tensor Last() => Call.To(Lasts).With(this).ToTensor();
+
+    /// <summary>The same rows over other values, such as a model's output.</summary>
+    /// <example><code>Tensor pooled = tokens.WithValues(states).Mean();</code></example>
+    public TSelf WithValues(Tensor values) => Over(Call.To(Replace).With(this).With(values).ToHandle());
+
+    /// <summary>Lets <c>foreach</c> visit a view of each row, without padding.</summary>
+    public IEnumerator<Tensor> GetEnumerator()
+    {
+        for (long row = 0, rows = Count; row < rows; row++)
+        {
+            yield return this[row];
+        }
+    }
+
+    /// <summary>The shape, the dtype and the lengths.</summary>
+    public override string ToString() =>
+        IsDisposed ? $"{typeof(TSelf).Name}(disposed)" : Call.To(Represent).With(this).ToText();
+
+    private protected abstract TSelf Over(ulong handle);
+
+    private static Function Member(string name) => new($"{typeof(TSelf).Name}.{name}");
+}
