@@ -63,10 +63,13 @@ lint-python: extensions
 
 GENERATE := $(USING) -- python -m generate
 
-generate: extensions ## Write the hosts' repetitive methods and the reference page from the stubs
+generate: ## Write the repetitive code of the core and the hosts, and the reference page
+	$(PYTHON) tools/generate_core.py
+	@$(MAKE) --no-print-directory extensions
 	$(GENERATE)
 
 lint-generated: extensions
+	$(PYTHON) tools/generate_core.py --check
 	$(GENERATE) --check
 
 format: format-python ## Format the sources

@@ -19,6 +19,9 @@ LAYERS = ["_runtime", "_kernels", "_engine", "_exchange", "_pack", "_args", "_op
 UPWARDS = {
     # The C table looks up the package's names.
     ("ctensor", "ctensor._capi.table"),
+    # One table lists Tensor's methods, and the functions that use Tensor.
+    ("ctensor._api.names", "ctensor._api.collate"),
+    ("ctensor._api.names", "ctensor._api.files"),
     # A pickle names a function that makes the class again.
     ("ctensor._pack.batch", "ctensor.pickling"),
     ("ctensor._pack.ragged", "ctensor.pickling"),
@@ -43,7 +46,6 @@ def imports_in(text, modules):
             yield child if child in modules else origin
     yield from re.findall(r"^ *c?import ([\w.]+)", text, re.MULTILINE)
     yield from re.findall(r'"(ctensor\.[\w.]+)"', text)
-    yield from (f"ctensor._ops.{family}" for family in re.findall(r'DeferredFamily\("(\w+)"\)', text))
 
 
 def import_graph(package):

@@ -1,28 +1,38 @@
-"""Methods whose module loads when they are first looked up, which keeps `import ctensor` quick."""
+"""Public names load on first use, which keeps `import ctensor` quick."""
 
 from __future__ import annotations
 
+from ctensor._api.names import METHODS, PROPERTIES
+from ctensor._runtime.threads import share_modules
 
-class DeferredMethod:
-    """Replaces itself with the function, so that later calls cost nothing more."""
-
-    def __init__(self, module: str, function: str) -> None:
-        self._module, self._function = module, function
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._owner, self._name = owner, name
-
-    def __get__(self, instance: object, owner: type | None = None) -> object:
-        function = getattr(__import__(self._module, fromlist=[self._function]), self._function)
-        setattr(self._owner, self._name, function)
-        return function.__get__(instance, owner)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
-class DeferredFamily:
-    """Stands for a module of `_ops` in a class body."""
+def load(module: str, name: str) -> Any:
+    loaded = __import__(module, fromlist=[name])
+    share_modules()
+    return getattr(loaded, name)
+
+
+class DeferredMember:
+    """Replaces itself with the method or property, so that later uses cost nothing more."""
+
+    __slots__ = ("name",)
 
     def __init__(self, name: str) -> None:
-        self._module = f"ctensor._ops.{name}"
+        self.name = name
 
-    def __getattr__(self, function: str) -> DeferredMethod:
-        return DeferredMethod(self._module, function)
+    def __get__(self, instance: object, owner: type | None = None) -> object:
+        name = self.name
+        member = load(*METHODS[name]) if name in METHODS else property(load(*PROPERTIES[name]))
+        setattr(NamedMethods, name, member)
+        return member.__get__(instance, owner)
+
+
+if TYPE_CHECKING:
+    from ctensor._api.names import NamedMethods as NamedMethods
+else:
+    _members = {name: DeferredMember(name) for name in METHODS | PROPERTIES}
+    NamedMethods = type("NamedMethods", (), {"__slots__": (), **_members})

@@ -3,10 +3,8 @@
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from ctensor._kernels.formula cimport (
-    ABSOLUTE, ADD, CLAMP, CUBE, IDENTITY, MAXIMUM, MINIMUM, MULTIPLY, NEGATE, POWER, RELU, SCALED_SUM,
-    SHIFT_LEFT, SIGN, SQUARE, SUBTRACT, Formula, element_or, fabs, pow,
-)
+from ctensor._kernels cimport operations as op
+from ctensor._kernels.formula cimport Formula, element_or, fabs, pow
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT16, INT32, INT64, UINT8, integer_t, number_t
 
 cdef enum:
@@ -164,26 +162,26 @@ cdef void _clamp_to(
 cdef void _of_one(number_t* out, const number_t* a, int64_t count, int operation) noexcept nogil:
     cdef number_t zero = 0, value
     cdef int64_t i
-    if operation == IDENTITY:
+    if operation == op.IDENTITY:
         for i in range(count):
             out[i] = a[i]
-    elif operation == NEGATE:
+    elif operation == op.NEGATE:
         for i in range(count):
             out[i] = -a[i]
-    elif operation == ABSOLUTE:
+    elif operation == op.ABSOLUTE:
         for i in range(count):
             out[i] = _absolute(a[i])
-    elif operation == SIGN:
+    elif operation == op.SIGN:
         for i in range(count):
             out[i] = _sign(a[i])
-    elif operation == RELU:
+    elif operation == op.RELU:
         for i in range(count):
             value = a[i]
             out[i] = zero if value < zero else value
-    elif operation == SQUARE:
+    elif operation == op.SQUARE:
         for i in range(count):
             out[i] = a[i] * a[i]
-    elif operation == CUBE:
+    elif operation == op.CUBE:
         for i in range(count):
             out[i] = a[i] * a[i] * a[i]
 
@@ -195,33 +193,33 @@ cdef void _compute(number_t* out, char** data, int64_t count, const Formula* for
     cdef number_t a_factor, b_factor
     cdef int operation = formula.operation
     cdef int64_t i
-    if operation >= IDENTITY:
+    if formula.input_count == 1:
         _of_one(out, a, count, operation)
         return
     b = NULL if formula.has_numbers else <number_t*>data[2]
     cdef number_t number = (<const number_t*>formula.numbers)[0]
-    if operation == ADD:
+    if operation == op.ADD:
         for i in range(count):
             out[i] = a[i] + element_or(b, i, number)
-    elif operation == SUBTRACT:
+    elif operation == op.SUBTRACT:
         for i in range(count):
             out[i] = a[i] - element_or(b, i, number)
-    elif operation == MULTIPLY:
+    elif operation == op.MULTIPLY:
         for i in range(count):
             out[i] = a[i] * element_or(b, i, number)
-    elif operation == MINIMUM:
+    elif operation == op.MINIMUM:
         for i in range(count):
             out[i] = _smaller(a[i], element_or(b, i, number))
-    elif operation == MAXIMUM:
+    elif operation == op.MAXIMUM:
         for i in range(count):
             out[i] = _larger(a[i], element_or(b, i, number))
-    elif operation == CLAMP and formula.has_numbers:
+    elif operation == op.CLAMP and formula.has_numbers:
         _clamp_to(out, a, count, number, (<const number_t*>&formula.numbers[1])[0])
-    elif operation == CLAMP:
+    elif operation == op.CLAMP:
         c = <const number_t*>data[3]
         for i in range(count):
             out[i] = _smaller(_larger(a[i], b[i]), c[i])
-    elif operation == SCALED_SUM:
+    elif operation == op.SCALED_SUM:
         if number_t is float or number_t is double:
             a_factor, b_factor = <number_t>formula.reals[0], <number_t>formula.reals[1]
         else:
@@ -229,20 +227,23 @@ cdef void _compute(number_t* out, char** data, int64_t count, const Formula* for
         for i in range(count):
             out[i] = a_factor * a[i] + b_factor * element_or(b, i, number)
     elif number_t is float or number_t is double:
+        if operation != op.POWER:
+            return
         if number_t is float:
             if formula.has_numbers and fabs(number) <= <double>MOST_MULTIPLIED and number == <int>number:
                 _raise_floats_to(out, a, <int>number, count)
                 return
         for i in range(count):
             out[i] = pow(a[i], element_or(b, i, number))
-    elif operation == POWER and formula.has_numbers and number >= 0:
+    elif operation == op.POWER and formula.has_numbers and number >= 0:
         _raise_to(out, a, number, count)
-    elif operation == POWER:
+    elif operation == op.POWER:
         _raise(out, a, b, number, count)
-    elif formula.has_numbers and <uint64_t>number < 8 * sizeof(number_t):
-        _shift_by(out, a, number, count, operation == SHIFT_LEFT)
-    else:
-        _shift(out, a, b, number, count, operation == SHIFT_LEFT)
+    elif operation == op.SHIFT_LEFT or operation == op.SHIFT_RIGHT:
+        if formula.has_numbers and <uint64_t>number < 8 * sizeof(number_t):
+            _shift_by(out, a, number, count, operation == op.SHIFT_LEFT)
+        else:
+            _shift(out, a, b, number, count, operation == op.SHIFT_LEFT)
 
 
 cdef void arithmetic(char** data, int64_t count, void* formula) noexcept nogil:

@@ -4,11 +4,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from ctensor._kernels.formula cimport (
-    ALWAYS, BITWISE_AND, BITWISE_NOT, BITWISE_OR, EQUAL, GREATER, GREATER_EQUAL, IS_CLOSE, IS_FINITE, IS_INF,
-    IS_NAN, LESS, LESS_EQUAL, LOGICAL_AND, LOGICAL_NOT, LOGICAL_OR, NEVER, NOT_EQUAL, Formula, element_or,
-    fabs, ordered_t,
-)
+from ctensor._kernels cimport operations as op
+from ctensor._kernels.formula cimport Formula, element_or, fabs, ordered_t
 from ctensor._runtime.elements cimport (
     BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, itemsize, real_t, word_t,
 )
@@ -25,13 +22,13 @@ cdef enum:
 cdef void _classify(uint8_t* out, const real_t* a, int64_t count, int operation) noexcept nogil:
     cdef real_t infinity = INFINITY
     cdef int64_t i
-    if operation == IS_NAN:
+    if operation == op.IS_NAN:
         for i in range(count):
             out[i] = a[i] != a[i]
-    elif operation == IS_INF:
+    elif operation == op.IS_INF:
         for i in range(count):
             out[i] = fabs(a[i]) == infinity
-    elif operation == IS_FINITE:
+    elif operation == op.IS_FINITE:
         for i in range(count):
             out[i] = fabs(a[i]) < infinity
 
@@ -59,15 +56,15 @@ cdef inline bint _integers_close(ordered_t x, ordered_t y, const double* options
 
 
 cdef inline bint _holds(ordered_t a, ordered_t b, int operation) noexcept nogil:
-    if operation == EQUAL:
+    if operation == op.EQUAL:
         return a == b
-    if operation == NOT_EQUAL:
+    if operation == op.NOT_EQUAL:
         return a != b
-    if operation == LESS:
+    if operation == op.LESS:
         return a < b
-    if operation == LESS_EQUAL:
+    if operation == op.LESS_EQUAL:
         return a <= b
-    return a > b if operation == GREATER else a >= b
+    return a > b if operation == op.GREATER else a >= b
 
 
 cdef inline void _order(
@@ -89,24 +86,24 @@ cdef void _compare(const ordered_t* a, char** data, int64_t count, const Formula
     cdef int operation = formula.operation
     cdef int64_t i
     if ordered_t is float or ordered_t is double:
-        if operation >= IS_NAN:
+        if formula.input_count == 1:
             _classify(out, a, count, operation)
             return
     cdef const ordered_t* b = NULL if formula.has_numbers else <ordered_t*>data[2]
     cdef ordered_t number = (<const ordered_t*>formula.numbers)[0]
-    if operation == EQUAL:
-        _order(out, a, b, number, count, EQUAL)
-    elif operation == NOT_EQUAL:
-        _order(out, a, b, number, count, NOT_EQUAL)
-    elif operation == LESS:
-        _order(out, a, b, number, count, LESS)
-    elif operation == LESS_EQUAL:
-        _order(out, a, b, number, count, LESS_EQUAL)
-    elif operation == GREATER:
-        _order(out, a, b, number, count, GREATER)
-    elif operation == GREATER_EQUAL:
-        _order(out, a, b, number, count, GREATER_EQUAL)
-    elif operation == IS_CLOSE:
+    if operation == op.EQUAL:
+        _order(out, a, b, number, count, op.EQUAL)
+    elif operation == op.NOT_EQUAL:
+        _order(out, a, b, number, count, op.NOT_EQUAL)
+    elif operation == op.LESS:
+        _order(out, a, b, number, count, op.LESS)
+    elif operation == op.LESS_EQUAL:
+        _order(out, a, b, number, count, op.LESS_EQUAL)
+    elif operation == op.GREATER:
+        _order(out, a, b, number, count, op.GREATER)
+    elif operation == op.GREATER_EQUAL:
+        _order(out, a, b, number, count, op.GREATER_EQUAL)
+    elif operation == op.IS_CLOSE:
         if ordered_t is float or ordered_t is double:
             _reals_close(out, a, b, count, formula.reals)
         else:
@@ -158,38 +155,39 @@ cdef void comparison(char** data, int64_t count, void* formula) noexcept nogil:
 cdef void _on_truths(const word_t* a, char** data, int64_t count, int operation) noexcept nogil:
     cdef uint8_t* out = <uint8_t*>data[0]
     cdef int64_t i
-    if operation == LOGICAL_NOT:
+    if operation == op.LOGICAL_NOT:
         for i in range(count):
             out[i] = a[i] == 0
         return
     cdef const word_t* b = <const word_t*>data[2]
-    if operation == LOGICAL_AND:
+    if operation == op.LOGICAL_AND:
         for i in range(count):
             out[i] = (a[i] != 0) & (b[i] != 0) if word_t is uint64_t else min(a[i], b[i]) != 0
-    elif operation == LOGICAL_OR:
+    elif operation == op.LOGICAL_OR:
         for i in range(count):
             out[i] = (a[i] | b[i]) != 0
-    else:
+    elif operation == op.LOGICAL_XOR:
         for i in range(count):
             out[i] = (a[i] != 0) ^ (b[i] != 0)
 
 
-cdef void _on_bits(char** data, int64_t nbytes, int operation) noexcept nogil:
+cdef void bitwise(char** data, int64_t count, void* formula) noexcept nogil:
     cdef uint8_t* out = <uint8_t*>data[0]
     cdef const uint8_t* a = <const uint8_t*>data[1]
-    cdef int64_t i
-    if operation == BITWISE_NOT:
+    cdef int operation = (<Formula*>formula).operation
+    cdef int64_t nbytes = count * itemsize((<Formula*>formula).code), i
+    if operation == op.BITWISE_NOT:
         for i in range(nbytes):
             out[i] = ~a[i]
         return
     cdef const uint8_t* b = <const uint8_t*>data[2]
-    if operation == BITWISE_AND:
+    if operation == op.BITWISE_AND:
         for i in range(nbytes):
             out[i] = a[i] & b[i]
-    elif operation == BITWISE_OR:
+    elif operation == op.BITWISE_OR:
         for i in range(nbytes):
             out[i] = a[i] | b[i]
-    else:
+    elif operation == op.BITWISE_XOR:
         for i in range(nbytes):
             out[i] = a[i] ^ b[i]
 
@@ -197,10 +195,8 @@ cdef void _on_bits(char** data, int64_t nbytes, int operation) noexcept nogil:
 cdef void logic(char** data, int64_t count, void* formula) noexcept nogil:
     """Goes by the width of the elements, whatever the dtype."""
     cdef int operation = (<Formula*>formula).operation, size = itemsize((<Formula*>formula).code)
-    if operation == NEVER or operation == ALWAYS:
-        memset(data[0], operation == ALWAYS, count)
-    elif operation >= BITWISE_AND:
-        _on_bits(data, count * size, operation)
+    if operation == op.NEVER or operation == op.ALWAYS:
+        memset(data[0], operation == op.ALWAYS, count)
     elif size == 1:
         _on_truths(<const uint8_t*>data[1], data, count, operation)
     elif size == 2:

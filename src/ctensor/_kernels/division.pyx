@@ -3,10 +3,8 @@
 from libc.math cimport NAN
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from ctensor._kernels.formula cimport (
-    FLOOR_DIVIDE, FMOD, HAS_FMA, REMAINDER, TRUNC_DIVIDE, Formula, copysign, fabs, floor, fmod, multiply_add,
-    trunc,
-)
+from ctensor._kernels cimport operations as op
+from ctensor._kernels.formula cimport HAS_FMA, Formula, copysign, fabs, floor, fmod, multiply_add, trunc
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT16, INT32, INT64, UINT8, integer_t, real_t
 
 
@@ -81,7 +79,7 @@ cdef void _divide_by_number(
     cdef integer_t quotients[CHUNK]
     cdef integer_t rest, step
     cdef int64_t i, length
-    if operation == FLOOR_DIVIDE:
+    if operation == op.FLOOR_DIVIDE:
         _floor_quotients(out, a, count, reciprocal, shift)
         return
     while count > 0:
@@ -89,9 +87,9 @@ cdef void _divide_by_number(
         _floor_quotients(&quotients[0], a, length, reciprocal, shift)
         for i in range(length):
             rest = a[i] - quotients[i] * divisor
-            step = -1 if (operation != REMAINDER) & (a[i] < 0) & (rest != 0) else 0
+            step = -1 if (operation != op.REMAINDER) & (a[i] < 0) & (rest != 0) else 0
             rest -= step & divisor
-            out[i] = <integer_t>(quotients[i] - step) if operation == TRUNC_DIVIDE else rest
+            out[i] = <integer_t>(quotients[i] - step) if operation == op.TRUNC_DIVIDE else rest
         out, a, count = out + length, a + length, count - length
 
 
@@ -102,8 +100,8 @@ cdef void _divide_integers(integer_t* out, char** data, int64_t count, const For
         _divide_by_number(out, a, (<const integer_t*>formula.numbers)[0], count, operation)
         return
     cdef const integer_t* b = <const integer_t*>data[2]
-    cdef bint floors = operation == FLOOR_DIVIDE or operation == REMAINDER
-    cdef bint gives_rest = operation == REMAINDER or operation == FMOD
+    cdef bint floors = operation == op.FLOOR_DIVIDE or operation == op.REMAINDER
+    cdef bint gives_rest = operation == op.REMAINDER or operation == op.FMOD
     cdef integer_t dividend, divisor, quotient, rest, step
     cdef int64_t i
     for i in range(count):
@@ -153,20 +151,20 @@ cdef void _divide_reals(
     cdef real_t rests[CHUNK]
     cdef real_t moved
     cdef int64_t i, length
-    if operation == TRUNC_DIVIDE:
+    if operation == op.TRUNC_DIVIDE:
         for i in range(count):
             out[i] = trunc(a[i] / b[i])
         return
     while count > 0:
         length = min(count, <int64_t>CHUNK)
         _fmod(&rests[0], a, b, length)
-        if operation == FLOOR_DIVIDE:
+        if operation == op.FLOOR_DIVIDE:
             for i in range(length):
                 out[i] = _floor_quotient(a[i], b[i], rests[i])
         else:
             for i in range(length):
                 moved = rests[i] + b[i]
-                out[i] = moved if (operation == REMAINDER) & _signs_differ(rests[i], b[i]) else rests[i]
+                out[i] = moved if (operation == op.REMAINDER) & _signs_differ(rests[i], b[i]) else rests[i]
         out, a, b, count = out + length, a + length, b + length, count - length
 
 

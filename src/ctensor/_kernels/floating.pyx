@@ -1,12 +1,11 @@
 """What only floats do: true division, roots, rounding and the transcendental functions."""
 
-from libc.math cimport INFINITY, cos, sin
+from libc.math cimport INFINITY, M_2_SQRTPI, M_LOG2E, M_LOG10E, cos, erf, log2, log10, sin
 
+from ctensor._kernels cimport operations as op
 from ctensor._kernels.formula cimport (
-    CEIL, COS, DIVIDE, EXP, FLOOR, INVERSE_SQUARE, LARGEST_REDUCED_ANGLE, LERP, LOG, LOG1P, NAN_TO_NUM,
-    RECIPROCAL, ROUND, ROUND_TO_FRACTION, ROUND_TO_MULTIPLE, RSQRT, SIGMOID, SIN, SQRT, TANH, TRUNC, Formula,
-    ceil, element_or, exp, fabs, floor, log, log1p, multiply_add, rint, shifted_sine, sigmoid, sqrt, tanh,
-    trunc,
+    LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, multiply_add,
+    rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
 )
 from ctensor._runtime.elements cimport FLOAT32, real_t
 
@@ -26,46 +25,83 @@ cdef void _sine(real_t* out, const real_t* a, int64_t count, bint cosine) noexce
             out[i] = cos(out[i]) if cosine else sin(out[i])
 
 
-cdef void _transcendental(real_t* out, const real_t* a, int64_t count, int operation) noexcept nogil:
+cdef inline real_t _logarithm(real_t x, bint binary) noexcept nogil:
+    """To base 2 or 10, and exact for their powers: float32 has digits to spare in float64."""
+    if real_t is float:
+        return <float>(log(<double>x) * (M_LOG2E if binary else M_LOG10E))
+    else:
+        return log2(x) if binary else log10(x)
+
+
+cdef inline float _erf(float x) noexcept nogil:
+    """Taylor's series below 1, and formula 7.1.26 of Abramowitz and Stegun above."""
+    cdef float one = 1, size = fabs(x), square = x * x, near = 0, t = one / (one + <float>0.3275911 * size)
+    cdef int n
+    for n in range(10, 0, -1):
+        near = (near + one / (2 * n + 1)) * (square * (-one / n))
+    cdef float far = <float>-1.453152027 + t * <float>1.061405429
+    far = t * (<float>0.254829592 + t * (<float>-0.284496736 + t * (<float>1.421413741 + t * far)))
+    near, far = (near + one) * x * <float>M_2_SQRTPI, copysign(one - far * <float>exp(-square), x)
+    return near if size < one else far
+
+
+cdef void _of_one(real_t* out, const real_t* a, int64_t count, const Formula* formula) noexcept nogil:
+    cdef real_t one = 1, power_of_ten = <real_t>formula.reals[0]
+    cdef int operation = formula.operation
     cdef int64_t i
-    if operation == EXP:
+    if operation == op.RECIPROCAL:
+        for i in range(count):
+            out[i] = one / a[i]
+    elif operation == op.INVERSE_SQUARE:
+        for i in range(count):
+            out[i] = one / (a[i] * a[i])
+    elif operation == op.SQRT:
+        for i in range(count):
+            out[i] = sqrt(a[i])
+    elif operation == op.RSQRT:
+        for i in range(count):
+            out[i] = one / <real_t>sqrt(a[i])
+    elif operation == op.NAN_TO_NUM:
+        _replace_specials(out, a, count, formula.reals)
+    elif operation == op.EXP:
         for i in range(count):
             out[i] = exp(a[i])
-    elif operation == LOG:
+    elif operation == op.LOG:
         for i in range(count):
             out[i] = log(a[i])
-    elif operation == LOG1P:
+    elif operation == op.LOG1P:
         for i in range(count):
             out[i] = log1p(a[i])
-    elif operation == TANH:
+    elif operation == op.LOG2 or operation == op.LOG10:
+        for i in range(count):
+            out[i] = _logarithm(a[i], operation == op.LOG2)
+    elif operation == op.ERF:
+        for i in range(count):
+            out[i] = _erf(<float>a[i]) if real_t is float else erf(a[i])
+    elif operation == op.TANH:
         for i in range(count):
             out[i] = tanh(a[i])
-    elif operation == SIGMOID:
+    elif operation == op.SIGMOID:
         for i in range(count):
             out[i] = sigmoid(a[i])
-    elif operation == SIN or operation == COS:
-        _sine(out, a, count, operation == COS)
-
-
-cdef void _round(real_t* out, const real_t* a, int64_t count, const Formula* formula) noexcept nogil:
-    cdef real_t power_of_ten = <real_t>formula.reals[0]
-    cdef int64_t i
-    if formula.operation == FLOOR:
+    elif operation == op.SIN or operation == op.COS:
+        _sine(out, a, count, operation == op.COS)
+    elif operation == op.FLOOR:
         for i in range(count):
             out[i] = floor(a[i])
-    elif formula.operation == CEIL:
+    elif operation == op.CEIL:
         for i in range(count):
             out[i] = ceil(a[i])
-    elif formula.operation == TRUNC:
+    elif operation == op.TRUNC:
         for i in range(count):
             out[i] = trunc(a[i])
-    elif formula.operation == ROUND:
+    elif operation == op.ROUND:
         for i in range(count):
             out[i] = rint(a[i])
-    elif formula.operation == ROUND_TO_FRACTION:
+    elif operation == op.ROUND_TO_FRACTION:
         for i in range(count):
             out[i] = <real_t>rint(a[i] * power_of_ten) / power_of_ten
-    elif formula.operation == ROUND_TO_MULTIPLE:
+    elif operation == op.ROUND_TO_MULTIPLE:
         for i in range(count):
             out[i] = <real_t>rint(a[i] / power_of_ten) * power_of_ten
 
@@ -93,35 +129,19 @@ cdef void _compute(real_t* out, char** data, int64_t count, const Formula* formu
     cdef const real_t* a = <const real_t*>data[1]
     cdef const real_t* b
     cdef const real_t* c
-    cdef real_t one = 1, number = (<const real_t*>formula.numbers)[0]
+    cdef real_t number = (<const real_t*>formula.numbers)[0]
     cdef int operation = formula.operation
     cdef int64_t i
-    if operation == DIVIDE:
+    if formula.input_count == 1:
+        _of_one(out, a, count, formula)
+    elif operation == op.DIVIDE:
         b = NULL if formula.has_numbers else <real_t*>data[2]
         for i in range(count):
             out[i] = a[i] / element_or(b, i, number)
-    elif operation == LERP:
+    elif operation == op.LERP:
         b, c = <const real_t*>data[2], NULL if formula.has_numbers else <real_t*>data[3]
         for i in range(count):
             out[i] = _lerp(a[i], b[i], element_or(c, i, number))
-    elif operation == RECIPROCAL:
-        for i in range(count):
-            out[i] = one / a[i]
-    elif operation == INVERSE_SQUARE:
-        for i in range(count):
-            out[i] = one / (a[i] * a[i])
-    elif operation == SQRT:
-        for i in range(count):
-            out[i] = sqrt(a[i])
-    elif operation == RSQRT:
-        for i in range(count):
-            out[i] = one / <real_t>sqrt(a[i])
-    elif operation == NAN_TO_NUM:
-        _replace_specials(out, a, count, formula.reals)
-    elif operation < EXP:
-        _round(out, a, count, formula)
-    else:
-        _transcendental(out, a, count, operation)
 
 
 cdef void floating(char** data, int64_t count, void* formula) noexcept nogil:

@@ -2,21 +2,10 @@
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-cdef enum:
-    ADD, SUBTRACT, SCALED_SUM, MULTIPLY, POWER, MINIMUM, MAXIMUM, CLAMP, SHIFT_LEFT, SHIFT_RIGHT
-    IDENTITY, NEGATE, ABSOLUTE, SIGN, RELU, SQUARE, CUBE
-    FLOOR_DIVIDE, TRUNC_DIVIDE, REMAINDER, FMOD
-    DIVIDE, LERP, RECIPROCAL, INVERSE_SQUARE, SQRT, RSQRT, NAN_TO_NUM
-    FLOOR, CEIL, TRUNC, ROUND, ROUND_TO_FRACTION, ROUND_TO_MULTIPLE
-    EXP, LOG, LOG1P, SIN, COS, TANH, SIGMOID
-    EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, GREATER, GREATER_EQUAL, IS_CLOSE, IS_NAN, IS_INF, IS_FINITE
-    NEVER, ALWAYS, LOGICAL_AND, LOGICAL_OR, LOGICAL_XOR, LOGICAL_NOT
-    BITWISE_AND, BITWISE_OR, BITWISE_XOR, BITWISE_NOT
-    OPERATION_COUNT
-
 # The context of every kernel.
 cdef struct Formula:
-    int operation
+    int operation  # of operations.pxd
+    int input_count  # with the numbers
     int code  # of the inputs
     double reals[3]  # the operation's constants
     int64_t integers[2]  # the same, for integer inputs

@@ -6,14 +6,12 @@ All others pass through float32 tiles, with the same results. Numbers in the for
 from libc.stdint cimport int64_t, uint16_t
 from libc.string cimport memcpy, memset
 
+from ctensor._kernels cimport operations as op
 from ctensor._kernels.floats cimport (
     LANES, Floats, ct_ceilings, ct_floors, ct_greater_or_second, ct_keep_nan, ct_less_or_second, ct_roots,
     ct_rounded, ct_spread, ct_truncated, load_floats, short_t, store_floats,
 )
-from ctensor._kernels.formula cimport (
-    ABSOLUTE, ADD, CEIL, DIVIDE, FLOOR, MAXIMUM, MINIMUM, MULTIPLY, NEGATE, RELU, ROUND, SQRT, SQUARE,
-    SUBTRACT, TRUNC, Formula,
-)
+from ctensor._kernels.formula cimport Formula
 from ctensor._runtime.elements cimport FLOAT16, bfloat_t, half_t
 
 cdef enum:
@@ -21,29 +19,29 @@ cdef enum:
 
 
 cdef inline Floats _computed(Floats a, Floats b, int operation) noexcept nogil:
-    if operation == ADD:
+    if operation == op.ADD:
         return a + b
-    if operation == SUBTRACT:
+    if operation == op.SUBTRACT:
         return a - b
-    if operation == MULTIPLY:
+    if operation == op.MULTIPLY:
         return a * b
-    if operation == DIVIDE:
+    if operation == op.DIVIDE:
         return a / b
-    if operation == MINIMUM:
+    if operation == op.MINIMUM:
         return ct_keep_nan(a, ct_less_or_second(a, b))
-    if operation == MAXIMUM:
+    if operation == op.MAXIMUM:
         return ct_keep_nan(a, ct_greater_or_second(a, b))
-    if operation == RELU:
+    if operation == op.RELU:
         return ct_greater_or_second(ct_spread(0), a)
-    if operation == SQUARE:
+    if operation == op.SQUARE:
         return a * a
-    if operation == SQRT:
+    if operation == op.SQRT:
         return ct_roots(a)
-    if operation == FLOOR:
+    if operation == op.FLOOR:
         return ct_floors(a)
-    if operation == CEIL:
+    if operation == op.CEIL:
         return ct_ceilings(a)
-    return ct_truncated(a) if operation == TRUNC else ct_rounded(a)
+    return ct_truncated(a) if operation == op.TRUNC else ct_rounded(a)
 
 
 cdef inline void _loop(
@@ -62,36 +60,36 @@ cdef void _in_groups(
     short_t* out, const short_t* a, const short_t* b, float number, int64_t groups, int operation
 ) noexcept nogil:
     """Each operation is spelled out, so that it gets a loop of its own."""
-    if operation == ADD:
-        _loop(out, a, b, number, groups, ADD)
-    elif operation == SUBTRACT:
-        _loop(out, a, b, number, groups, SUBTRACT)
-    elif operation == MULTIPLY:
-        _loop(out, a, b, number, groups, MULTIPLY)
-    elif operation == DIVIDE:
-        _loop(out, a, b, number, groups, DIVIDE)
-    elif operation == MINIMUM:
-        _loop(out, a, b, number, groups, MINIMUM)
-    elif operation == MAXIMUM:
-        _loop(out, a, b, number, groups, MAXIMUM)
-    elif operation == RELU:
-        _loop(out, a, b, number, groups, RELU)
-    elif operation == SQUARE:
-        _loop(out, a, b, number, groups, SQUARE)
-    elif operation == SQRT:
-        _loop(out, a, b, number, groups, SQRT)
-    elif operation == FLOOR:
-        _loop(out, a, b, number, groups, FLOOR)
-    elif operation == CEIL:
-        _loop(out, a, b, number, groups, CEIL)
-    elif operation == TRUNC:
-        _loop(out, a, b, number, groups, TRUNC)
+    if operation == op.ADD:
+        _loop(out, a, b, number, groups, op.ADD)
+    elif operation == op.SUBTRACT:
+        _loop(out, a, b, number, groups, op.SUBTRACT)
+    elif operation == op.MULTIPLY:
+        _loop(out, a, b, number, groups, op.MULTIPLY)
+    elif operation == op.DIVIDE:
+        _loop(out, a, b, number, groups, op.DIVIDE)
+    elif operation == op.MINIMUM:
+        _loop(out, a, b, number, groups, op.MINIMUM)
+    elif operation == op.MAXIMUM:
+        _loop(out, a, b, number, groups, op.MAXIMUM)
+    elif operation == op.RELU:
+        _loop(out, a, b, number, groups, op.RELU)
+    elif operation == op.SQUARE:
+        _loop(out, a, b, number, groups, op.SQUARE)
+    elif operation == op.SQRT:
+        _loop(out, a, b, number, groups, op.SQRT)
+    elif operation == op.FLOOR:
+        _loop(out, a, b, number, groups, op.FLOOR)
+    elif operation == op.CEIL:
+        _loop(out, a, b, number, groups, op.CEIL)
+    elif operation == op.TRUNC:
+        _loop(out, a, b, number, groups, op.TRUNC)
     else:
-        _loop(out, a, b, number, groups, ROUND)
+        _loop(out, a, b, number, groups, op.ROUND)
 
 
 cdef inline bint _takes_two(int operation) noexcept nogil:
-    return operation in (ADD, SUBTRACT, MULTIPLY, DIVIDE, MINIMUM, MAXIMUM)
+    return operation in (op.ADD, op.SUBTRACT, op.MULTIPLY, op.DIVIDE, op.MINIMUM, op.MAXIMUM)
 
 
 cdef void _compute(short_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
@@ -125,7 +123,7 @@ cdef void _on_signs(char** data, int64_t count, void* formula) noexcept nogil:
     cdef uint16_t* out = <uint16_t*>data[0]
     cdef const uint16_t* a = <const uint16_t*>data[1]
     cdef int64_t i
-    if (<Formula*>formula).operation == NEGATE:
+    if (<Formula*>formula).operation == op.NEGATE:
         for i in range(count):
             out[i] = a[i] ^ SIGN_BIT
     else:
@@ -135,8 +133,9 @@ cdef void _on_signs(char** data, int64_t count, void* formula) noexcept nogil:
 
 cdef Kernel short_float_kernel(int operation, int code) noexcept nogil:
     """NULL for an operation that has none."""
-    if operation == NEGATE or operation == ABSOLUTE:
+    if operation == op.NEGATE or operation == op.ABSOLUTE:
         return _on_signs
-    if _takes_two(operation) or operation in (RELU, SQUARE, SQRT, FLOOR, CEIL, TRUNC, ROUND):
+    cdef bint rounds = operation in (op.FLOOR, op.CEIL, op.TRUNC, op.ROUND)
+    if _takes_two(operation) or rounds or operation in (op.RELU, op.SQUARE, op.SQRT):
         return _on_halves if code == FLOAT16 else _on_bfloats
     return NULL

@@ -1,26 +1,22 @@
-"""The table of elementwise operations, and the one path from operands to a kernel that it drives."""
+"""The one path from operands to an elementwise kernel, which the rows of operations.toml drive."""
 
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from ctensor._engine.copying cimport Temporaries, move_to_copy
 from ctensor._engine.scalars cimport as_double, fits, store_scalar
-from ctensor._kernels cimport formula as op
-from ctensor._kernels.arithmetic cimport arithmetic
+from ctensor._kernels cimport operations as op
 from ctensor._kernels.cast cimport convert
-from ctensor._kernels.compare cimport comparison, logic
-from ctensor._kernels.division cimport division
-from ctensor._kernels.floating cimport floating
 from ctensor._kernels.short_floats cimport short_float_kernel
 from ctensor._ops._elementwise cimport (
     NUMBER_TIER, Recipe, apply, is_operand, is_true_everywhere, read_operand, read_plain, read_tensor,
     result_code,
 )
 from ctensor._runtime.dtypes cimport dtype_of, name_of
-from ctensor._runtime.elements cimport (
-    BOOL, FLOAT32, UINT8, UINT16, Kernel, category, is_integer, is_short_float, itemsize,
-)
+from ctensor._runtime.elements cimport BOOL, FLOAT32, UINT8, Kernel, category, is_short_float
 from ctensor._runtime.layout cimport numel
+
+from ctensor._runtime.wording import Phrase, function_name
 
 # What becomes of an operation on one category of dtypes, unless another operation stands in.
 cdef enum:
@@ -30,107 +26,55 @@ cdef enum:
     AS_BOOL = -4
     AS_BYTES = -5  # bools as 0 and 1
 
-# How numbers among the operands are read.
+# The traits of an operation.
 cdef enum:
-    PLAIN = 0
-    HELD = 1  # by the formula, so that the kernel keeps them in registers
-    UNROUNDED = 2  # with float32's precision beside a 16-bit float
-    MUST_FIT = 4  # an integer that wrapped would give nonsense
-    COMPARED = 8  # an integer beyond the dtype decides the result
+    HELD = 1  # numbers are held by the formula, so that the kernel keeps them in registers
+    UNROUNDED = 2  # a number keeps float32's precision beside a 16-bit float
+    MUST_FIT = 4  # a number that wrapped would give nonsense
+    COMPARED = 8  # a number beyond the dtype decides the result
+    DIVIDES = 16  # an integer divisor may not be zero
+    GIVES_BOOL = 32
+    ON_TRUTHS = 64  # inputs of different dtypes are read as bools
+    WIDE_UNSIGNED = 128  # the kernel takes unsigned integers wider than a byte
+    NEEDS_TENSOR = 256  # two numbers are refused, as in PyTorch
 
 cdef struct Rule:
     const char* name
     Kernel kernel
     int by_category[3]
-    int numbers
+    int traits
     int work
 
 cdef Rule RULES[<int>op.OPERATION_COUNT]
 
 
 cdef void _rule(
-    int operation, const char* name, Kernel kernel, int bools, int integers, int floats, int numbers=PLAIN,
-    int work=0,
+    int operation, const char* name, Kernel kernel, int bools, int integers, int floats, int traits, int work
 ) noexcept:
-    cdef Rule* rule = &RULES[operation]
-    rule.name, rule.kernel, rule.numbers, rule.work = name, kernel, numbers, work
-    rule.by_category[0], rule.by_category[1], rule.by_category[2] = bools, integers, floats
+    RULES[operation] = Rule(name, kernel, [bools, integers, floats], traits, work)
 
 
-_rule(op.ADD, "add", arithmetic, op.LOGICAL_OR, OWN, OWN, HELD)
-_rule(op.SUBTRACT, "sub", arithmetic, REFUSED, OWN, OWN, HELD)
-_rule(op.SCALED_SUM, "add", arithmetic, AS_BYTES, OWN, OWN, HELD)
-_rule(op.MULTIPLY, "mul", arithmetic, op.LOGICAL_AND, OWN, OWN, HELD | UNROUNDED)
-_rule(op.POWER, "pow", arithmetic, AS_BYTES, OWN, OWN, HELD | MUST_FIT, 150)
-_rule(op.MINIMUM, "minimum", arithmetic, op.LOGICAL_AND, OWN, OWN, HELD | MUST_FIT)
-_rule(op.MAXIMUM, "maximum", arithmetic, op.LOGICAL_OR, OWN, OWN, HELD | MUST_FIT)
-_rule(op.CLAMP, "clamp", arithmetic, AS_BYTES, OWN, OWN, HELD | MUST_FIT)
-_rule(op.SHIFT_LEFT, "<<", arithmetic, REFUSED, OWN, REFUSED, HELD | MUST_FIT)
-_rule(op.SHIFT_RIGHT, ">>", arithmetic, REFUSED, OWN, REFUSED, HELD | MUST_FIT)
-_rule(op.IDENTITY, "+", arithmetic, AS_BYTES, OWN, OWN)
-_rule(op.NEGATE, "neg", arithmetic, REFUSED, OWN, OWN)
-_rule(op.ABSOLUTE, "abs", arithmetic, REFUSED, OWN, OWN)
-_rule(op.SIGN, "sign", arithmetic, AS_BYTES, OWN, OWN)
-_rule(op.RELU, "relu", arithmetic, REFUSED, OWN, OWN)
-_rule(op.SQUARE, "pow", arithmetic, REFUSED, OWN, OWN)
-_rule(op.CUBE, "pow", arithmetic, REFUSED, OWN, OWN)
+include "_rule_table.pxi"
 
-_rule(op.FLOOR_DIVIDE, "floor_divide", division, REFUSED, OWN, OWN, MUST_FIT, 40)
-_rule(op.TRUNC_DIVIDE, "div", division, REFUSED, OWN, OWN, MUST_FIT, 20)
-_rule(op.REMAINDER, "remainder", division, REFUSED, OWN, OWN, MUST_FIT, 30)
-_rule(op.FMOD, "fmod", division, REFUSED, OWN, OWN, MUST_FIT, 30)
 
-_rule(op.DIVIDE, "div", floating, AS_FLOAT, AS_FLOAT, OWN, HELD | UNROUNDED)
-_rule(op.LERP, "lerp", floating, REFUSED, REFUSED, OWN, HELD | UNROUNDED)
-_rule(op.RECIPROCAL, "reciprocal", floating, AS_FLOAT, AS_FLOAT, OWN)
-_rule(op.INVERSE_SQUARE, "pow", floating, AS_FLOAT, AS_FLOAT, OWN)
-_rule(op.SQRT, "sqrt", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 8)
-_rule(op.RSQRT, "rsqrt", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 12)
-_rule(op.NAN_TO_NUM, "nan_to_num", floating, op.IDENTITY, op.IDENTITY, OWN)
-_rule(op.FLOOR, "floor", floating, REFUSED, op.IDENTITY, OWN)
-_rule(op.CEIL, "ceil", floating, REFUSED, op.IDENTITY, OWN)
-_rule(op.TRUNC, "trunc", floating, REFUSED, op.IDENTITY, OWN)
-_rule(op.ROUND, "round", floating, REFUSED, op.IDENTITY, OWN)
-_rule(op.ROUND_TO_FRACTION, "round with decimals", floating, REFUSED, REFUSED, OWN)
-_rule(op.ROUND_TO_MULTIPLE, "round with decimals", floating, REFUSED, REFUSED, OWN)
-_rule(op.EXP, "exp", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 20)
-_rule(op.LOG, "log", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
-_rule(op.LOG1P, "log1p", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
-_rule(op.SIN, "sin", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
-_rule(op.COS, "cos", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
-_rule(op.TANH, "tanh", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
-_rule(op.SIGMOID, "sigmoid", floating, AS_FLOAT, AS_FLOAT, OWN, PLAIN, 30)
+cdef inline bint _has(int operation, int trait) noexcept:
+    return RULES[operation].traits & trait
 
-_rule(op.EQUAL, "eq", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.NOT_EQUAL, "ne", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.LESS, "lt", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.LESS_EQUAL, "le", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.GREATER, "gt", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.GREATER_EQUAL, "ge", comparison, OWN, OWN, OWN, HELD | COMPARED)
-_rule(op.IS_CLOSE, "isclose", comparison, AS_BYTES, OWN, OWN, PLAIN, 10)
-_rule(op.IS_NAN, "isnan", comparison, op.NEVER, op.NEVER, OWN)
-_rule(op.IS_INF, "isinf", comparison, op.NEVER, op.NEVER, OWN)
-_rule(op.IS_FINITE, "isfinite", comparison, op.ALWAYS, op.ALWAYS, OWN)
 
-_rule(op.NEVER, "false", logic, OWN, OWN, OWN)
-_rule(op.ALWAYS, "true", logic, OWN, OWN, OWN)
-_rule(op.LOGICAL_AND, "logical_and", logic, OWN, OWN, AS_BOOL)
-_rule(op.LOGICAL_OR, "logical_or", logic, OWN, OWN, AS_BOOL)
-_rule(op.LOGICAL_XOR, "logical_xor", logic, OWN, OWN, AS_BOOL)
-_rule(op.LOGICAL_NOT, "logical_not", logic, OWN, OWN, AS_BOOL)
-_rule(op.BITWISE_AND, "bitwise_and", logic, op.LOGICAL_AND, OWN, REFUSED)
-_rule(op.BITWISE_OR, "bitwise_or", logic, op.LOGICAL_OR, OWN, REFUSED)
-_rule(op.BITWISE_XOR, "bitwise_xor", logic, op.LOGICAL_XOR, OWN, REFUSED)
-_rule(op.BITWISE_NOT, "bitwise_not", logic, op.LOGICAL_NOT, OWN, REFUSED)
+cdef object _name(int operation):
+    name = RULES[operation].name.decode()
+    return function_name(name) if name.isidentifier() else name
 
 
 cdef int _refuse(int operation, int code) except -1:
-    raise TypeError(f"{RULES[operation].name.decode()} does not take {name_of(code)}; cast it first")
+    raise TypeError(_name(operation) + f" does not take {name_of(code)}; cast it first")
 
 
 cdef int require_same_dtype(str name, int first, int second) except -1:
     if first != second:
-        raise TypeError(f"{name} needs tensors of one dtype, not {name_of(first)} and {name_of(second)}")
+        raise TypeError(
+            function_name(name) + f" needs tensors of one dtype, not {name_of(first)} and {name_of(second)}"
+        )
     return 0
 
 
@@ -140,10 +84,10 @@ cdef inline bint _divides_by_multiplying(const Formula* formula, const Operand* 
 
 cdef inline int _hold_numbers(Formula* formula, const Operand* inputs, int count) noexcept:
     """Move the last inputs into the formula, if each is one value. Returns how many are left."""
-    cdef const Rule* rule = &RULES[formula.operation]
     cdef int left = 2 if formula.operation == op.LERP else 1, i
     formula.has_numbers = count > left and inputs[left].view.rank == inputs[count - 1].view.rank == 0 and (
-        _divides_by_multiplying(formula, &inputs[1]) if rule.kernel == division else rule.numbers & HELD
+        _has(formula.operation, HELD)
+        or (_has(formula.operation, DIVIDES) and _divides_by_multiplying(formula, &inputs[1]))
     )
     if not formula.has_numbers:
         return count
@@ -171,16 +115,17 @@ cdef int _write_recipe(
     if handling == REFUSED:
         _refuse(asked, code)
     code = FLOAT32 if handling == AS_FLOAT else BOOL if handling == AS_BOOL else code
-    if code >= UINT16 and formula.operation < op.EQUAL:
+    if is_wide_unsigned(code) and not _has(formula.operation, WIDE_UNSIGNED):
         _refuse(asked, code)
     formula.code = UINT8 if handling == AS_BYTES else FLOAT32 if is_short_float(code) else code
     recipe.kernel, recipe.context = RULES[formula.operation].kernel, formula
     recipe.extra_work = RULES[formula.operation].work
     recipe.result_code, recipe.codes[0] = code, formula.code
-    if op.EQUAL <= formula.operation < op.BITWISE_AND:
+    if _has(formula.operation, GIVES_BOOL):
         recipe.result_code = recipe.codes[0] = BOOL
+    formula.input_count = count
     count = _hold_numbers(formula, inputs, count)
-    cdef bint could_hold = count == 2 and not formula.has_numbers and RULES[formula.operation].numbers & HELD
+    cdef bint could_hold = count == 2 and not formula.has_numbers and _has(formula.operation, HELD)
     recipe.for_one_value = &_for_one_value if could_hold else <Kernel>NULL
     for i in range(count):
         recipe.codes[i + 1] = formula.code
@@ -237,22 +182,22 @@ cdef int _outcome(int operation, bint first_is_less) noexcept:
 
 
 cdef int _check_integers(Formula* formula, const Operand* inputs, int count, int code) except -1:
-    cdef int numbers = RULES[formula.operation].numbers, i
+    cdef int traits = RULES[formula.operation].traits, i
     cdef int64_t unused
     for i in range(count):
-        if inputs[i].tier == NUMBER_TIER and numbers & MUST_FIT:
+        if inputs[i].tier == NUMBER_TIER and traits & MUST_FIT:
             store_scalar(&inputs[i].number, <char*>&unused, code)
-        elif inputs[i].tier == NUMBER_TIER and numbers & COMPARED and not fits(&inputs[i].number, code):
+        elif inputs[i].tier == NUMBER_TIER and traits & COMPARED and not fits(&inputs[i].number, code):
             formula.operation = _outcome(formula.operation, (as_double(&inputs[i].number) > 0) == i)
             break
-    if RULES[formula.operation].kernel == division:
+    if traits & DIVIDES:
         _refuse_zero_divisor(inputs, code)
     return 0
 
 
 cdef int _round_to(int code, const Formula* formula, Operand* inputs, int count, Temporaries held) except -1:
     """Give inputs the 16-bit dtype first, so that `half(0.1) == 0.1`."""
-    cdef bint keeps_numbers = RULES[formula.operation].numbers & UNROUNDED
+    cdef bint keeps_numbers = _has(formula.operation, UNROUNDED)
     cdef uint64_t rounded = 0
     cdef int i
     for i in range(count):
@@ -285,11 +230,13 @@ cdef inline bint _is_bool(const Operand* operand) noexcept:
 
 cdef TensorBase evaluate(Formula* formula, Operand* inputs, int count, object out, bint in_place):
     """Promote and check the inputs, and compute the formula. Changes `formula` and `inputs`."""
-    cdef bint on_truths = op.LOGICAL_AND <= formula.operation <= op.LOGICAL_XOR
-    cdef bint mixed_truths = on_truths and inputs[0].view.code != inputs[1].view.code
+    cdef bint mixed_truths = _has(formula.operation, ON_TRUTHS) and inputs[0].view.code != inputs[1].view.code
     cdef int code = BOOL if mixed_truths else result_code(inputs, count)
     if formula.operation == op.SUBTRACT and (_is_bool(&inputs[0]) or _is_bool(&inputs[1])):
-        raise TypeError("sub does not take bool; use ~ to invert a mask, ^ to compare two, or cast it first")
+        raise TypeError(
+            function_name("sub") + " does not take bool; use " + Phrase("~", "logicalNot()", "~")
+            + " to invert a mask, " + Phrase("^", "logicalXor()", "^") + " to compare two, or cast it first"
+        )
     if formula.operation == op.POWER and inputs[1].tier == NUMBER_TIER:
         count = _simplify_power(formula, as_double(&inputs[1].number), code)
     if is_integer(code):
@@ -338,9 +285,8 @@ cdef TensorBase binary(int operation, object input, object other, object out):
         held = Temporaries()
         read_operand(input, &operands[0], "input", held)
         read_operand(other, &operands[1], "other", held)
-    cdef bint needs_tensor = operation in (op.POWER, op.REMAINDER) or operation >= op.EQUAL  # as in PyTorch
-    if needs_tensor and operands[0].tier == operands[1].tier == NUMBER_TIER:
-        raise TypeError(f"{RULES[operation].name.decode()} needs a tensor, and got two numbers")
+    if _has(operation, NEEDS_TENSOR) and operands[0].tier == operands[1].tier == NUMBER_TIER:
+        raise TypeError(_name(operation) + " needs a tensor, and got two numbers")
     return evaluate(&formula, operands, 2, out, out is input)
 
 

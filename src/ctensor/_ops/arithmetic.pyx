@@ -1,19 +1,25 @@
-"""Elementwise operations on two or three operands."""
+"""The elementwise arithmetic that has options. The rest comes from operations.toml."""
 
+from libc.float cimport DBL_MAX, FLT_MAX
+from libc.math cimport fabs, pow
 from libc.stdint cimport int64_t
 
 from ctensor._engine.copying cimport Temporaries
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
-from ctensor._kernels cimport formula as op
+from ctensor._kernels cimport operations as op
+from ctensor._kernels.formula cimport Formula
 from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_operand, read_tensor, result_code
 from ctensor._ops._rules cimport binary, evaluate, evaluate_as, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT64, is_float
+from ctensor._runtime.elements cimport BOOL, FLOAT16, FLOAT32, FLOAT64, is_float, is_short_float
+from ctensor._runtime.layout cimport as_integer
 from ctensor._runtime.tensor cimport TensorBase
+
+from ctensor._runtime.wording import function_name, literal, parameter
 
 
 cdef TensorBase _add_multiple(int operation, object input, object other, object alpha, object out):
-    cdef op.Formula formula
+    cdef Formula formula
     cdef Operand terms[2]
     cdef Scalar factor
     if type(alpha) is int and alpha == 1:
@@ -25,7 +31,7 @@ cdef TensorBase _add_multiple(int operation, object input, object other, object 
     cdef int code = result_code(terms, 2)
     cdef int64_t sign = -1 if operation == op.SUBTRACT else 1
     if (factor.code == FLOAT64 and not is_float(code)) or (factor.code == BOOL and code != BOOL):
-        raise TypeError(f"alpha cannot be {alpha!r} for a result of dtype {name_of(code)}")
+        raise TypeError("alpha cannot be " + literal(alpha) + f" for a result of dtype {name_of(code)}")
     if code == BOOL and (operation == op.SUBTRACT or factor.value.integer):
         return binary(operation, input, other, out)
     formula.operation = op.SCALED_SUM
@@ -38,15 +44,18 @@ cdef int _division_for(object rounding_mode) except -1:
     if rounding_mode is None:
         return op.DIVIDE
     if rounding_mode not in ("floor", "trunc"):
-        raise ValueError(f"rounding_mode must be None, 'floor' or 'trunc', not {rounding_mode!r}")
+        raise ValueError(
+            parameter("rounding_mode") + " must be " + literal(None) + ", " + literal("floor") + " or "
+            + literal("trunc") + ", not " + literal(rounding_mode)
+        )
     return op.FLOOR_DIVIDE if rounding_mode == "floor" else op.TRUNC_DIVIDE
 
 
 cdef TensorBase _clamp(TensorBase input, object low, object high, object out):
-    cdef op.Formula formula
+    cdef Formula formula
     cdef Operand operands[3]
     if low is None and high is None:
-        raise ValueError("clamp needs min, max or both")
+        raise ValueError(function_name("clamp") + " needs min, max or both")
     formula.operation = op.MINIMUM if low is None else op.MAXIMUM if high is None else op.CLAMP
     cdef int count = 3 if formula.operation == op.CLAMP else 2
     cdef Temporaries held = Temporaries()
@@ -59,7 +68,7 @@ cdef TensorBase _clamp(TensorBase input, object low, object high, object out):
 
 
 cdef TensorBase _lerp(TensorBase start, TensorBase end, object weight, object out):
-    cdef op.Formula formula
+    cdef Formula formula
     cdef Operand operands[3]
     formula.operation = op.LERP
     cdef Temporaries held = Temporaries()
@@ -70,6 +79,33 @@ cdef TensorBase _lerp(TensorBase start, TensorBase end, object weight, object ou
     if operands[2].tier == TENSOR_TIER:
         require_same_dtype("lerp", start.code, operands[2].view.code)
     return evaluate_as(start.code, &formula, operands, 3, out, out is start)
+
+
+cdef TensorBase _round(TensorBase input, object decimals, object out):
+    cdef Formula formula
+    cdef Operand operand
+    cdef int64_t places = as_integer(decimals, "decimals")
+    formula.operation = op.ROUND_TO_FRACTION if places > 0 else op.ROUND_TO_MULTIPLE if places else op.ROUND
+    formula.reals[0] = pow(10, fabs(<double>places))
+    read_tensor(input, &operand)
+    return evaluate(&formula, &operand, 1, out, False)
+
+
+cdef double _largest_float(int code) noexcept:
+    if is_short_float(code):
+        return 65504 if code == FLOAT16 else 255 * 2.0 ** 120
+    return FLT_MAX if code == FLOAT32 else DBL_MAX
+
+
+cdef TensorBase _nan_to_num(TensorBase input, object nan, object posinf, object neginf, object out):
+    cdef Formula formula
+    cdef Operand operand
+    formula.operation = op.NAN_TO_NUM
+    formula.reals[0] = 0 if nan is None else <double>nan
+    formula.reals[1] = _largest_float(input.code) if posinf is None else <double>posinf
+    formula.reals[2] = -_largest_float(input.code) if neginf is None else <double>neginf
+    read_tensor(input, &operand)
+    return evaluate(&formula, &operand, 1, out, False)
 
 
 def add(input, other, *, alpha=1, out=None):
@@ -92,16 +128,6 @@ def sub_(TensorBase input not None, other, *, alpha=1):
     return _add_multiple(op.SUBTRACT, input, other, alpha, input)
 
 
-def mul(input, other, *, out=None):
-    """The elementwise product."""
-    return binary(op.MULTIPLY, input, other, out)
-
-
-def mul_(TensorBase input not None, other):
-    """`mul` in place."""
-    return binary(op.MULTIPLY, input, other, input)
-
-
 def div(input, other, *, rounding_mode=None, out=None):
     """The quotient: a float, unless `rounding_mode` rounds it down or towards zero."""
     return binary(_division_for(rounding_mode), input, other, out)
@@ -110,66 +136,6 @@ def div(input, other, *, rounding_mode=None, out=None):
 def div_(TensorBase input not None, other, *, rounding_mode=None):
     """`div` in place."""
     return binary(_division_for(rounding_mode), input, other, input)
-
-
-def true_divide(input, other, *, out=None):
-    """The quotient, as a float."""
-    return binary(op.DIVIDE, input, other, out)
-
-
-def true_divide_(TensorBase input not None, other):
-    """`true_divide` in place."""
-    return binary(op.DIVIDE, input, other, input)
-
-
-def floor_divide(input, other, *, out=None):
-    """The quotient, rounded down. Dividing integers by zero is an error."""
-    return binary(op.FLOOR_DIVIDE, input, other, out)
-
-
-def floor_divide_(TensorBase input not None, other):
-    """`floor_divide` in place."""
-    return binary(op.FLOOR_DIVIDE, input, other, input)
-
-
-def remainder(input, other, *, out=None):
-    """The remainder with the sign of the divisor, as in Python."""
-    return binary(op.REMAINDER, input, other, out)
-
-
-def remainder_(TensorBase input not None, other):
-    """`remainder` in place."""
-    return binary(op.REMAINDER, input, other, input)
-
-
-def fmod(TensorBase input not None, other, *, out=None):
-    """The remainder with the sign of the dividend, as in C."""
-    return binary(op.FMOD, input, other, out)
-
-
-def fmod_(TensorBase input not None, other):
-    """`fmod` in place."""
-    return binary(op.FMOD, input, other, input)
-
-
-def pow(input, exponent, *, out=None):
-    """`input` to the power of `exponent`."""
-    return binary(op.POWER, input, exponent, out)
-
-
-def pow_(TensorBase input not None, exponent):
-    """`pow` in place."""
-    return binary(op.POWER, input, exponent, input)
-
-
-def minimum(TensorBase input not None, TensorBase other not None, *, out=None):
-    """The smaller of each pair, or NaN if either is NaN."""
-    return binary(op.MINIMUM, input, other, out)
-
-
-def maximum(TensorBase input not None, TensorBase other not None, *, out=None):
-    """The larger of each pair, or NaN if either is NaN."""
-    return binary(op.MAXIMUM, input, other, out)
 
 
 def clamp(TensorBase input not None, min=None, max=None, *, out=None):
@@ -190,3 +156,53 @@ def lerp(TensorBase input not None, TensorBase end not None, weight, *, out=None
 def lerp_(TensorBase input not None, TensorBase end not None, weight):
     """`lerp` in place."""
     return _lerp(input, end, weight, input)
+
+
+def square(TensorBase input not None, *, out=None):
+    """`input * input`."""
+    return binary(op.POWER, input, 2, out)
+
+
+def square_(TensorBase input not None):
+    """`square` in place."""
+    return binary(op.POWER, input, 2, input)
+
+
+def round(TensorBase input not None, *, decimals=0, out=None):
+    """Rounds to `decimals` places. A tie goes to the even neighbour."""
+    return _round(input, decimals, out)
+
+
+def round_(TensorBase input not None, *, decimals=0):
+    """`round` in place."""
+    return _round(input, decimals, input)
+
+
+def nan_to_num(TensorBase input not None, nan=0.0, posinf=None, neginf=None, *, out=None):
+    """Replaces NaN and the infinities: by default with 0 and the dtype's largest and lowest values."""
+    return _nan_to_num(input, nan, posinf, neginf, out)
+
+
+def nan_to_num_(TensorBase input not None, nan=0.0, posinf=None, neginf=None):
+    """`nan_to_num` in place."""
+    return _nan_to_num(input, nan, posinf, neginf, input)
+
+
+def clamp_min(TensorBase input not None, min not None, *, out=None):
+    """`clamp` with only `min`."""
+    return _clamp(input, min, None, out)
+
+
+def clamp_min_(TensorBase input not None, min not None):
+    """`clamp_min` in place."""
+    return _clamp(input, min, None, input)
+
+
+def clamp_max(TensorBase input not None, max not None, *, out=None):
+    """`clamp` with only `max`."""
+    return _clamp(input, None, max, out)
+
+
+def clamp_max_(TensorBase input not None, max not None):
+    """`clamp_max` in place."""
+    return _clamp(input, None, max, input)

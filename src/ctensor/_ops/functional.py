@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctensor._runtime.tensor import TensorBase
-from ctensor._ops import arithmetic, compare, matmul, reduce, unary
+from ctensor._ops import arithmetic, matmul, pointwise, reduce
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,25 +14,25 @@ _LONG_ROWS = range(64, 1 << 16)  # worth a call of BLAS, and short enough for it
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Replaces negative elements with zero, in `input` itself if `inplace` is set."""
-    return unary.relu_(input) if inplace else unary.relu(input)
+    return pointwise.relu_(input) if inplace else pointwise.relu(input)
 
 
 def _sum_of_squares(values: Tensor, dim: Dims) -> Tensor:
     along_rows = isinstance(dim, int) and values.ndim > 0 and dim in (-1, values.ndim - 1)
     if along_rows and values.stride(-1) == 1 and values.size(-1) in _LONG_ROWS and values.ndim < 32:
         return matmul.matmul(values[..., None, :], values[..., None])[..., 0]
-    return reduce.sum(unary.square(values), dim, keepdim=True)
+    return reduce.sum(arithmetic.square(values), dim, keepdim=True)
 
 
 def _norm(values: Tensor, p: float, dim: Dims) -> Tensor:
     if p == 0:
-        return reduce.sum(compare.ne(values, 0), dim, keepdim=True, dtype=values.dtype)
+        return reduce.sum(pointwise.ne(values, 0), dim, keepdim=True, dtype=values.dtype)
     if p == 2:
-        return unary.sqrt_(_sum_of_squares(values, dim))
-    magnitudes = unary.abs(values)
+        return pointwise.sqrt_(_sum_of_squares(values, dim))
+    magnitudes = pointwise.abs(values)
     if abs(p) == float("inf"):
         return (reduce.amax if p > 0 else reduce.amin)(magnitudes, dim, keepdim=True)
-    return arithmetic.pow_(reduce.sum(arithmetic.pow_(magnitudes, p), dim, keepdim=True), 1 / p)
+    return pointwise.pow_(reduce.sum(pointwise.pow_(magnitudes, p), dim, keepdim=True), 1 / p)
 
 
 def normalize(

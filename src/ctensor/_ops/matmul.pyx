@@ -5,13 +5,14 @@ from libc.stdint cimport int64_t
 from ctensor._engine.copying cimport Temporaries, contiguous_copy, copy_like, deliver, move_to_copy
 from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
-from ctensor._kernels.formula cimport MULTIPLY, SCALED_SUM, Formula
+from ctensor._kernels.formula cimport Formula
 from ctensor._kernels.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
+from ctensor._kernels.operations cimport MULTIPLY, SCALED_SUM
 from ctensor._ops._blas cimport multiply_by_blas, suits_blas
 from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, array_as_tensor, read_plain, read_tensor
-from ctensor._ops._rules cimport evaluate, evaluate_as, require_same_dtype
+from ctensor._ops._rules cimport evaluate, evaluate_as, is_wide_unsigned, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT16, is_float
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float
 from ctensor._runtime.layout cimport (
     View, broadcast_sizes, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap, numel,
     remove_axis, same_sizes, set_contiguous_strides, shape_of, swap_axes,
@@ -51,7 +52,7 @@ cdef int _read_factors(
     _read_factor(name, first, left, first_rank, "first")
     _read_factor(name, second, right, second_rank, "second")
     require_same_dtype(name, left.code, right.code)
-    if left.code == BOOL or left.code >= UINT16:
+    if left.code == BOOL or is_wide_unsigned(left.code):
         raise TypeError(f"{name} does not take {name_of(left.code)}; cast it first")
     cdef int64_t inner = left.sizes[left.rank - 1], other_inner = right.sizes[max(right.rank - 2, 0)]
     if inner != other_inner or (first_rank == 3 and left.sizes[0] != right.sizes[0]):

@@ -21,7 +21,7 @@ from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT8, is_
 from ctensor._runtime.layout cimport View, as_axis, axis_set, numel, set_contiguous_strides, shape_of
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 
-from ctensor._ops.arithmetic import maximum, minimum, mul_
+from ctensor._ops.pointwise import maximum, minimum, mul_
 from ctensor._runtime.errors import ShapeError
 
 cdef enum:

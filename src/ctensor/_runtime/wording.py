@@ -55,9 +55,13 @@ def parameter(name: str) -> Phrase:
     return Phrase(name, _camel(name))
 
 
+def function_name(name: str) -> Phrase:
+    """index_select, indexSelect or IndexSelect."""
+    return Phrase(name, _camel(name), _pascal(name))
+
+
 def function(name: str) -> Phrase:
-    """index_select(), indexSelect() or IndexSelect()."""
-    return Phrase(f"{name}()", f"{_camel(name)}()", f"{_pascal(name)}()")
+    return function_name(name) + "()"
 
 
 def dtype_constant(name: str) -> Phrase:

@@ -1,5 +1,6 @@
 """Comparisons and elementwise math, against NumPy."""
 
+import inspect
 import itertools
 import math
 import operator
@@ -9,6 +10,7 @@ import pytest
 from numpy_model import layouts, same, thread_count
 
 import ctensor as ct
+from ctensor._ops import pointwise
 
 INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
 WIDE_UNSIGNED = ["uint16", "uint32", "uint64"]
@@ -355,9 +357,15 @@ def test_operators_leave_strangers_to_their_own_type():
         tensor -= "text"
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in dir(ct.Tensor) if name in ct.__all__ and hasattr(ct._ops.unary, f"{name}_")]
-)
+def takes_one_tensor(function):
+    return sum(each.default is each.empty for each in inspect.signature(function).parameters.values()) == 1
+
+
+ON_FLOATS = [name for name in dir(pointwise) if not name.startswith(("_", "bitwise", "logical"))]
+UNARY = [name[:-1] for name in ON_FLOATS if name.endswith("_") and takes_one_tensor(getattr(pointwise, name))]
+
+
+@pytest.mark.parametrize("name", [*UNARY, "nan_to_num", "round", "square"])
 def test_in_place_forms_equal_the_functions(name):
     target = ct.from_numpy(random((5, 40), "float32")).T
     expected = getattr(ct, name)(target)
@@ -430,3 +438,27 @@ def test_normalize(dim, p):
 def test_normalize_takes_zeros_and_large_halves():
     result = ct.nn.functional.normalize(ct.tensor([[0, 0], [0, 60000]], dtype=ct.float16))
     assert (result.dtype, result.tolist()) == (ct.float16, [[0, 0], [0, 1]])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("own", "reference"), [(ct.log2, np.log2), (ct.log10, np.log10), (ct.erf, np.vectorize(math.erf))]
+)
+def test_other_logarithms_and_erf(own, reference, dtype):
+    values = np.concatenate([edges(dtype), np.linspace(-6, 6, 5001), np.geomspace(1e-30, 1e30, 999)]).astype(dtype)
+    expected = expect(reference, values.astype(np.float64))
+    limits = np.finfo(dtype)
+    got = own(ct.from_numpy(values)).numpy()
+    np.testing.assert_allclose(got, expected, rtol=3 * limits.eps, atol=limits.smallest_subnormal)
+
+
+@pytest.mark.parametrize("dtype", [ct.int64, ct.float32, ct.float64])
+def test_logarithms_of_powers_of_their_base_are_whole(dtype):
+    assert ct.tensor([2**n for n in range(62)], dtype).log2().tolist() == list(range(62))
+    assert ct.tensor([10**n for n in range(18)], dtype).log10().tolist() == list(range(18))
+
+
+def test_clamp_on_one_side():
+    values = ct.tensor([-2, 0, 5])
+    assert values.clamp_min(0).tolist() == [0, 0, 5] and ct.clamp_max(values, 0.5).tolist() == [-2, 0, 0.5]
+    assert values.clamp_max_(ct.tensor([-3, 1, 1])).clip_(-2, 0).tolist() == [-2, 0, 0]

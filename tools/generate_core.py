@@ -1,0 +1,211 @@
+"""Writes the repetitive part of the package from its tables, or with --check fails if that is stale.
+
+It needs no built package, since the build needs what it writes.
+"""
+
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1] / "src/ctensor"
+OPERATIONS, NAMES = "_ops/operations.toml", "_api/names.toml"
+DTYPE_ALIASES = ["short", "int", "long", "half", "float", "double"]
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A row of operations.toml."""
+
+    constant: str
+    kernel: str
+    file: str
+    name: str
+    on: str
+    traits: str = ""
+    work: int = 0
+    operator: str = ""
+    doc: str = ""
+    takes: str = "tensor"
+    second: str = "other"
+    lacks: str = ""
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return dict(zip(["input", self.second], self.takes.split(), strict=False))
+
+    @property
+    def function_names(self) -> list[str]:
+        return [self.name] if "in_place" in self.lacks else [self.name, self.name + "_"]
+
+
+@dataclass(frozen=True, order=True)
+class Name:
+    public: str
+    module: str
+    own: str
+
+
+def read_operations() -> Iterator[Operation]:
+    for kernel, section in tomllib.loads((PACKAGE / OPERATIONS).read_text()).items():
+        file, shared_traits = section.pop("file"), section.pop("traits", "")
+        source = (PACKAGE / f"_kernels/{file}.pyx").read_text()
+        for constant, row in section.items():
+            if not re.search(rf"\bop\.{constant}\b", source):
+                sys.exit(f"{OPERATIONS} has {constant}, but _kernels/{file}.pyx does not compute it")
+            row["traits"] = f"{shared_traits} {row.get('traits', '')}"
+            yield Operation(constant, kernel, file, **row)
+
+
+def read_names(operations: list[Operation]) -> dict[str, list[Name]]:
+    """The functions, the methods and the properties."""
+    layers = tomllib.loads((PACKAGE / NAMES).read_text())
+    public = [each.function_names for each in operations if each.doc]
+    layers["_ops"]["pointwise"] = {
+        "both": " ".join(names[0] for names in public),
+        "methods": " ".join(name for names in public for name in names[1:]),
+    }
+    found: dict[str, list[Name]] = {"functions": [], "methods": [], "properties": [], "both": []}
+    for layer, modules in layers.items():
+        for module, forms in modules.items():
+            for form, words in forms.items():
+                spellings = [word.split("=") for word in words.split()]
+                found[form] += [Name(each[0], f"ctensor.{layer}.{module}", each[-1]) for each in spellings]
+    both = found.pop("both")
+    return {form: sorted(names + both * (form != "properties")) for form, names in found.items()}
+
+
+def constants(operations: list[Operation]) -> Iterator[str]:
+    yield "cdef enum:"
+    yield from (f"    {each.constant}" for each in operations)
+    yield "    OPERATION_COUNT"
+
+
+def rules(operations: list[Operation]) -> Iterator[str]:
+    for file, kernel in sorted({(each.file, each.kernel) for each in operations}):
+        yield f"from ctensor._kernels.{file} cimport {kernel}"
+    yield ""
+    for each in operations:
+        bools, integers, floats = (f"op.{way}" if way.isupper() else way.upper() for way in each.on.split())
+        traits = " | ".join(each.traits.upper().split()) or "0"
+        yield f'_rule(\n    op.{each.constant}, "{each.name}", {each.kernel}, {bools}, {integers}, {floats},'
+        yield f"    {traits}, {each.work},\n)"
+
+
+def call(operation: Operation, *arguments: str) -> str:
+    arity = "unary" if len(operation.parameters) == 1 else "binary"
+    return f"{arity}(op.{operation.constant}, {', '.join(arguments)})"
+
+
+def functions(operations: list[Operation]) -> Iterator[str]:
+    yield '"""The elementwise functions that have no options."""\n'
+    yield "from ctensor._kernels cimport operations as op"
+    yield "from ctensor._ops._rules cimport binary, unary"
+    yield "from ctensor._runtime.tensor cimport TensorBase"
+    for each in filter(lambda each: each.doc, operations):
+        names = each.parameters
+        typed = [f"TensorBase {name} not None" if names[name] == "tensor" else name for name in names]
+        option, out = ("", "None") if "out" in each.lacks else (", *, out=None", "out")
+        yield f'\n\ndef {each.name}({", ".join(typed)}{option}):\n    """{each.doc}"""'
+        yield f"    return {call(each, *names, out)}"
+        if "in_place" not in each.lacks:
+            yield f"\n\ndef {each.name}_({', '.join(['TensorBase input not None', *typed[1:]])}):"
+            yield f'    """`{each.name}` in place."""\n    return {call(each, *names, "input")}'
+
+
+def function_stubs(operations: list[Operation]) -> Iterator[str]:
+    yield "from ctensor._typing import Operand, Tensor\n"
+    for each in filter(lambda each: each.doc, operations):
+        later = [f"{name}: {kind.title()}" for name, kind in each.parameters.items()][1:]
+        for name in each.function_names:
+            option = [] if "out" in each.lacks or name != each.name else ["*", "out: Tensor | None = None"]
+            yield f"def {name}({', '.join(['input: Tensor', *later, *option])}) -> Tensor: ..."
+
+
+def operator_forms(operations: list[Operation]) -> Iterator[tuple[str, str]]:
+    """The name and the body of each special method."""
+    for each in filter(lambda each: each.operator, operations):
+        if len(each.parameters) == 1:
+            yield each.operator, call(each, "self", "None")
+            continue
+        yield each.operator, f"operate(op.{each.constant}, self, other)"
+        if "gives_bool" not in each.traits:
+            yield f"r{each.operator}", f"operate(op.{each.constant}, other, self)"
+            yield f"i{each.operator}", f"operate(op.{each.constant}, self, other, self)"
+
+
+def operators(operations: list[Operation]) -> Iterator[str]:
+    yield "@cython.no_gc\ncdef class _Operators(DescribedTensor):"
+    yield "    def __hash__(self):  # a class inherits this and the comparisons only together"
+    yield "        return <Py_ssize_t><void*>self >> 4"
+    for name, body in operator_forms(operations):
+        yield f"\n    def __{name}__(self{', other' * ('other' in body)}):\n        return {body}"
+
+
+def operator_stubs(operations: list[Operation]) -> Iterator[str]:
+    for name, body in operator_forms(operations):
+        modulus = ", mod: None = None" * (name in ("pow", "rpow"))
+        other = f", other: Operand{modulus}, /" * ("other" in body)
+        yield f"    def __{name}__(self{other}) -> Tensor: ..."
+
+
+def name_tables(names: dict[str, list[Name]]) -> Iterator[str]:
+    yield '"""For each public name, the module that defines it and its name there."""'
+    for form, entries in names.items():
+        yield f"\n{form.upper()} = {{"
+        yield from (f'    "{each.public}": ("{each.module}", "{each.own}"),' for each in entries)
+        yield "}"
+
+
+def member_stubs(names: dict[str, list[Name]], operations: list[Operation]) -> Iterator[str]:
+    yield '# mypy: disable-error-code="misc, override"\nfrom typing import type_check_only\n'
+    yield from sorted({f"import {each.module}" for each in names["methods"] + names["properties"]})
+    yield "from ctensor._typing import Operand, Tensor\n"
+    yield from (f"{form.upper()}: dict[str, tuple[str, str]]" for form in names)
+    yield "\n@type_check_only\nclass NamedMethods:"
+    yield from (f"    {each.public} = {each.module}.{each.own}" for each in names["methods"])
+    yield from (f"    @property\n    def {each.public}(self) -> Tensor: ..." for each in names["properties"])
+    yield "\n@type_check_only\nclass Operators:"
+    yield from operator_stubs(operations)
+
+
+def package_stub(exported: list[Name]) -> Iterator[str]:
+    table = (PACKAGE / "_runtime/dtype_table.h").read_text()
+    dtypes = re.findall(r'ROW\(\w+, +\d+, "(\w+)"', table) + DTYPE_ALIASES
+    yield "# ruff: noqa: I001\nfrom ctensor import interop as interop\nfrom ctensor import nn"
+    exported = [Name("Tensor", "ctensor._api.tensor", "Tensor"), *exported]
+    for each in exported:
+        yield f"from {each.module} import {each.own}" + f" as {each.public}" * (each.own != each.public)
+    yield "\n__version__: str"
+    yield from (f"{name}: dtype" for name in dtypes)
+    yield "\n__all__ = ["
+    yield from (f'    "{name}",' for name in sorted(["nn", *dtypes, *(each.public for each in exported)]))
+    yield "]"
+
+
+def files() -> Iterator[tuple[Path, str]]:
+    operations = list(read_operations())
+    names = read_names(operations)
+    for file, table, lines in [
+        ("_kernels/operations.pxd", OPERATIONS, constants(operations)),
+        ("_ops/_rule_table.pxi", OPERATIONS, rules(operations)),
+        ("_ops/pointwise.pyx", OPERATIONS, functions(operations)),
+        ("_ops/pointwise.pyi", OPERATIONS, function_stubs(operations)),
+        ("_api/operators.pxi", OPERATIONS, operators(operations)),
+        ("_api/names.py", NAMES, name_tables(names)),
+        ("_api/names.pyi", NAMES, member_stubs(names, operations)),
+        ("__init__.pyi", NAMES, package_stub(names["functions"])),
+    ]:
+        header = f"# Generated by `make generate` from {table}. Do not edit."
+        yield PACKAGE / file, "\n".join([header, *lines, ""])
+
+
+if __name__ == "__main__":
+    stale = {path: text for path, text in files() if not path.exists() or path.read_text() != text}
+    if stale and "--check" in sys.argv:
+        sys.exit("\n".join(["These files are stale; run `make generate`:", *map(str, stale)]))
+    for path, text in stale.items():
+        path.write_text(text)
+        print(f"Wrote {path.relative_to(PACKAGE.parents[1])}")
