@@ -1,4 +1,4 @@
-.PHONY: test-java lint-java format-java examples-java bench-java soak-java snapshot-java
+.PHONY: test-java test-tomcat lint-java format-java examples-java bench-java soak-java snapshot-java
 
 MVN := mvn --batch-mode --quiet
 MAVEN_FETCH := $(USING) jdk maven -- $(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.11.0
@@ -9,8 +9,10 @@ JAVA_BUILD := build/java
 # The libraries that the pom.xml of a folder names, as a class path.
 $(JAVA_BUILD)/examples.classpath: examples/java/pom.xml
 $(JAVA_BUILD)/scala.classpath: examples/scala/pom.xml
+$(JAVA_BUILD)/kotlin.classpath: examples/kotlin/pom.xml
+$(JAVA_BUILD)/tomcat.classpath: tests/hosts/java/tomcat/pom.xml
 $(JAVA_BUILD)/benchmarks.classpath: benchmarks/java/pom.xml
-$(addprefix $(JAVA_BUILD)/,examples.classpath scala.classpath benchmarks.classpath):
+$(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks):
 	$(MAVEN_FETCH):build-classpath --file $< -Djavacpp.platform=linux-x86_64 -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
 
@@ -22,6 +24,11 @@ test-java: extensions $(JAR)
 	@test -s interop/java/target/jvm.log
 	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/target/jvm.log
 
+test: test-tomcat
+
+test-tomcat: extensions $(JAR) $(JAVA_BUILD)/tomcat.classpath
+	$(USING) test bridges jdk -- python -m pytest --quiet tests/hosts/java/tomcat/redeploy.py
+
 soak-java: extensions $(JAR) ## Load the Java library from 8 threads, for SOAK_SECONDS
 	$(JAVAC) -cp $(JAR) -d $(JAVA_BUILD)/programs tests/hosts/java/programs/*.java
 	$(JAVA) -Xms256m -Xmx256m -XX:+AlwaysPreTouch -cp $(JAR):$(JAVA_BUILD)/programs Soak $(SOAK_SECONDS)
@@ -29,7 +36,7 @@ soak-java: extensions $(JAR) ## Load the Java library from 8 threads, for SOAK_S
 snapshot: snapshot-java
 
 snapshot-java: extensions $(JAR)
-	RECORD_ADDITIONS=1 $(USING) test bridges jdk -- python -m pytest --quiet tests/hosts/java -k no_public_signature
+	RECORD_SNAPSHOT=1 $(USING) test bridges jdk -- python -m pytest --quiet tests/hosts/java -k no_public_signature
 
 FORMATTER_VERSION := 1.28.0
 FORMATTER := $(JAVA_BUILD)/google-java-format-$(FORMATTER_VERSION)-all-deps.jar
@@ -49,22 +56,23 @@ format-java: $(FORMATTER)
 lint: lint-java
 
 # Maven compiles the JUnit tests with the same flags. Here the Javadoc is checked too.
-lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath
+lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.classpath
 	@$(call format_java,--dry-run --set-exit-if-changed)
-	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path -cp "$$(cat $(JAVA_BUILD)/examples.classpath)" -d $(JAVA_BUILD)/lint \
-		$$(find interop/java/src/main/java/org -name '*.java') tests/hosts/java/programs/*.java examples/java/*.java
+	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -d $(JAVA_BUILD)/lint \
+		-cp "$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
+		$$(find interop/java/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*')
 
 examples: examples-java
 
-examples-java: dist-python $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/scala.classpath
+examples-java: dist-python $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin)
 	WHEEL=$$(echo dist/*.whl) $(USING) test onnx jdk -- python -m pytest --quiet tests/hosts/java/examples.py
 
 bench: bench-java
 
-# The peers are some 300 MB, so the benchmarks are compiled here and not under `lint`.
+# The peers are some 500 MB, so the benchmarks are compiled here and not under `lint`.
 bench-java: extensions $(JAR) $(JAVA_BUILD)/benchmarks.classpath
 	@rm -rf $(JAVA_BUILD)/bench && mkdir -p $(BENCH_RESULTS)
 	$(JAVAC) -Xlint:-processing,-path -XDignore.symbol.file -processor org.openjdk.jmh.generators.BenchmarkProcessor \
 		-cp "$(JAR):$$(cat $(JAVA_BUILD)/benchmarks.classpath)" -d $(JAVA_BUILD)/bench benchmarks/java/bench/*.java
 	$(JAVA) -cp "$(JAR):$(JAVA_BUILD)/bench:$$(cat $(JAVA_BUILD)/benchmarks.classpath)" \
-		$(JMH_OPTIONS) bench.TableC $(BENCH_RESULTS)/java.json
+		-Djdk25="$$($(USING) jdk-25 -- printenv JAVA_HOME)" $(JMH_OPTIONS) bench.Tables $(BENCH_RESULTS)/java.json

@@ -55,7 +55,7 @@ PUBLIC_METHOD = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 
-BY_HAND = {"tensor", "as_tensor", "size", "stride", "dim", "numel", "is_contiguous", "data_ptr"}
+BY_HAND = {"tensor", "batch_images", "as_tensor", "size", "stride", "dim", "numel", "is_contiguous", "data_ptr"}
 OMITTED = {"as_tuple", "out", "device", "non_blocking", "requires_grad", "axis", "keepdims"}
 CHOSEN_FREELY = ("generator", "dtype")  # these may follow any number of the other optional parameters
 EXCLUSIVE = {"size", "scale_factor"}
@@ -72,7 +72,7 @@ TYPES = {
     Kind.INTS: "long[]",
     Kind.FLOATS: "double[]",
     Kind.TENSORS: "List<Tensor>",
-    Kind.DATA_LIST: "List<?>",
+    Kind.DATA_LIST: "Object",
     Kind.DTYPE: "DType",
     Kind.GENERATOR: "Generator",
     Kind.TEXT: "String",
@@ -81,6 +81,11 @@ ARGUMENTS = {
     Kind.DATA: "Values.data({})",
     Kind.TENSORS: "Values.tuple({})",
     Kind.DATA_LIST: "Values.tuple({})",
+}
+VARIADIC = {
+    Kind.INTS: "Values.sizes({})",
+    Kind.TENSORS: "Values.spread({})",
+    Kind.DATA_LIST: "Values.spread({})",
 }
 RESULTS = {
     Result.TENSOR: ("Tensor", "return new Tensor(Core.handle({}));"),
@@ -139,9 +144,7 @@ class Method:
             if each.keyword_only or each != self.variant.parameters[position]:
                 keywords.append(each.name)
             name = camel(each.name) if self.static or position else "this"
-            values.append(
-                ("Values.spread({})" if each.variadic else ARGUMENTS.get(each.kind, "{}")).format(name)
-            )
+            values.append((VARIADIC if each.variadic else ARGUMENTS).get(each.kind, "{}").format(name))
         function = ":".join([self.operation.path, ",".join(keywords)]).rstrip(":")
         return ", ".join([f'"{function}"', *values])
 

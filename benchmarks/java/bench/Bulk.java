@@ -9,7 +9,6 @@ import sun.misc.Unsafe;
 import java.lang.reflect.Field;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -18,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The generic packer beside loops that know their one shape. Each takes fresh native memory. */
 final class Bulk {
-    private static final Unsafe UNSAFE = unsafe();
+    static final Unsafe UNSAFE = unsafe();
     private static final long FLOATS = Unsafe.ARRAY_FLOAT_BASE_OFFSET;
     private static final Executor SECOND_THREAD = new ForkJoinPool(1);
     private static final long BYTES_EACH = 128 << 20;
@@ -36,7 +35,7 @@ final class Bulk {
     private List<List<Float>> boxes;
 
     Bulk(String shape) {
-        sizes = Arrays.stream(shape.split("x")).mapToInt(Integer::parseInt).toArray();
+        sizes = Data.sizes(shape);
         data = Data.floats(sizes);
         tensor = Tensor.of(data);
         bytes = tensor.numel() * Float.BYTES;

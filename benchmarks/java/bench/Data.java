@@ -9,6 +9,11 @@ import java.util.Random;
 final class Data {
     private Data() {}
 
+    /** Reads a shape such as {@code 64x8}. */
+    static int[] sizes(String shape) {
+        return Arrays.stream(shape.split("x")).mapToInt(Integer::parseInt).toArray();
+    }
+
     static Object floats(int... shape) {
         Object array = Array.newInstance(float.class, shape);
         fill(array, new Random(0));

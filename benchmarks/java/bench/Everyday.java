@@ -29,12 +29,11 @@ public final class Everyday {
 
     private Everyday() {}
 
-    @State(Scope.Thread)
-    public static class Own {
+    static class Own {
         private final Tensor states = Tensor.of(STATES);
         private final Tensor row = Tensor.of(ROW);
 
-        public Own() {
+        Own() {
             Data.check(STATES, states.toArray());
             Data.check(SLICE, states.get("3, 1:5").toArray());
             Data.check(Data.paddedFlat(TOKENS), Batch.of(TOKENS).values().flatten().toArray());
@@ -42,8 +41,7 @@ public final class Everyday {
             Data.check(ROW, states.get(3).toArray());
         }
 
-        @Benchmark
-        public void create() {
+        void create() {
             Tensor.of(STATES).close();
         }
 

@@ -1,5 +1,7 @@
 package bench;
 
+import ai.onnxruntime.OrtException;
+
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
@@ -13,8 +15,8 @@ import java.util.Map;
 
 /**
  * Gives each iteration to the next of some methods. So they all meet the same rows at the same
- * places in the heap, and the same moods of the machine. A method is one of {@link Bulk}, or of
- * {@link Everyday} if its name starts with {@code Own.} or {@code Djl.}.
+ * places in the heap, and the same moods of the machine. A method is one of {@link Bulk}, or of the
+ * class that its name starts with, as in {@code Onnx.in}.
  */
 @State(Scope.Benchmark)
 public class Turns {
@@ -29,20 +31,26 @@ public class Turns {
     private Method method;
     private int turn;
 
-    private Object newSubject(String prefix) {
+    private Object newSubject(String prefix) throws OrtException {
         return switch (prefix) {
             case "Own." -> new Everyday.Own();
             case "Djl." -> new Everyday.Djl();
+            case "Requests." -> new Requests(shape);
+            case "Onnx." -> new Onnx(shape);
             default -> new Bulk(shape);
         };
     }
 
     @Setup(Level.Iteration)
-    public void takeTurn() throws NoSuchMethodException {
+    public void takeTurn() throws NoSuchMethodException, OrtException {
         String[] names = methods.split(" ");
         String name = names[turn++ % names.length];
         int start = name.indexOf('.') + 1;
-        subject = subjects.computeIfAbsent(name.substring(0, start), this::newSubject);
+        String prefix = name.substring(0, start);
+        if (!subjects.containsKey(prefix)) {
+            subjects.put(prefix, newSubject(prefix));
+        }
+        subject = subjects.get(prefix);
         method = subject.getClass().getDeclaredMethod(name.substring(start));
     }
 

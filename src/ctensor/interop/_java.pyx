@@ -15,7 +15,13 @@ from pathlib import Path
 
 import jpype
 
-from ctensor._capi.table import error_for, give, take
+from ctensor._capi.table import error_for, give, table_address, take
+
+cdef extern from "<stdatomic.h>":
+    ctypedef struct atomic_flag:
+        pass
+    bint atomic_flag_test_and_set(atomic_flag* flag)
+    void atomic_flag_clear(atomic_flag* flag)
 
 cdef enum:
     PARCEL_CAPACITY = 8192
@@ -31,7 +37,8 @@ cdef struct Parcel:
 
 # An argument costs JPype as much as thirty rows, so Java remembers this one's address.
 cdef Parcel standing
-cdef bint standing_is_free = True, standing_is_known = False
+cdef atomic_flag standing_is_taken
+cdef bint standing_is_known = False
 
 cdef str BRIDGE = "org.ctensor.internal.bridge.PythonBridge"
 # Java would see a slice as the whole array that it was cut from. `OBJECT @ data` makes it a real array.
@@ -56,12 +63,16 @@ cdef object _bridge():
 cdef object _call(str name, tuple arguments):
     method = methods.get(name)
     if method is None:
+        if not _bridge().connect(table_address()):
+            raise RuntimeError(
+                "ctensor.jar already runs on its bundled runtime; start Python first, or set CTENSOR_PYTHON"
+            )
         method = methods[name] = getattr(_bridge(), name)
     try:
         return method(*arguments)
     except jpype.JException as error:
-        message = str(error.getMessage() or error).replace("Batch.of()", "batch()")
-        raise error_for(int(_bridge().statusOf(error)), message) from error
+        bridge = _bridge()
+        raise error_for(int(bridge.statusOf(error)), str(bridge.messageOf(error) or error)) from error
 
 
 cdef object _give_tensor(object tensor):
@@ -70,24 +81,23 @@ cdef object _give_tensor(object tensor):
     return give(tensor)
 
 
-def tensor(data, dtype):
-    global standing_is_free, standing_is_known
+def tensor(data, dtype, null_value=None):
+    global standing_is_known
     cdef Parcel spare
     data = OBJECT @ data
-    if not standing_is_free:
+    if null_value is not None or atomic_flag_test_and_set(&standing_is_taken):
         _prepare(&spare, dtype)
-        _call("denseInto", (data, <uintptr_t>&spare))
+        _call("denseInto", (data, <uintptr_t>&spare, null_value))
         return _unwrap(&spare)
-    _prepare(&standing, dtype)
-    standing_is_free = False
     try:
+        _prepare(&standing, dtype)
         if not standing_is_known:
             _call("setStandingParcel", (<uintptr_t>&standing,))
             standing_is_known = True
         _call("dense", (data,))
         return _unwrap(&standing)
     finally:
-        standing_is_free = True
+        atomic_flag_clear(&standing_is_taken)
 
 
 cdef int _prepare(Parcel* parcel, object dtype) except -1:
@@ -113,17 +123,17 @@ def share(data):
     return take(handle) if handle else None
 
 
-def batch(data, dtype, padding):
+def batch(data, dtype, padding, null_value=None):
     options = give(padding)
     try:
-        return take(_call("padded", (OBJECT @ data, code_of(dtype, NO_CODE), options)))
+        return take(_call("padded", (OBJECT @ data, code_of(dtype, NO_CODE), options, null_value)))
     finally:
         take(options)
 
 
-def ragged(data, dtype):
-    values, offsets = _call("ragged", (OBJECT @ data, code_of(dtype, NO_CODE)))
-    return take(values), take(offsets)
+def ragged(data, dtype, null_value=None):
+    rows = take(_call("ragged", (OBJECT @ data, code_of(dtype, NO_CODE), null_value)))
+    return rows.values, rows.offsets
 
 
 def gather(rows):

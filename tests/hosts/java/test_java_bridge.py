@@ -125,7 +125,7 @@ def test_errors_have_their_python_types_and_leak_nothing(jvm):
         print(jpype.JClass("org.ctensor.Tensor").liveCount())
     """
     command = [sys.executable, "-c", program, __file__]
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    done = subprocess.run(command, cwd=Path(__file__).parents[2] / "support", capture_output=True, text=True)
     assert done.stdout == "0\n", done.stderr
 
 

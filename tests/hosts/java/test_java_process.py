@@ -12,8 +12,6 @@ from ctensor.interop import _java_build
 
 pytestmark = pytest.mark.once
 
-FIXED_HEAP = ("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch")
-
 
 @pytest.mark.parametrize(("way", "status"), [("return", 0), ("return-busy", 0), ("exit", 7)])
 def test_the_jvm_exits_with_its_own_status(jdk, way, status):
@@ -92,16 +90,3 @@ def test_python_exits_cleanly_with_java_holding_tensors(jdk):
         sys.exit(int(ct.as_tensor(held).sum().item()))
     """
     assert subprocess.run([sys.executable, "-c", program, jdk.jar], timeout=60).returncode == 3
-
-
-@pytest.mark.parametrize(("work", "most_mebibytes"), [("never-closed", 256), ("dead-threads", 3)])
-def test_memory_stays_bounded(jdk, work, most_mebibytes):
-    # The optimising compiler's own memory would hide a small leak.
-    status, output = jdk.run(*FIXED_HEAP, "-XX:TieredStopAtLevel=1", "Footprint", work)
-    assert status == 0, output
-    assert float(output) < most_mebibytes
-
-
-def test_a_short_soak(jdk):
-    status, output = jdk.run(*FIXED_HEAP, "Soak", "4")
-    assert status == 0, output

@@ -13,6 +13,8 @@
 
 #define STACK_WORDS 128
 #define INFO_FIELDS 4
+#define OUTLINE_FIELDS 7
+#define PADDING_FIELDS 10
 
 const ct_table *ct;
 
@@ -34,12 +36,12 @@ void throw_error(JNIEnv *env, ct_status status, const char *message) {
 }
 
 static bool succeeded(JNIEnv *env, ct_status status) {
-    if (status != CT_OK) throw_error(env, status, ct->last_error());
+    if (status != CT_OK) throw_error(env, status, ct->last_error_in(CT_JAVA));
     return status == CT_OK;
 }
 
 static void *allocate(JNIEnv *env, size_t bytes) {
-    void *memory = calloc(1, bytes);
+    void *memory = malloc(bytes);
     if (!memory) throw_error(env, CT_MEMORY_ERROR, "no native memory is left for a call");
     return memory;
 }
@@ -57,6 +59,11 @@ static int32_t read_shape(JNIEnv *env, jlongArray array, int64_t shape[CT_MAX_DI
     return ndim;
 }
 
+NATIVE(jbyteArray, lastError, jboolean in_python) {
+    const char *message = ct->last_error_in(in_python ? CT_PYTHON : CT_JAVA);
+    return new_bytes(env, message, strlen(message));
+}
+
 /* Calls */
 
 NATIVE(jlong, lookup, jstring name, jstring keywords) {
@@ -72,16 +79,47 @@ NATIVE(jlong, lookup, jstring name, jstring keywords) {
     return (jlong)function;
 }
 
-static bool call(JNIEnv *env, jlong function, jlongArray array, jint size, jint count,
-                 ct_value *result) {
+/* The values of one call, which are on the stack unless they are many. */
+typedef struct {
+    ct_value *values;
     int64_t on_stack[STACK_WORDS];
-    int64_t *words = size <= STACK_WORDS ? on_stack : allocate(env, (size_t)size * sizeof *words);
+} arguments;
+
+static bool read_arguments(JNIEnv *env, jlongArray array, jint size, jint count, arguments *read) {
+    int64_t *words = size <= STACK_WORDS ? read->on_stack : allocate(env, (size_t)size * sizeof *words);
     if (!words) return false;
     (*env)->GetLongArrayRegion(env, array, 0, size, (jlong *)words);
-    values_link((ct_value *)words, (size_t)count, words);
-    ct_status status = ct->call((ct_function)function, (ct_value *)words, count, result);
-    if (words != on_stack) free(words);
+    read->values = (ct_value *)words;
+    values_link(read->values, (size_t)count, words);
+    return true;
+}
+
+static bool end_call(JNIEnv *env, arguments *read, ct_status status) {
+    if (read->values != (ct_value *)read->on_stack) free(read->values);
     return succeeded(env, status);
+}
+
+static bool call(JNIEnv *env, jlong function, jlongArray words, jint size, jint count, ct_value *result) {
+    arguments read;
+    return read_arguments(env, words, size, count, &read) &&
+           end_call(env, &read, ct->call((ct_function)function, read.values, count, result));
+}
+
+NATIVE(jlong, index, jlongArray words, jint size, jint count) {
+    arguments read;
+    ct_handle result = 0;
+    if (read_arguments(env, words, size, count, &read)) {
+        end_call(env, &read, ct->index(read.values[0].handle, read.values + 1, count - 1, &result));
+    }
+    return (jlong)result;
+}
+
+NATIVE(void, assign, jlongArray words, jint size, jint count) {
+    arguments read;
+    if (read_arguments(env, words, size, count, &read)) {
+        ct_value *values = read.values;
+        end_call(env, &read, ct->assign(values[0].handle, values + 1, count - 2, values + count - 1));
+    }
 }
 
 NATIVE(jlong, callForHandle, jlong function, jlongArray words, jint size, jint count) {
@@ -102,7 +140,100 @@ NATIVE(jlongArray, callForValue, jlong function, jlongArray words, jint size, ji
     return array;
 }
 
+/* Batches. Outline.java, Padding.java and Draft.java have the order of the words. */
+
+static void read_outline(JNIEnv *env, jlongArray array, ct_outline *outline) {
+    jlong words[OUTLINE_FIELDS + CT_MAX_DIMS];
+    (*env)->GetLongArrayRegion(env, array, 0, (*env)->GetArrayLength(env, array), words);
+    *outline = (ct_outline){
+        .ndim = (int32_t)words[0],
+        .dtype = (ct_dtype)words[1],
+        .uneven_axes = (uint32_t)words[2],
+        .longest_row = words[3],
+        .total_length = words[4],
+        .rows_from = (void *)words[5],
+        .rows_to = (void *)words[6],
+    };
+    memcpy(outline->extents, words + OUTLINE_FIELDS, (size_t)outline->ndim * sizeof *words);
+}
+
+static ct_padding padding_of(const ct_value *values) {
+    return (ct_padding){
+        .dtype = values[0],
+        .pad_value = values[1],
+        .dim = values[2],
+        .length = values[3],
+        .max_length = values[4],
+        .multiple_of = values[5],
+        .side = (ct_side)values[6].integer,
+        .truncate = (ct_side)values[7].integer,
+        .out = values[8].handle,
+        .from_python = values[9].handle,
+    };
+}
+
+static void write_draft(JNIEnv *env, const ct_draft *draft, jlongArray array) {
+    enum { FIELDS = 6 };
+    jlong words[FIELDS + 2 * CT_MAX_DIMS] = {
+        (jlong)draft->handle, (jlong)draft->data, draft->dtype, draft->ndim, draft->pads_left, draft->cuts_left,
+    };
+    for (int axis = 0; axis < draft->ndim; axis++) words[FIELDS + CT_MAX_DIMS + axis] = draft->shape[axis];
+    /* Ragged values have one axis less than their rows. */
+    for (int axis = 1; axis < draft->ndim || axis == 1; axis++) words[FIELDS + axis] = (jlong)draft->lengths[axis];
+    (*env)->SetLongArrayRegion(env, array, 0, FIELDS + CT_MAX_DIMS + draft->ndim, words);
+}
+
+static void write_rows(JNIEnv *env, const ct_rows *rows, jlongArray array) {
+    (*env)->SetLongArrayRegion(env, array, 0, 3, (jlong[]){rows->whole, rows->values, rows->bounds});
+}
+
+NATIVE(void, openBatch, jlongArray measured, jlongArray words, jint size, jlongArray draft_out) {
+    arguments read;
+    ct_padding padding;
+    read.values = NULL;
+    if (words) {
+        if (!read_arguments(env, words, size, PADDING_FIELDS, &read)) return;
+        padding = padding_of(read.values);
+    }
+    ct_outline outline;
+    read_outline(env, measured, &outline);
+    ct_draft draft;
+    ct_status status = ct->open_batch(&outline, words ? &padding : NULL, &draft);
+    if (end_call(env, &read, status)) write_draft(env, &draft, draft_out);
+}
+
+NATIVE(void, finishBatch, jlong draft, jlongArray rows_out) {
+    ct_rows batch;
+    if (succeeded(env, ct->finish_batch((ct_handle)draft, false, &batch))) write_rows(env, &batch, rows_out);
+}
+
+NATIVE(void, pad, jlong data, jlongArray words, jint size, jlongArray rows_out) {
+    arguments read;
+    if (!read_arguments(env, words, size, PADDING_FIELDS, &read)) return;
+    ct_padding padding = padding_of(read.values);
+    ct_rows batch;
+    if (end_call(env, &read, ct->pad((ct_handle)data, &padding, &batch))) write_rows(env, &batch, rows_out);
+}
+
+NATIVE(jlong, mask, jlong batch, jint ndim, jint dtype) {
+    ct_handle mask = 0;
+    succeeded(env, ct->mask((ct_handle)batch, ndim, dtype, &mask));
+    return (jlong)mask;
+}
+
+NATIVE(void, openRagged, jlongArray measured, jint dtype, jlongArray draft_out, jlongArray rows_out) {
+    ct_outline outline;
+    read_outline(env, measured, &outline);
+    ct_draft draft;
+    ct_rows ragged;
+    if (!succeeded(env, ct->open_ragged(&outline, dtype, &draft, &ragged))) return;
+    write_draft(env, &draft, draft_out);
+    write_rows(env, &ragged, rows_out);
+}
+
 /* Tensors */
+
+static void end_returned_loans(JNIEnv *env);
 
 NATIVE(jlong, empty, jint dtype, jlongArray shape_array, jlongArray data_out) {
     int64_t shape[CT_MAX_DIMS];
@@ -115,7 +246,10 @@ NATIVE(jlong, empty, jint dtype, jlongArray shape_array, jlongArray data_out) {
     return (jlong)tensor;
 }
 
-NATIVE(void, release, jlong handle) { ct->release(&(ct_handle){(ct_handle)handle}, 1); }
+NATIVE(void, release, jlong handle) {
+    ct->release(&(ct_handle){(ct_handle)handle}, 1);
+    end_returned_loans(env);
+}
 
 NATIVE(void, releaseAll, jlongArray array, jint count) {
     ct_handle handles[STACK_WORDS];
@@ -124,6 +258,30 @@ NATIVE(void, releaseAll, jlongArray array, jint count) {
         (*env)->GetLongArrayRegion(env, array, done, step, (jlong *)handles);
         ct->release(handles, step);
     }
+    end_returned_loans(env);
+}
+
+/* A redeployed application drops its class loader, with the tensors in its static fields. */
+static jobjectArray leases_at_unload;
+
+NATIVE(void, endAtUnload, jobjectArray leases) { leases_at_unload = (*env)->NewGlobalRef(env, leases); }
+
+JNIEXPORT void JNICALL JNI_OnUnload(JavaVM *jvm, void *reserved) {
+    JNIEnv *env;
+    if (!leases_at_unload || (*jvm)->GetEnv(jvm, (void **)&env, JNI_VERSION_1_8) != JNI_OK) return;
+    for (jsize ledger = 0; ledger < (*env)->GetArrayLength(env, leases_at_unload); ledger++) {
+        jlongArray pairs = (*env)->GetObjectArrayElement(env, leases_at_unload, ledger);
+        for (jsize at = 0; pairs && at < (*env)->GetArrayLength(env, pairs); at += 2) {
+            ct_handle pair[2];
+            (*env)->GetLongArrayRegion(env, pairs, at, 2, (jlong *)pair);
+            if (pair[0] && pair[1]) ct->unpin(pair[0]);
+            if (pair[0] && !pair[1]) ct->release(pair, 1);
+        }
+        (*env)->DeleteLocalRef(env, pairs);
+    }
+    end_returned_loans(env);
+    (*env)->DeleteGlobalRef(env, leases_at_unload);
+    leases_at_unload = NULL;
 }
 
 NATIVE(jlongArray, describe, jlong tensor, jboolean pin) {
@@ -143,16 +301,25 @@ NATIVE(jlongArray, describe, jlong tensor, jboolean pin) {
     return array;
 }
 
-NATIVE(void, unpin, jlong tensor) { ct->unpin((ct_handle)tensor); }
-
-NATIVE(void, convert, jlong target, jint target_dtype, jlong source, jint source_dtype, jlong count) {
-    succeeded(env, ct->convert((void *)target, target_dtype, (void *)source, source_dtype, count));
+NATIVE(void, unpin, jlong tensor) {
+    ct->unpin((ct_handle)tensor);
+    end_returned_loans(env);
 }
 
-NATIVE(jlong, readElement, jlong source, jint source_dtype, jint dtype) {
+NATIVE(jlong, convertChecked, jlong target, jint dtype, jlong source, jint source_dtype, jlong count) {
+    int64_t misfit;
+    ct_status status = ct->convert_checked((void *)target, dtype, (void *)source, source_dtype, count, &misfit);
+    if (status == CT_OVERFLOW_ERROR) return misfit;
+    succeeded(env, status);
+    return -1;
+}
+
+NATIVE(jboolean, readElement, jlong source, jint source_dtype, jint dtype, jlongArray bits_out) {
     jlong bits = 0;
-    succeeded(env, ct->convert(&bits, dtype, (void *)source, source_dtype, 1));
-    return bits;
+    int64_t misfit;
+    if (ct->convert_checked(&bits, dtype, (void *)source, source_dtype, 1, &misfit) != CT_OK) return false;
+    (*env)->SetLongArrayRegion(env, bits_out, 0, 1, &bits);
+    return true;
 }
 
 NATIVE(jint, promote, jint first, jint second) {
@@ -161,11 +328,19 @@ NATIVE(jint, promote, jint first, jint second) {
     return result;
 }
 
+NATIVE(jlong, address) { return (jlong)ct; }
+
 NATIVE(jlong, liveHandles) { return ct->live_handles(); }
 
 NATIVE(jlong, liveBytes) { return ct->live_bytes(); }
 
+NATIVE(jlong, storageBytes, jlong tensor) { return ct->storage_bytes((ct_handle)tensor); }
+
 /* Buffers */
+
+NATIVE(jlong, allocate, jlong bytes) { return (jlong)allocate(env, (size_t)bytes); }
+
+NATIVE(void, free, jlong address) { free((void *)address); }
 
 NATIVE(jobject, newBuffer, jlong address, jint capacity) {
     return (*env)->NewDirectByteBuffer(env, (void *)address, capacity);
@@ -174,7 +349,7 @@ NATIVE(jobject, newBuffer, jlong address, jint capacity) {
 NATIVE(jlong, addressOf, jobject buffer) { return (jlong)(*env)->GetDirectBufferAddress(env, buffer); }
 
 /* Keeps a Java buffer alive for a tensor. The tensor may die on a thread that the JVM does not
- * know, or after the JVM itself, so it only lists its loan; a Java thread ends it later. */
+ * know, or after the JVM itself, so it only lists its loan; the next release from Java ends it. */
 typedef struct loan {
     jobject buffer;
     struct loan *next;
@@ -188,7 +363,8 @@ static void return_loan(void *context) {
     while (!atomic_compare_exchange_weak(&returned_loans, &returned->next, returned)) {}
 }
 
-NATIVE(void, dropReturnedBuffers) {
+static void end_returned_loans(JNIEnv *env) {
+    if (!atomic_load(&returned_loans)) return;
     for (loan *next, *item = atomic_exchange(&returned_loans, NULL); item; item = next) {
         next = item->next;
         (*env)->DeleteGlobalRef(env, item->buffer);

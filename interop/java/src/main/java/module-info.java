@@ -1,5 +1,7 @@
 /** Tensors and padded batches from nested Java data. */
 module org.ctensor {
+    requires static java.desktop;
+
     exports org.ctensor;
 
     // The module of each platform's runtime provides one, which makes the module path resolve it.

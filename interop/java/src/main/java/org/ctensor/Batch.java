@@ -2,11 +2,17 @@ package org.ctensor;
 
 import org.ctensor.internal.ffi.Core;
 import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.pack.Dialect;
 import org.ctensor.internal.pack.Packer;
+import org.ctensor.internal.pack.Padding;
+import org.ctensor.internal.pack.Sources;
 
+import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 
 /**
@@ -14,10 +20,10 @@ import java.util.Objects;
  *
  * <pre>{@code
  * Batch tokens = Batch.of(new int[][] {{7}, {8, 9}});
- * Batch fixed = Batch.builder().padValue(-1).length(128).truncate(Batch.Side.RIGHT).of(rows);
+ * Batch cut = Batch.builder().padValue(-1).maxLength(128).truncate(Batch.Side.RIGHT).of(rows);
  * }</pre>
  */
-public final class Batch extends Resource {
+public final class Batch extends Rows<Batch> {
     /** An end of a row. */
     public enum Side {
         /** The start. */
@@ -26,18 +32,18 @@ public final class Batch extends Resource {
         RIGHT
     }
 
-    private final Tensor values;
-    private final Tensor lengths;
-
-    Batch(long handle) {
-        super(handle);
-        values = new Tensor(Core.handle("Batch.values", this));
-        lengths = new Tensor(Core.handle("Batch.lengths", this));
+    private Batch(long[] handles) {
+        super("Batch", handles);
     }
 
     /** Copies any data that {@link Tensor#of} takes, and pads every uneven axis with zeros. */
     public static Batch of(Object rows) {
-        return builder().of(rows);
+        if (rows instanceof Rows) {
+            return builder().of(rows);
+        }
+        try (Sources sources = new Sources()) {
+            return new Batch(Packer.padded(rows, null, sources));
+        }
     }
 
     /** As {@link #of(Object)}, with a cast on the way. */
@@ -50,26 +56,67 @@ public final class Batch extends Resource {
         return new Builder();
     }
 
-    /** The dense tensor. It is the same object each time, and closes with this batch. */
-    public Tensor values() {
-        return values;
+    /**
+     * Groups the numbers of rows of similar lengths, so that each group has at most {@code
+     * maxElements} once it is padded.
+     *
+     * @param lengths of the rows, as a tensor or as Java data
+     */
+    public static List<int[]> buckets(Object lengths, long maxElements) {
+        return groups(Core.handle("buckets", Values.data(lengths), maxElements));
+    }
+
+    /** As {@link #buckets(Object, long)}, shuffled by a generator, or by the default for null. */
+    public static List<int[]> buckets(Object lengths, long maxElements, Generator generator) {
+        Object[] arguments = {Values.data(lengths), maxElements, true, generator};
+        return groups(Core.handle("buckets:shuffle,generator", arguments));
+    }
+
+    private static List<int[]> groups(long handle) {
+        try (Handle buckets = new Handle(handle)) {
+            return Arrays.stream((Object[]) Core.value("Buckets.tolist", buckets))
+                    .map(rows -> Arrays.stream((Object[]) rows))
+                    .map(rows -> rows.mapToInt(row -> Math.toIntExact((Long) row)).toArray())
+                    .toList();
+        }
     }
 
     /**
-     * The int64 length of each row. It is the same object each time, and closes with this batch.
+     * The int64 length of each row, or its lengths if {@link Builder#dim} names several axes. It is
+     * the same object each time, and closes with this batch.
      */
     public Tensor lengths() {
-        return lengths;
+        return bounds;
     }
 
-    /** A new tensor that is true at the real positions of the first two axes. */
+    /** A new tensor that is true at the real positions of axis 0 and of {@link Builder#dim}. */
     public Tensor mask() {
-        return new Tensor(Core.handle("Batch.mask", this));
+        return mask(DType.BOOL);
+    }
+
+    /** As {@link #mask()}, with ones and zeros of a dtype. */
+    public Tensor mask(DType dtype) {
+        return maskOf(0, dtype);
     }
 
     /** A new tensor that is true at the real positions of the first {@code ndim} axes. */
     public Tensor mask(int ndim) {
-        return new Tensor(Core.handle("Batch.mask", this, ndim));
+        return mask(ndim, DType.BOOL);
+    }
+
+    /** As {@link #mask(int)}, with ones and zeros of a dtype. */
+    public Tensor mask(int ndim, DType dtype) {
+        // To the table, zero is the default.
+        return ndim == 0 ? tensor("mask", this, ndim) : maskOf(ndim, dtype);
+    }
+
+    private Tensor maskOf(int ndim, DType dtype) {
+        Collector.admit();
+        try {
+            return new Tensor(Table.mask(handle(), ndim, dtype.ordinal()));
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** A view of each row without its padding. */
@@ -77,95 +124,98 @@ public final class Batch extends Resource {
         return Tensor.listOf(Core.handles("Batch.unpad", this));
     }
 
-    /** Closes this batch, its values and its lengths. */
-    @Override
-    public void close() {
-        Collector.end(List.of(lease, values.lease, lengths.lease));
+    /** Copies the rows without their padding. */
+    public Ragged toRagged() {
+        return Ragged.adopt(Core.handle("Batch.to_ragged", this));
     }
 
     @Override
-    public String toString() {
-        return "Batch(values=" + values + ", lengths=" + lengths + ")";
+    Batch another(long handle) {
+        return new Batch(Core.withParts(handle, "Batch.values", "Batch.lengths"));
     }
 
-    /** Padding options. Once set up, a builder can make many batches, on many threads. */
+    /**
+     * Padding options. Once set up, a builder can make many batches, on many threads. A length is
+     * one number, or one for each axis of {@link #dim}.
+     */
     public static final class Builder {
-        private DType dtype;
-        private Number padValue = 0;
-        private Long length;
-        private long multipleOf = 1;
-        private String side = nameOf(Side.RIGHT);
-        private String truncate;
-        private Tensor out;
+        private final Padding padding = new Padding();
+        private Number nullValue;
 
         private Builder() {}
 
         /** Casts the elements; by default they keep their type. */
         public Builder dtype(DType dtype) {
-            this.dtype = dtype;
+            padding.dtype = dtype;
             return this;
         }
 
-        /** Sets the value of the padding; by default zero. */
+        /** Sets the value of the padding, which the dtype must hold; by default zero. */
         public Builder padValue(Number padValue) {
-            this.padValue = Objects.requireNonNull(padValue, "padValue");
+            padding.padValue = Objects.requireNonNull(padValue, "padValue");
             return this;
         }
 
-        /** Fixes the length of axis 1; by default it is that of the longest row. */
-        public Builder length(long length) {
-            this.length = length;
+        /**
+         * Stands for each null element, and makes a null row empty; by default both are refused.
+         */
+        public Builder nullValue(Number nullValue) {
+            this.nullValue = nullValue;
             return this;
         }
 
-        /** Rounds the length of axis 1 up to a multiple. */
-        public Builder multipleOf(long multipleOf) {
-            this.multipleOf = multipleOf;
+        /** Chooses the axes of the result that the lengths and sides concern; by default 1. */
+        public Builder dim(long... dim) {
+            padding.dim = dim.clone();
             return this;
         }
 
-        /** Chooses the end of axis 1 that is padded; by default the right. */
+        /** Fixes the length; by default it is that of the longest row. */
+        public Builder length(long... length) {
+            padding.length = length.clone();
+            return this;
+        }
+
+        /** Pads to the longest row, and at most to this length. */
+        public Builder maxLength(long... maxLength) {
+            padding.maxLength = maxLength.clone();
+            return this;
+        }
+
+        /** Rounds the length up to a multiple. */
+        public Builder multipleOf(long... multipleOf) {
+            padding.multipleOf = multipleOf.clone();
+            return this;
+        }
+
+        /** Chooses the end that is padded; by default the right. */
         public Builder side(Side side) {
-            this.side = nameOf(Objects.requireNonNull(side, "side"));
+            padding.side = Objects.requireNonNull(side, "side");
             return this;
         }
 
         /** Cuts this end off a row that is too long; by default such a row is refused. */
         public Builder truncate(Side side) {
-            truncate = side == null ? null : nameOf(side);
+            padding.truncate = side;
             return this;
         }
 
-        /** Writes into a tensor, which fixes shape and dtype. A failure leaves it unspecified. */
+        /** Writes into a tensor, which fixes shape and dtype. The rows may lie in it. */
         public Builder out(Tensor out) {
-            this.out = out;
+            padding.out = out;
             return this;
         }
 
-        /** Copies and pads any data that {@link Tensor#of} takes, or {@link Ragged} rows. */
+        /** Copies and pads any data that {@link Tensor#of} takes, or other {@link Rows}. */
         public Batch of(Object rows) {
-            if (rows instanceof Ragged ragged) {
-                return of(ragged);
+            try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
+                return new Batch(
+                        rows instanceof Rows<?> held
+                                ? Packer.padded(held.handle(), padding)
+                                : Packer.padded(rows, padding, sources));
+            } finally {
+                Reference.reachabilityFence(rows);
             }
-            Object[] options = {padValue, length, multipleOf, side, truncate, out};
-            try (Handle padding = new Handle(Core.handle("_core.frame.Padding", options))) {
-                return new Batch(Packer.padded(rows, dtype, padding.value()));
-            }
-        }
-
-        private Batch of(Ragged rows) {
-            if (dtype == null || dtype == rows.values().dtype()) {
-                Object[] arguments = {rows, padValue, length, multipleOf, side, truncate, out};
-                return new Batch(Core.handle(Ragged.TO_BATCH, arguments));
-            }
-            try (Tensor values = new Tensor(Core.handle("Tensor.to", rows.values(), dtype));
-                    Ragged cast = Ragged.wrap(values, rows.offsets())) {
-                return of(cast);
-            }
-        }
-
-        private static String nameOf(Side side) {
-            return side.name().toLowerCase(Locale.ROOT);
         }
     }
 }

@@ -3,8 +3,8 @@ package org.ctensor;
 import org.ctensor.internal.ffi.Interpreter;
 
 /**
- * The private Python that runs ctensor's core. It unpacks itself on first use, so only an image that
- * will be read-only needs this class:
+ * The private Python that runs ctensor's core. It unpacks itself on first use, so only an image
+ * that will be read-only needs this class:
  *
  * <pre>{@code
  * CTENSOR_CACHE_DIR=/opt/ctensor java -cp app.jar org.ctensor.BundledRuntime

@@ -34,6 +34,11 @@ public final class Generator extends Resource {
         return new Tensor(Core.handle("Generator.get_state", this));
     }
 
+    @Override
+    public Generator persist() {
+        return (Generator) super.persist();
+    }
+
     /** Goes back to a place that {@link #getState} gave, and returns this generator. */
     public Generator setState(Tensor state) {
         Core.run("Generator.set_state", this, state);

@@ -1,11 +1,10 @@
 package org.ctensor;
 
 import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Handle;
-import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.pack.Dialect;
 import org.ctensor.internal.pack.Packer;
-
-import java.util.List;
+import org.ctensor.internal.pack.Sources;
 
 /**
  * Uneven rows with no padding: their items end to end, and the offset at which each row starts.
@@ -14,16 +13,28 @@ import java.util.List;
  * Ragged rows = Ragged.of(new int[][] {{7}, {8, 9}});  // values [7, 8, 9], offsets [0, 1, 3]
  * }</pre>
  */
-public final class Ragged extends Resource {
-    static final String TO_BATCH = "Ragged.to_batch:pad_value,length,multiple_of,side,truncate,out";
+public final class Ragged extends Rows<Ragged> {
+    /**
+     * Rows that were cut into windows.
+     *
+     * @param rows the windows
+     * @param source the int64 number of the row that each came from
+     */
+    public record Windows(Ragged rows, Tensor source) implements AutoCloseable {
+        /** Closes both parts. */
+        @Override
+        public void close() {
+            rows.close();
+            source.close();
+        }
+    }
 
-    private final Tensor values;
-    private final Tensor offsets;
+    private Ragged(long[] handles) {
+        super("Ragged", handles);
+    }
 
-    private Ragged(long handle) {
-        super(handle);
-        values = new Tensor(Core.handle("Ragged.values", this));
-        offsets = new Tensor(Core.handle("Ragged.offsets", this));
+    static Ragged adopt(long handle) {
+        return new Ragged(Core.withParts(handle, "Ragged.values", "Ragged.offsets"));
     }
 
     /** Copies any data that {@link Tensor#of} takes, in which only axis 1 may be uneven. */
@@ -33,31 +44,57 @@ public final class Ragged extends Resource {
 
     /** As {@link #of(Object)}, with a cast on the way. */
     public static Ragged of(Object rows, DType dtype) {
-        long[] parts = Packer.ragged(rows, dtype);
-        try (Handle values = new Handle(parts[0]);
-                Handle offsets = new Handle(parts[1])) {
-            return new Ragged(Core.handle("Ragged", values, offsets));
+        return of(rows, dtype, null);
+    }
+
+    /**
+     * As {@link #of(Object, DType)}, whose dtype may be null. {@code nullValue} stands for each
+     * null element, and a null row is empty.
+     */
+    public static Ragged of(Object rows, DType dtype, Number nullValue) {
+        if (rows instanceof Rows) {
+            return adopt(Core.handle("ragged", rows, dtype));
+        }
+        try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
+            return new Ragged(Packer.ragged(rows, dtype, sources));
         }
     }
 
     /** Shares values, and int64 offsets that rise from zero to the length of the values. */
     public static Ragged wrap(Tensor values, Tensor offsets) {
-        return new Ragged(Core.handle("Ragged", values, offsets));
+        return adopt(Core.handle("Ragged", values, offsets));
     }
 
-    /** The items of all rows. It is the same object each time, and closes with this one. */
-    public Tensor values() {
-        return values;
+    /** Copies the rows of several into one. */
+    public static Ragged cat(Iterable<Ragged> parts) {
+        return adopt(Core.handle("cat", Values.tuple(parts)));
+    }
+
+    /** Cuts each row into windows of at most {@code length}, and keeps its tail. */
+    public static Windows windows(Object rows, long length) {
+        return windows(rows, length, 0);
+    }
+
+    /** As {@link #windows(Object, long)}; each window repeats {@code overlap} items of the last. */
+    public static Windows windows(Object rows, long length, long overlap) {
+        long[] parts = Core.handles("windows", Values.rows(rows), length, overlap);
+        Tensor source = new Tensor(parts[1]);
+        return new Windows(adopt(parts[0]), source);
     }
 
     /** Where each row starts, then where the last ends. It closes with this object. */
     public Tensor offsets() {
-        return offsets;
+        return bounds;
     }
 
     /** A new int64 tensor with the length of each row. */
     public Tensor lengths() {
-        return new Tensor(Core.handle("Ragged.lengths", this));
+        return tensor("lengths", this);
+    }
+
+    /** A new int64 tensor beside the values, which counts from 0 in each row. */
+    public Tensor positions() {
+        return tensor("positions", this);
     }
 
     /** Pads the rows with zeros. For other options, pass them to {@link Batch.Builder#of}. */
@@ -65,14 +102,8 @@ public final class Ragged extends Resource {
         return Batch.of(this);
     }
 
-    /** Closes this object, its values and its offsets. */
     @Override
-    public void close() {
-        Collector.end(List.of(lease, values.lease, offsets.lease));
-    }
-
-    @Override
-    public String toString() {
-        return "Ragged(values=" + values + ", offsets=" + offsets + ")";
+    Ragged another(long handle) {
+        return adopt(handle);
     }
 }

@@ -5,9 +5,10 @@ import org.ctensor.internal.memory.Lease;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Closes all that its thread makes while it is open, save what is passed to {@link #keep}.
+ * Closes all that its thread makes while it is open, save what is kept or persisted.
  *
  * <pre>{@code
  * try (Scope scope = Scope.open()) {
@@ -15,116 +16,123 @@ import java.util.List;
  * }
  * }</pre>
  *
- * <p>Scopes nest. What another thread makes belongs to that thread's scope.
+ * <p>Scopes nest. What another thread makes belongs to that thread's scope, or else to its maker,
+ * until a scope {@linkplain #adopt adopts} it.
  */
 public final class Scope implements AutoCloseable {
-    private static final ThreadLocal<Scope> INNERMOST = new ThreadLocal<>();
+    /** Once empty, it holds no class of this library, which it would keep from being unloaded. */
+    private static final ThreadLocal<AtomicReference<Scope>> INNERMOST = new ThreadLocal<>();
+
     private static final int FIRST_PRUNING = 1024;
 
-    private final Scope parent;
+    private final AtomicReference<Scope> innermostOfThread;
+    private final boolean collects;
     private final List<Lease> leases = new ArrayList<>();
     private int nextPruning = FIRST_PRUNING;
+    private volatile Scope parent;
     private volatile boolean closed;
 
-    private Scope(Scope parent) {
-        this.parent = parent;
+    private Scope(boolean collects) {
+        this.collects = collects;
+        if (INNERMOST.get() == null) {
+            INNERMOST.set(new AtomicReference<>());
+        }
+        innermostOfThread = INNERMOST.get();
+        parent = innermostOfThread.getAndSet(this);
     }
 
     /** Opens a scope on this thread. */
     public static Scope open() {
-        Scope scope = new Scope(firstOpen(INNERMOST.get()));
-        INNERMOST.set(scope);
-        return scope;
+        return new Scope(true);
     }
 
-    /** Hands a tensor to the enclosing scope, or to the caller if there is none, and returns it. */
-    public Tensor keep(Tensor tensor) {
-        handOver(tensor);
-        return tensor;
+    /**
+     * Until the result is closed, no scope collects what this thread makes, save one that is opened
+     * meanwhile. The result itself closes only what it {@linkplain #adopt adopts}.
+     */
+    public static Scope suspend() {
+        return new Scope(false);
     }
 
-    /** As {@link #keep(Tensor)}, for a batch with its values and lengths. */
-    public Batch keep(Batch batch) {
-        handOver(batch, batch.values(), batch.lengths());
-        return batch;
+    /**
+     * Hands one of this scope's own to the enclosing scope, or to the caller if there is none.
+     *
+     * @return the argument
+     */
+    public <T extends Resource> T keep(T resource) {
+        Scope heir = collecting(parent);
+        for (Lease lease : resource.leases()) {
+            if (lease.isKeptBy(this) && (heir == null || !heir.add(lease))) {
+                lease.giveTo(null);
+            }
+        }
+        return resource;
     }
 
-    /** As {@link #keep(Tensor)}, for ragged rows with their values and offsets. */
-    public Ragged keep(Ragged ragged) {
-        handOver(ragged, ragged.values(), ragged.offsets());
-        return ragged;
+    /**
+     * Takes a tensor or batch from its scope or its maker. Any thread may call this.
+     *
+     * @return the argument
+     * @throws IllegalStateException if it or this scope is closed
+     */
+    public <T extends Resource> T adopt(T resource) {
+        resource.handle();
+        for (Lease lease : resource.leases()) {
+            if (!lease.isKeptBy(this) && !add(lease)) {
+                throw new IllegalStateException("a closed Scope adopts nothing");
+            }
+        }
+        return resource;
     }
 
-    /** As {@link #keep(Tensor)}, for a generator. */
-    public Generator keep(Generator generator) {
-        handOver(generator);
-        return generator;
-    }
-
-    /** Closes what this scope holds. Closing twice is harmless. */
+    /** Closes what this scope holds. Any thread may call this, and closing twice is harmless. */
     @Override
     public void close() {
-        List<Lease> held;
         synchronized (leases) {
-            closed = true;
-            prune();
-            held = new ArrayList<>(leases);
-            leases.clear();
-        }
-        if (INNERMOST.get() == this) {
-            INNERMOST.set(firstOpen(parent));
-        }
-        if (!held.isEmpty()) {
-            Collector.end(held);
-        }
-    }
-
-    static void adopt(Lease lease) {
-        giveTo(INNERMOST.get(), lease);
-    }
-
-    private void handOver(Resource... resources) {
-        for (Resource resource : resources) {
-            if (resource.lease.scope == this) {
-                giveTo(parent, resource.lease);
-            }
-        }
-    }
-
-    private static void giveTo(Scope innermost, Lease lease) {
-        for (Scope scope = innermost; scope != null; scope = scope.parent) {
-            if (scope.add(lease)) {
+            if (closed) {
                 return;
             }
+            closed = true;
         }
-        if (lease.scope != null) {
-            lease.scope = null;
+        // What the thread makes from now on belongs to its maker, unless the enclosing scope is
+        // known to be the same task's: only then is this scope closed on its own thread.
+        Scope outer = parent;
+        parent = null;
+        boolean resumes = INNERMOST.get() == innermostOfThread && outer != null && !outer.closed;
+        if (!innermostOfThread.compareAndSet(this, resumes ? outer : null) && resumes) {
+            innermostOfThread.compareAndSet(null, outer);
+        }
+        if (!leases.isEmpty()) {
+            Collector.end(leases, this);
+            leases.clear();
         }
     }
 
-    private boolean add(Lease lease) {
+    /** The scope that takes what this thread makes now, if any. */
+    static Scope current() {
+        AtomicReference<Scope> innermost = INNERMOST.get();
+        return innermost == null ? null : collecting(innermost.get());
+    }
+
+    private static Scope collecting(Scope scope) {
+        return scope != null && scope.collects ? scope : null;
+    }
+
+    /** Gives false if this scope is closed. */
+    boolean add(Lease lease) {
         synchronized (leases) {
             if (closed) {
                 return false;
             }
             if (leases.size() >= nextPruning) {
-                prune();
+                // A long loop that closes or keeps what it makes must not grow the list.
+                leases.removeIf(held -> !held.isKeptBy(this));
                 nextPruning = Math.max(FIRST_PRUNING, 2 * leases.size());
             }
-            lease.scope = this;
+            if (!lease.isKeptBy(this)) {
+                lease.giveTo(this);
+            }
             return leases.add(lease);
         }
-    }
-
-    /** Forgets what was closed or kept, so that a long loop in one scope does not grow it. */
-    private void prune() {
-        leases.removeIf(lease -> lease.scope != this || !lease.isOpen());
-    }
-
-    private static Scope firstOpen(Scope scope) {
-        while (scope != null && scope.closed) {
-            scope = scope.parent;
-        }
-        return scope;
     }
 }

@@ -28,7 +28,8 @@ public final class Tensor extends TensorBase {
     /**
      * Copies nested data of even shape, and keeps the type of its elements.
      *
-     * @param data a number, or any nesting of arrays, lists, deques, NIO buffers and tensors
+     * @param data a number, or any nesting of arrays, ordered collections, streams, Scala and
+     *     Kotlin sequences, NIO buffers, images and tensors
      * @throws RaggedException if the rows are uneven; {@link Batch#of} pads them
      * @throws IllegalArgumentException if an item is null or no number
      * @throws java.util.ConcurrentModificationException if the data changes shape meanwhile
@@ -37,32 +38,70 @@ public final class Tensor extends TensorBase {
         return Factories.of(data);
     }
 
-    /** As {@link #of(Object)}, with a cast on the way. Bytes keep their bits as {@code UINT8}. */
+    /**
+     * As {@link #of(Object)}, with a cast on the way. A value outside the range of an integer dtype
+     * is refused, but bytes keep their bits as {@code UINT8}.
+     */
     public static Tensor of(Object data, DType dtype) {
         return Factories.of(data, dtype);
     }
 
-    /** Copies a flat primitive array or a buffer into a shape that it must fill exactly. */
+    /** As {@link #of(Object, DType)}, whose dtype may be null, with a value for null elements. */
+    public static Tensor of(Object data, DType dtype, Number nullValue) {
+        return Factories.of(data, dtype, nullValue);
+    }
+
+    /**
+     * Copies a flat primitive array, a buffer or a {@code MemorySegment} into a shape that it must
+     * fill exactly. One size may be -1.
+     */
     public static Tensor fromBlob(Object blob, long... shape) {
         return Factories.fromBlob(blob, shape);
     }
 
-    /** As {@link #fromBlob(Object, long...)}, with a cast on the way. */
+    /**
+     * As {@link #fromBlob(Object, long...)}, and reads raw bytes, in native order, as elements of
+     * {@code dtype}. It never casts: a blob of another type than bytes must have that dtype.
+     */
     public static Tensor fromBlob(Object blob, DType dtype, long... shape) {
         return Factories.fromBlob(blob, dtype, shape);
     }
 
     /**
      * Shares a direct buffer in native byte order, from its position to its limit, and keeps it
-     * alive. With no shape the tensor is flat. A read-only buffer gives a read-only tensor.
+     * alive. With no shape the tensor is flat, and one size may be -1. A read-only buffer gives a
+     * read-only tensor.
      */
     public static Tensor wrap(Buffer buffer, long... shape) {
         return Factories.wrap(buffer, shape);
     }
 
-    /** As {@link #wrap(Buffer, long...)}, and reads the bytes as elements of {@code dtype}. */
-    public static Tensor wrap(ByteBuffer bytes, DType dtype, long... shape) {
+    /**
+     * As {@link #wrap(Buffer, long...)}, and reads the bytes as elements of {@code dtype}.
+     *
+     * @param bytes a {@code ByteBuffer}, or a {@code MemorySegment} whose arena outlives the tensor
+     */
+    public static Tensor wrap(Object bytes, DType dtype, long... shape) {
         return Factories.wrap(bytes, dtype, shape);
+    }
+
+    /**
+     * Resizes images of any sizes into one float batch of squares. {@link Images} has the options.
+     *
+     * @param images any sequence of {@code BufferedImage}s or of uint8 tensors
+     */
+    public static Tensor batchImages(Object images, long size) {
+        return Factories.batchImages(images, size);
+    }
+
+    /** As {@link #batchImages(Object, long)}, to a height and a width. */
+    public static Tensor batchImages(Object images, long height, long width) {
+        return Factories.batchImages(images, height, width);
+    }
+
+    /** As {@link #batchImages(Object, long)}, to the height and the width in an array. */
+    public static Tensor batchImages(Object images, long[] size) {
+        return Factories.batchImages(images, size);
     }
 
     /** How many tensors, batches and generators are open in this process. */
@@ -70,7 +109,7 @@ public final class Tensor extends TensorBase {
         return Factories.liveCount();
     }
 
-    /** The bytes that ctensor has allocated for tensors that are still in use. */
+    /** The bytes of all tensors that are still in use: made, loaded or wrapped. */
     public static long liveBytes() {
         return Factories.liveBytes();
     }
@@ -196,12 +235,12 @@ public final class Tensor extends TensorBase {
         return super.getFloat(index);
     }
 
-    /** As {@link #getDouble}, cast to {@code long}. */
+    /** As {@link #getDouble}, cast to {@code long}. A value outside its range is refused. */
     public long getLong(long... index) {
         return super.getLong(index);
     }
 
-    /** As {@link #getDouble}, cast to {@code int}. */
+    /** As {@link #getLong}, for {@code int}. */
     public int getInt(long... index) {
         return super.getInt(index);
     }
@@ -237,7 +276,8 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Copies into nested arrays, from any strides, with a cast to their element type.
+     * Copies into nested arrays, from any strides, with a cast to their element type. A value
+     * outside the range of an integer type is refused, but uint8 keeps its bits in a {@code byte}.
      *
      * @param arrayClass a primitive array class of this tensor's rank: {@code float[][].class}
      */
@@ -247,18 +287,35 @@ public final class Tensor extends TensorBase {
 
     /**
      * Copies into nested arrays of the nearest Java type, or at rank 0 into a boxed number. The
-     * 16-bit floats give {@code float}; uint8 and uint64 keep their bits in a signed type.
+     * 16-bit floats give {@code float}; uint8 keeps its bits in a {@code byte}.
      */
     public Object toArray() {
         return super.toArray();
     }
 
+    /** Shares the memory of a contiguous tensor under 2 GiB, until the result is closed. */
+    public Borrow borrow() {
+        return super.borrow();
+    }
+
     /**
-     * Shares the memory of a contiguous tensor under 2 GiB, as a direct buffer in native order. The
-     * buffer keeps the memory alive until it is collected, even if the tensor is closed.
+     * As {@link #borrow}, but the memory is held until the buffer is garbage collected, even if the
+     * tensor is closed. Where this runs often, borrow instead.
      */
     public ByteBuffer asByteBuffer() {
         return super.asByteBuffer();
+    }
+
+    /** Takes this tensor out of every scope, as a constant needs. The caller closes it. */
+    @Override
+    public Tensor persist() {
+        return super.persist();
+    }
+
+    /** Frees this tensor now. Its views stay valid, and closing twice is harmless. */
+    @Override
+    public void close() {
+        super.close();
     }
 
     /** The elements as PyTorch prints them. */
@@ -315,141 +372,6 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("arange:dtype", start, end, step, dtype));
     }
 
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long size) {
-        return new Tensor(Core.handle("batch_images", Values.tuple(images), size));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size) {
-        return new Tensor(Core.handle("batch_images", Values.tuple(images), size));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long size, double[] mean) {
-        return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double mean) {
-        return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double[] mean) {
-        return new Tensor(Core.handle("batch_images:mean", Values.tuple(images), size, mean));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long size, double[] mean, double std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long size, double[] mean, double[] std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double mean, double[] std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double[] mean, double std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. Uses layout="NCHW".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double[] mean, double[] std) {
-        return new Tensor(Core.handle("batch_images:mean,std", Values.tuple(images), size, mean, std));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is "NCHW" or "NHWC".
-     */
-    public static Tensor batchImages(List<?> images, long size, double[] mean, double std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is "NCHW" or "NHWC".
-     */
-    public static Tensor batchImages(List<?> images, long size, double[] mean, double[] std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is "NCHW" or "NHWC".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double mean, double[] std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is "NCHW" or "NHWC".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double[] mean, double std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
-    /**
-     * Resizes uint8 images (height, width, channels; or grey) of any sizes into one float batch.
-     * The filter is bilinear and antialiased. Values are scaled to 0..1, less <code>mean</code>,
-     * over <code>std</code>. The layout is "NCHW" or "NHWC".
-     */
-    public static Tensor batchImages(List<?> images, long[] size, double[] mean, double[] std, String layout) {
-        return new Tensor(Core.handle("batch_images:mean,std,layout", Values.tuple(images), size, mean, std, layout));
-    }
-
     /** Gives views of the tensors, broadcast to their common shape. */
     public static List<Tensor> broadcastTensors(List<Tensor> tensors) {
         return listOf(Core.handles("broadcast_tensors", Values.spread(tensors)));
@@ -459,13 +381,26 @@ public final class Tensor extends TensorBase {
      * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
      * dim=0.
      */
-    public static Tensor cat(List<?> tensors) {
+    public static Tensor cat(Object tensors) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors)));
     }
 
     /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
-    public static Tensor cat(List<?> tensors, long dim) {
+    public static Tensor cat(Object tensors, long dim) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors), dim));
+    }
+
+    /**
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
+     * dim=0.
+     */
+    public static Tensor concat(Object tensors) {
+        return new Tensor(Core.handle("concat", Values.tuple(tensors)));
+    }
+
+    /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
+    public static Tensor concat(Object tensors, long dim) {
+        return new Tensor(Core.handle("concat", Values.tuple(tensors), dim));
     }
 
     /** A tensor whose elements are not set. */
@@ -557,7 +492,7 @@ public final class Tensor extends TensorBase {
     }
 
     /** Joins vectors end to end, and other tensors along axis 1. */
-    public static Tensor hstack(List<?> tensors) {
+    public static Tensor hstack(Object tensors) {
         return new Tensor(Core.handle("hstack", Values.tuple(tensors)));
     }
 
@@ -763,17 +698,17 @@ public final class Tensor extends TensorBase {
      * Joins tensors of one shape, or any data that <code>of</code> takes, along a new axis. Uses
      * dim=0.
      */
-    public static Tensor stack(List<?> tensors) {
+    public static Tensor stack(Object tensors) {
         return new Tensor(Core.handle("stack", Values.tuple(tensors)));
     }
 
     /** Joins tensors of one shape, or any data that <code>of</code> takes, along a new axis. */
-    public static Tensor stack(List<?> tensors, long dim) {
+    public static Tensor stack(Object tensors, long dim) {
         return new Tensor(Core.handle("stack", Values.tuple(tensors), dim));
     }
 
     /** Joins tensors along axis 0, and takes each vector as a row. */
-    public static Tensor vstack(List<?> tensors) {
+    public static Tensor vstack(Object tensors) {
         return new Tensor(Core.handle("vstack", Values.tuple(tensors)));
     }
 
@@ -1377,6 +1312,50 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.clamp", this, min, max));
     }
 
+    /** <code>clamp</code> with only <code>max</code>. */
+    public Tensor clampMax(Tensor max) {
+        return new Tensor(Core.handle("Tensor.clamp_max", this, max));
+    }
+
+    /** <code>clamp</code> with only <code>max</code>. */
+    public Tensor clampMax(Number max) {
+        return new Tensor(Core.handle("Tensor.clamp_max", this, max));
+    }
+
+    /** <code>clampMax</code> in place. */
+    public Tensor clampMax_(Tensor max) {
+        Core.run("Tensor.clamp_max_", this, max);
+        return this;
+    }
+
+    /** <code>clampMax</code> in place. */
+    public Tensor clampMax_(Number max) {
+        Core.run("Tensor.clamp_max_", this, max);
+        return this;
+    }
+
+    /** <code>clamp</code> with only <code>min</code>. */
+    public Tensor clampMin(Tensor min) {
+        return new Tensor(Core.handle("Tensor.clamp_min", this, min));
+    }
+
+    /** <code>clamp</code> with only <code>min</code>. */
+    public Tensor clampMin(Number min) {
+        return new Tensor(Core.handle("Tensor.clamp_min", this, min));
+    }
+
+    /** <code>clampMin</code> in place. */
+    public Tensor clampMin_(Tensor min) {
+        Core.run("Tensor.clamp_min_", this, min);
+        return this;
+    }
+
+    /** <code>clampMin</code> in place. */
+    public Tensor clampMin_(Number min) {
+        Core.run("Tensor.clamp_min_", this, min);
+        return this;
+    }
+
     /** <code>clamp</code> in place. */
     public Tensor clamp_(Tensor min) {
         Core.run("Tensor.clamp_", this, min);
@@ -1410,6 +1389,90 @@ public final class Tensor extends TensorBase {
     /** <code>clamp</code> in place. */
     public Tensor clamp_(Number min, Number max) {
         Core.run("Tensor.clamp_", this, min, max);
+        return this;
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Tensor min) {
+        return new Tensor(Core.handle("Tensor.clip", this, min));
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Number min) {
+        return new Tensor(Core.handle("Tensor.clip", this, min));
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Tensor min, Tensor max) {
+        return new Tensor(Core.handle("Tensor.clip", this, min, max));
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Tensor min, Number max) {
+        return new Tensor(Core.handle("Tensor.clip", this, min, max));
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Number min, Tensor max) {
+        return new Tensor(Core.handle("Tensor.clip", this, min, max));
+    }
+
+    /**
+     * Limits the elements to the range from <code>min</code> to <code>max</code>. Where the two
+     * cross, <code>max</code> wins.
+     */
+    public Tensor clip(Number min, Number max) {
+        return new Tensor(Core.handle("Tensor.clip", this, min, max));
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Tensor min) {
+        Core.run("Tensor.clip_", this, min);
+        return this;
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Number min) {
+        Core.run("Tensor.clip_", this, min);
+        return this;
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Tensor min, Tensor max) {
+        Core.run("Tensor.clip_", this, min, max);
+        return this;
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Tensor min, Number max) {
+        Core.run("Tensor.clip_", this, min, max);
+        return this;
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Number min, Tensor max) {
+        Core.run("Tensor.clip_", this, min, max);
+        return this;
+    }
+
+    /** <code>clamp</code> in place. */
+    public Tensor clip_(Number min, Number max) {
+        Core.run("Tensor.clip_", this, min, max);
         return this;
     }
 
@@ -1596,6 +1659,17 @@ public final class Tensor extends TensorBase {
         return (Boolean) Core.value("Tensor.equal", this, other);
     }
 
+    /** The error function of each element. */
+    public Tensor erf() {
+        return new Tensor(Core.handle("Tensor.erf", this));
+    }
+
+    /** <code>erf</code> in place. */
+    public Tensor erf_() {
+        Core.run("Tensor.erf_", this);
+        return this;
+    }
+
     /** e to the power of each element. */
     public Tensor exp() {
         return new Tensor(Core.handle("Tensor.exp", this));
@@ -1775,7 +1849,7 @@ public final class Tensor extends TensorBase {
     }
 
     /** As <code>input[indices]</code>, for a sequence of index items. Gives a view or a copy. */
-    public Tensor index(List<?> indices) {
+    public Tensor index(Object indices) {
         return new Tensor(Core.handle("Tensor.index", this, Values.tuple(indices)));
     }
 
@@ -1863,7 +1937,7 @@ public final class Tensor extends TensorBase {
      * A copy with <code>values</code> written, or with <code>accumulate</code> added, at
      * <code>indices</code>. Uses accumulate=false.
      */
-    public Tensor indexPut(List<?> indices, Object values) {
+    public Tensor indexPut(Object indices, Object values) {
         return new Tensor(Core.handle("Tensor.index_put", this, Values.tuple(indices), Values.data(values)));
     }
 
@@ -1871,7 +1945,7 @@ public final class Tensor extends TensorBase {
      * A copy with <code>values</code> written, or with <code>accumulate</code> added, at
      * <code>indices</code>.
      */
-    public Tensor indexPut(List<?> indices, Object values, boolean accumulate) {
+    public Tensor indexPut(Object indices, Object values, boolean accumulate) {
         return new Tensor(Core.handle("Tensor.index_put", this, Values.tuple(indices), Values.data(values), accumulate));
     }
 
@@ -1879,7 +1953,7 @@ public final class Tensor extends TensorBase {
      * As <code>input[indices] = values</code>; with <code>accumulate</code> the values are added,
      * duplicates too. Uses accumulate=false.
      */
-    public Tensor indexPut_(List<?> indices, Object values) {
+    public Tensor indexPut_(Object indices, Object values) {
         Core.run("Tensor.index_put_", this, Values.tuple(indices), Values.data(values));
         return this;
     }
@@ -1888,7 +1962,7 @@ public final class Tensor extends TensorBase {
      * As <code>input[indices] = values</code>; with <code>accumulate</code> the values are added,
      * duplicates too.
      */
-    public Tensor indexPut_(List<?> indices, Object values, boolean accumulate) {
+    public Tensor indexPut_(Object indices, Object values, boolean accumulate) {
         Core.run("Tensor.index_put_", this, Values.tuple(indices), Values.data(values), accumulate);
         return this;
     }
@@ -2169,6 +2243,17 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.log", this));
     }
 
+    /** The logarithm to base 10 of each element. */
+    public Tensor log10() {
+        return new Tensor(Core.handle("Tensor.log10", this));
+    }
+
+    /** <code>log10</code> in place. */
+    public Tensor log10_() {
+        Core.run("Tensor.log10_", this);
+        return this;
+    }
+
     /** <code>log(1 + input)</code>, accurate near zero. */
     public Tensor log1p() {
         return new Tensor(Core.handle("Tensor.log1p", this));
@@ -2177,6 +2262,17 @@ public final class Tensor extends TensorBase {
     /** <code>log1p</code> in place. */
     public Tensor log1p_() {
         Core.run("Tensor.log1p_", this);
+        return this;
+    }
+
+    /** The logarithm to base 2 of each element. */
+    public Tensor log2() {
+        return new Tensor(Core.handle("Tensor.log2", this));
+    }
+
+    /** <code>log2</code> in place. */
+    public Tensor log2_() {
+        Core.run("Tensor.log2_", this);
         return this;
     }
 

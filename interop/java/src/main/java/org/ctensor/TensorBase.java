@@ -1,11 +1,15 @@
 package org.ctensor;
 
+import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.Core;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
-import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Buffers;
+import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.pack.Packer;
+import org.ctensor.internal.pack.Sources;
 import org.ctensor.internal.pack.Unpacker;
 
 import java.lang.ref.Reference;
@@ -79,17 +83,17 @@ abstract class TensorBase extends Resource {
      * @param arguments one for each {@code {}}: an integer, a tensor, Java data or null
      */
     public Tensor get(String index, Object... arguments) {
-        return new Tensor(Core.handle("_capi.indexing.get", this, index, placeholders(arguments)));
+        return new Tensor(Core.index(this, index, placeholders(arguments)));
     }
 
     /** As {@link #get(String, Object...)}, with a typed index. */
     public Tensor get(Index index) {
-        return new Tensor(Core.handle("Tensor.__getitem__", this, index.items()));
+        return new Tensor(Core.index(this, Values.spread(index.items())));
     }
 
     /** Gives a view of one position on each of the first axes. */
     public Tensor get(long... positions) {
-        return new Tensor(Core.handle("Tensor.__getitem__", this, positions));
+        return new Tensor(Core.index(this, Values.spread(positions)));
     }
 
     /**
@@ -99,14 +103,12 @@ abstract class TensorBase extends Resource {
      *     cast
      */
     public Tensor set(Object value, String index, Object... arguments) {
-        Core.run("_capi.indexing.set", this, Values.data(value), index, placeholders(arguments));
-        return (Tensor) this;
+        return assign(value, this, index, placeholders(arguments));
     }
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */
     public Tensor set(Object value, Index index) {
-        Core.run("Tensor.__setitem__", this, index.items(), Values.data(value));
-        return (Tensor) this;
+        return assign(value, this, Values.spread(index.items()));
     }
 
     /** Reads the element at one index per axis. A tensor of one element needs no index. */
@@ -119,12 +121,12 @@ abstract class TensorBase extends Resource {
         return Float.intBitsToFloat((int) readElement(index, DType.FLOAT32));
     }
 
-    /** As {@link #getDouble}, cast to {@code long}. */
+    /** As {@link #getDouble}, cast to {@code long}. A value outside its range is refused. */
     public long getLong(long... index) {
         return readElement(index, DType.INT64);
     }
 
-    /** As {@link #getDouble}, cast to {@code int}. */
+    /** As {@link #getLong}, for {@code int}. */
     public int getInt(long... index) {
         return (int) readElement(index, DType.INT32);
     }
@@ -160,7 +162,8 @@ abstract class TensorBase extends Resource {
     }
 
     /**
-     * Copies into nested arrays, from any strides, with a cast to their element type.
+     * Copies into nested arrays, from any strides, with a cast to their element type. A value
+     * outside the range of an integer type is refused, but uint8 keeps its bits in a {@code byte}.
      *
      * @param arrayClass a primitive array class of this tensor's rank: {@code float[][].class}
      */
@@ -170,37 +173,54 @@ abstract class TensorBase extends Resource {
 
     /**
      * Copies into nested arrays of the nearest Java type, or at rank 0 into a boxed number. The
-     * 16-bit floats give {@code float}; uint8 and uint64 keep their bits in a signed type.
+     * 16-bit floats give {@code float}; uint8 keeps its bits in a {@code byte}.
      */
     public Object toArray() {
         return unpack(null);
     }
 
-    /**
-     * Shares the memory of a contiguous tensor under 2 GiB, as a direct buffer in native order. The
-     * buffer keeps the memory alive until it is collected, even if the tensor is closed.
-     */
-    public ByteBuffer asByteBuffer() {
-        return Buffers.expose(pin(), lease.handle);
-    }
-
-    /** The elements as PyTorch prints them. */
-    @Override
-    public String toString() {
-        return lease.isOpen() ? (String) Core.value("Tensor.__repr__", this) : "tensor(closed)";
-    }
-
-    private Info info() {
+    /** Shares the memory of a contiguous tensor under 2 GiB, until the result is closed. */
+    public Borrow borrow() {
         try {
-            return Info.of(handle());
+            return new Borrow(handle());
         } finally {
             Reference.reachabilityFence(this);
         }
     }
 
-    private Info pin() {
+    /**
+     * As {@link #borrow}, but the memory is held until the buffer is garbage collected, even if the
+     * tensor is closed. Where this runs often, borrow instead.
+     */
+    public ByteBuffer asByteBuffer() {
         try {
-            return Info.pin(handle());
+            return Buffers.expose(handle(), null).buffer();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Takes this tensor out of every scope, as a constant needs. The caller closes it. */
+    @Override
+    public Tensor persist() {
+        return (Tensor) super.persist();
+    }
+
+    /** Frees this tensor now. Its views stay valid, and closing twice is harmless. */
+    @Override
+    public void close() {
+        Collector.end(Lease.of(this));
+    }
+
+    /** The elements as PyTorch prints them. */
+    @Override
+    public String toString() {
+        return Lease.of(this).isOpen() ? describe("Tensor") : "tensor(closed)";
+    }
+
+    private Info info() {
+        try {
+            return Info.of(handle());
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -215,15 +235,29 @@ abstract class TensorBase extends Resource {
     }
 
     private long readElement(long[] index, DType as) {
-        try (Info info = pin()) {
-            return Table.readElement(info.addressOf(index), info.dtype().ordinal(), as.ordinal());
+        try (Info info = Info.pin(handle())) {
+            return Casts.read(info.addressOf(index), info.dtype(), as);
+        } catch (Casts.OutOfRange misfit) {
+            throw misfit.at("the element", as == DType.INT32 ? int.class : long.class);
+        } finally {
+            Reference.reachabilityFence(this);
         }
     }
 
     private Tensor writeElement(Object value, long[] index) {
         // With too few indices the core would fill a whole row.
         info().addressOf(index);
-        Core.run("Tensor.__setitem__", this, index, value);
+        return assign(value, this, Values.spread(index));
+    }
+
+    private Tensor assign(Object value, Object... place) {
+        Object[] arguments = Arrays.copyOf(place, place.length + 1);
+        try (Sources sources = new Sources()) {
+            boolean isDirect = Values.data(value) == value;
+            arguments[place.length] =
+                    isDirect ? value : sources.own(Packer.assigned(value, sources, place));
+            Core.assign(arguments);
+        }
         return (Tensor) this;
     }
 

@@ -2,13 +2,15 @@ package org.ctensor;
 
 import org.ctensor.internal.ffi.Core;
 import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.memory.Collector;
 
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Saves and loads {@code .npy} files, of one tensor, and {@code .safetensors} files, of many.
+ * Saves and loads {@code .npy} files, of one tensor, and {@code .safetensors} or {@code .npz}
+ * files, of many.
  *
  * <p>Saving is atomic, and loading runs no code. A truncated or foreign file is an {@link
  * IllegalArgumentException}; one that cannot be opened is an {@link java.io.UncheckedIOException}.
@@ -21,13 +23,14 @@ public final class TensorFiles {
         Core.run("save", tensor, nameOf(file));
     }
 
-    /** Writes a {@code .safetensors} file. */
+    /** Writes a {@code .safetensors} or {@code .npz} file. */
     public static void save(Map<String, Tensor> tensors, Path file) {
         Core.run("save", tensors, nameOf(file));
     }
 
     /** Reads a {@code .npy} file. */
     public static Tensor load(Path file) {
+        Collector.admit();
         Object content = Core.value("load", nameOf(file));
         if (content instanceof Handle tensor) {
             return new Tensor(tensor.value());
@@ -36,8 +39,9 @@ public final class TensorFiles {
         throw new IllegalArgumentException(file + " holds named tensors; use loadAll()");
     }
 
-    /** Reads a {@code .safetensors} file. */
+    /** Reads a {@code .safetensors} or {@code .npz} file. */
     public static Map<String, Tensor> loadAll(Path file) {
+        Collector.admit();
         Object content = Core.value("load", nameOf(file));
         if (content instanceof Handle tensor) {
             tensor.close();

@@ -70,8 +70,15 @@ class IndexingTest extends ScopedTest {
     void theLargestUnsignedValueCanBeWritten() {
         BigInteger beyond = BigInteger.TWO.pow(64);
         Tensor tensor = Tensor.zeros(new long[] {1}, DType.UINT64);
-        assertEquals(-1, tensor.fill_(beyond.subtract(BigInteger.ONE)).getLong());
+        assertEquals(-1, tensor.fill_(beyond.subtract(BigInteger.ONE)).view(DType.INT64).getLong());
+        assertRefused(IllegalArgumentException.class, "18446744073709551615", tensor::getLong);
         assertRefused(IllegalArgumentException.class, "64 bits", () -> tensor.fill_(beyond));
+    }
+
+    @Test
+    void looseNumbersAreAxesEverywhere() {
+        Tensor images = Tensor.randn(2, 3, 4, 5);
+        assertArrayEquals(images.mean(2, 3).shape(), images.std(2, 3).shape());
     }
 
     @Test

@@ -19,10 +19,6 @@ class LifetimeTest extends ScopedTest {
                     tensor -> tensor.add(1).close(),
                     tensor -> Tensor.of(List.of(tensor)).close());
 
-    private static void assertClosed(Tensor tensor) {
-        assertRefused(IllegalStateException.class, "closed", tensor::numel);
-    }
-
     @Test
     void aClosedTensorRefusesEveryUseButItsViewsLive() {
         Tensor base = Tensor.ones(3);
@@ -33,52 +29,6 @@ class LifetimeTest extends ScopedTest {
         assertThrows(IllegalStateException.class, base::asByteBuffer);
         assertEquals("tensor(closed)", base.toString());
         assertHolds("[1.0, 1.0]", view);
-    }
-
-    @Test
-    void aScopeClosesAllButWhatIsKept() {
-        Tensor dropped;
-        Tensor kept;
-        Batch batch;
-        Tensor outside = Tensor.ones(1);
-        try (Scope outer = Scope.open()) {
-            try (Scope inner = Scope.open()) {
-                dropped = Tensor.ones(1);
-                kept = inner.keep(dropped.add(1));
-                batch = inner.keep(Batch.of(new int[][] {{1}, {}}));
-                inner.keep(outside);
-            }
-            assertClosed(dropped);
-            assertHolds("[2.0]", kept);
-            assertHolds("[[true], [false]]", batch.mask());
-            outer.keep(batch.lengths());
-        }
-        assertClosed(kept);
-        assertClosed(batch.values());
-        assertHolds("[1, 0]", batch.lengths());
-        assertHolds("[1.0]", outside);
-    }
-
-    @Test
-    void scopesMayCloseOutOfOrderAndOnOtherThreads() {
-        Scope outer = Scope.open();
-        Tensor first = Tensor.ones(1);
-        Scope inner = Scope.open();
-        Tensor second = Tensor.ones(1);
-        outer.close();
-        assertClosed(first);
-        assertHolds("[1.0]", second);
-        CompletableFuture.runAsync(inner::close).join();
-        assertClosed(second);
-        assertHolds("[1.0]", Tensor.ones(1));
-    }
-
-    @Test
-    void aScopeLeavesOtherThreadsAlone() {
-        try (Tensor other = CompletableFuture.supplyAsync(() -> Tensor.ones(1)).join()) {
-            testScope.close();
-            assertHolds("[1.0]", other);
-        }
     }
 
     @Test
@@ -94,13 +44,15 @@ class LifetimeTest extends ScopedTest {
     }
 
     @Test
-    void largeTensorsThatAreDroppedDoNotPileUp() {
+    void largeTensorsThatAreDroppedDoNotPileUp() throws InterruptedException {
+        testScope.close();
         long most = 0;
         for (int i = 0; i < 300; i++) {
             Tensor.empty(4 << 20);
             most = Math.max(most, Tensor.liveBytes());
         }
         assertTrue(most < 600 << 20, most + " bytes were live, of 4.7 GiB");
+        collectUntil(() -> Tensor.liveCount() == 0);
     }
 
     @Test

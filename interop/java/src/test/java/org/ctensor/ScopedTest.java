@@ -36,7 +36,8 @@ public abstract class ScopedTest {
         assertEquals(expected, text.substring(1, text.length() - 1));
     }
 
-    protected static void assertRefused(Class<? extends Throwable> type, String words, Executable call) {
+    protected static void assertRefused(
+            Class<? extends Throwable> type, String words, Executable call) {
         String message = assertThrows(type, call).getMessage();
         assertTrue(message.contains(words), message);
     }

@@ -1,11 +1,14 @@
 package org.ctensor.internal.ffi;
 
+import org.ctensor.internal.memory.Collector;
+
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Calls functions of the core. A function is a dotted name, which a colon and the keywords of the
- * last arguments may follow: {@code "Tensor.add:alpha"}. {@link Values} lists what can be passed.
+ * Calls public functions of the core. A function is a dotted name, which a colon and the keywords
+ * of the last arguments may follow: {@code "Tensor.add:alpha"}. {@link Values} lists what can be
+ * passed. The caller owns each handle in a result.
  */
 public final class Core {
     private static final Map<String, Long> FUNCTIONS = new ConcurrentHashMap<>();
@@ -13,10 +16,13 @@ public final class Core {
     private Core() {}
 
     public static long handle(String function, Object... arguments) {
-        long address = find(function);
-        try (Values values = new Values(arguments)) {
-            return Table.callForHandle(address, values.words(), values.size(), values.count());
-        }
+        Collector.admit();
+        return call(function, arguments);
+    }
+
+    public static long[] handles(String function, Object... arguments) {
+        Collector.admit();
+        return Handle.valuesOf((Object[]) value(function, arguments));
     }
 
     public static Object value(String function, Object... arguments) {
@@ -27,21 +33,49 @@ public final class Core {
         }
     }
 
+    /** Gives a handle, and after it those of its properties. On failure it releases them all. */
+    public static long[] withParts(long whole, String... properties) {
+        long[] handles = new long[1 + properties.length];
+        handles[0] = whole;
+        try {
+            for (int i = 0; i < properties.length; i++) {
+                handles[1 + i] = call(properties[i], new Object[] {new Handle(whole)});
+            }
+            return handles;
+        } catch (RuntimeException | Error failure) {
+            Table.releaseAll(handles, handles.length);
+            throw failure;
+        }
+    }
+
     /** Calls a function for its effect. */
     public static void run(String function, Object... arguments) {
-        long result = handle(function, arguments);
+        long result = call(function, arguments);
         if (result != 0) {
             Table.release(result);
         }
     }
 
-    public static long[] handles(String function, Object... arguments) {
-        Object[] results = (Object[]) value(function, arguments);
-        long[] handles = new long[results.length];
-        for (int i = 0; i < handles.length; i++) {
-            handles[i] = ((Handle) results[i]).value();
+    /** Takes a tensor, and then the items of an index, or its text and arguments. */
+    public static long index(Object... arguments) {
+        Collector.admit();
+        try (Values values = new Values(arguments)) {
+            return Table.index(values.words(), values.size(), values.count());
         }
-        return handles;
+    }
+
+    /** Takes what {@link #index} does, and then the value. */
+    public static void assign(Object... arguments) {
+        try (Values values = new Values(arguments)) {
+            Table.assign(values.words(), values.size(), values.count());
+        }
+    }
+
+    private static long call(String function, Object[] arguments) {
+        long address = find(function);
+        try (Values values = new Values(arguments)) {
+            return Table.callForHandle(address, values.words(), values.size(), values.count());
+        }
     }
 
     private static long find(String function) {

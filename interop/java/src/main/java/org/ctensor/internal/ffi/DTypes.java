@@ -4,21 +4,22 @@ import org.ctensor.DType;
 
 /** A dtype's code in {@code ctensor.h} is its ordinal. */
 public final class DTypes {
+    private static final int NO_DTYPE = -2;
     private static final DType[] BY_CODE = DType.values();
 
     private DTypes() {}
 
+    /** Null stands for no dtype, here and in {@link #codeOf}. */
     public static DType ofCode(int code) {
-        return BY_CODE[code];
+        return code < 0 ? null : BY_CODE[code];
     }
 
-    /** Whether a cast between the two types leaves the bits as they are. */
-    public static boolean haveSameBits(DType first, DType second) {
-        return first == second
-                || (first.itemSize() == second.itemSize() && isInteger(first) && isInteger(second));
+    public static int codeOf(DType dtype) {
+        return dtype == null ? NO_DTYPE : dtype.ordinal();
     }
 
-    private static boolean isInteger(DType dtype) {
-        return dtype != DType.BOOL && !dtype.isFloatingPoint();
+    /** Whether a Java type holds the bits of a dtype as they are. A byte also stands for uint8. */
+    public static boolean hasBitsOf(DType ofJava, DType dtype) {
+        return ofJava == dtype || (ofJava == DType.INT8 && dtype == DType.UINT8);
     }
 }

@@ -5,6 +5,7 @@ import org.ctensor.ShapeException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ConcurrentModificationException;
 
 /** Turns the status codes of {@code ctensor.h} into exceptions, and back. */
@@ -36,6 +37,20 @@ public final class Errors {
             case IO -> new UncheckedIOException(message, new IOException(message));
             default -> new RuntimeException(message);
         };
+    }
+
+    static IllegalArgumentException overflow(String message) {
+        return new IllegalValueException(OVERFLOW, message);
+    }
+
+    /** An error that this thread has just met in the core has a wording for Python too. */
+    public static String messageInPython(Throwable error) {
+        boolean isOfCore = lastError(false).equals(error.getMessage());
+        return isOfCore ? lastError(true) : error.getMessage();
+    }
+
+    private static String lastError(boolean inPython) {
+        return new String(Table.lastError(inPython), StandardCharsets.UTF_8);
     }
 
     public static int statusOf(Throwable error) {

@@ -1,15 +1,17 @@
 package org.ctensor.internal.ffi;
 
-import org.ctensor.internal.memory.Lease;
-
-/** A handle that lives only during one method, and so needs no {@link Lease}. */
+/** A handle that lives only during one method, and so needs no lease. */
 public record Handle(long value) implements AutoCloseable {
-    public static void closeAll(Object[] handles) {
+    static long[] valuesOf(Object[] handles) {
         long[] values = new long[handles.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = ((Handle) handles[i]).value;
         }
-        Table.releaseAll(values, values.length);
+        return values;
+    }
+
+    public static void closeAll(Object[] handles) {
+        Table.releaseAll(valuesOf(handles), handles.length);
     }
 
     @Override

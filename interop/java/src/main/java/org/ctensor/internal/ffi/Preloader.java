@@ -4,8 +4,9 @@ package org.ctensor.internal.ffi;
 final class Preloader implements Runnable {
     /** None of these calls native code or takes a lock when it is initialised. */
     private static final String CLASSES =
-            "pack.Primitives pack.Outline pack.Rows pack.Packer pack.Sink pack.ShortRows"
-                    + " memory.Window memory.Lease ffi.Info ffi.Values";
+            "pack.Primitives pack.Outline pack.Nodes pack.Sources pack.Packer pack.DenseWriter"
+                    + " pack.Sink pack.ShortRows memory.Window memory.Lease memory.Collector"
+                    + " ffi.Info ffi.Shapes ffi.DTypes ffi.Casts ffi.Values";
 
     @Override
     public void run() {

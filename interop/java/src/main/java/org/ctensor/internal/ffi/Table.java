@@ -4,54 +4,89 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
-/** The entries of {@code ctensor.h}. {@link Interpreter#require} comes before the first of them. */
+/**
+ * The entries of {@code ctensor.h}. {@link Interpreter#require} comes before the first of them.
+ *
+ * <p>{@code words}, {@code size} and {@code count} are those of a {@link Values}. {@code rows}
+ * takes the three handles of a {@code ct_rows}.
+ */
 public final class Table {
     public static final int MAX_DIMS = 32;
 
     private Table() {}
 
-    public static native long lookup(String name, String keywords);
+    /** The UTF-8 message of this thread's last failure in the core. */
+    static native byte[] lastError(boolean inPython);
+
+    static native long lookup(String name, String keywords);
 
     /** Gives the handle that the function returns, or 0 for any other result. */
-    public static native long callForHandle(long function, long[] words, int size, int count);
+    static native long callForHandle(long function, long[] words, int size, int count);
 
-    public static native long[] callForValue(long function, long[] words, int size, int count);
+    static native long[] callForValue(long function, long[] words, int size, int count);
+
+    /** The first value is the tensor, and the others are the items of its index. */
+    static native long index(long[] words, int size, int count);
+
+    /** As {@link #index}, with the value to assign at the end. */
+    static native void assign(long[] words, int size, int count);
 
     public static native long empty(int dtype, long[] shape, long[] dataOut);
+
+    /** The words of a padding are those of its ten fields, or here null. */
+    public static native void openBatch(long[] outline, long[] words, int size, long[] draft);
+
+    public static native void finishBatch(long draft, long[] rows);
+
+    public static native void pad(long data, long[] words, int size, long[] rows);
+
+    public static native long mask(long batch, int ndim, int dtype);
+
+    public static native void openRagged(long[] outline, int dtype, long[] draft, long[] rows);
 
     public static native void release(long handle);
 
     public static native void releaseAll(long[] handles, int count);
 
+    /** Takes arrays of pairs: a handle, or 0, and whether it is pinned rather than owned. */
+    public static native void endAtUnload(long[][] leases);
+
     /** Gives the words that {@link Info} reads. */
-    public static native long[] describe(long tensor, boolean pin);
+    static native long[] describe(long tensor, boolean pin);
 
     public static native void unpin(long tensor);
 
-    public static native void convert(
+    /** Gives the position of a value that does not fit, or -1. */
+    static native long convertChecked(
             long target, int targetDtype, long source, int sourceDtype, long count);
 
-    /** Gives the bits of one element after a cast to {@code dtype}. */
-    public static native long readElement(long source, int sourceDtype, int dtype);
+    /** As {@link #convertChecked}, for one element. Gives whether it fits. */
+    static native boolean readElement(long source, int sourceDtype, int dtype, long[] bits);
 
     public static native int promote(int first, int second);
+
+    /** Of the table itself. */
+    public static native long address();
 
     public static native long liveHandles();
 
     public static native long liveBytes();
+
+    public static native long storageBytes(long tensor);
+
+    public static native long allocate(long bytes);
+
+    public static native void free(long address);
 
     public static native ByteBuffer newBuffer(long address, int capacity);
 
     public static native long addressOf(Buffer buffer);
 
     public static native long wrap(
-            Buffer owner, long address, int dtype, long[] shape, boolean readOnly);
-
-    /** Lets go of the wrapped buffers that no tensor uses any more. */
-    public static native void dropReturnedBuffers();
+            Object owner, long address, int dtype, long[] shape, boolean readOnly);
 
     /** The native side calls this for the exception that it throws. */
-    public static Throwable error(int status, byte[] message) {
+    static Throwable error(int status, byte[] message) {
         return Errors.of(status, new String(message, StandardCharsets.UTF_8));
     }
 }

@@ -2,9 +2,11 @@ package org.ctensor.internal.ffi;
 
 import org.ctensor.DType;
 import org.ctensor.Resource;
+import org.ctensor.Rows;
 import org.ctensor.Tensor;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Packer;
+import org.ctensor.internal.pack.Sources;
 
 import java.lang.ref.Reference;
 import java.math.BigInteger;
@@ -35,7 +37,13 @@ public final class Values implements AutoCloseable {
     private static final int MAP = 12;
 
     /** Marks an argument that may be nested data, which is packed for the length of the call. */
-    public record Data(Object content) {}
+    private record Data(Object content) {}
+
+    /** Marks any sequence of such data. */
+    private record Sequence(Object content) {}
+
+    /** Marks uneven rows, which are packed end to end. */
+    private record Uneven(Object content) {}
 
     /** Stands for its items, as Python's {@code *items} does. */
     private record Spread(Object[] items) {}
@@ -50,9 +58,9 @@ public final class Values implements AutoCloseable {
     private final Object[] arguments;
     private long[] words;
     private int size;
-    private List<Handle> packed;
+    private Sources sources;
 
-    Values(Object[] arguments) {
+    public Values(Object[] arguments) {
         this.arguments = expand(arguments);
         words = new long[2 * count() + 8];
         try {
@@ -69,8 +77,17 @@ public final class Values implements AutoCloseable {
                 value == null
                         || value instanceof Number
                         || value instanceof Tensor
-                        || value instanceof Boolean;
+                        || value instanceof Rows
+                        || value instanceof Handle
+                        || value instanceof Boolean
+                        || value instanceof Slice
+                        || value instanceof Data
+                        || value == Marker.ELLIPSIS;
         return direct ? value : new Data(value);
+    }
+
+    public static Object rows(Object rows) {
+        return rows instanceof Rows ? rows : new Uneven(rows);
     }
 
     private static Object[] eachData(Object[] values) {
@@ -81,9 +98,8 @@ public final class Values implements AutoCloseable {
         return marked;
     }
 
-    /** The result is no {@code Object[]}, which Java would take for all of a call's arguments. */
-    public static Object tuple(List<?> values) {
-        return values == null ? null : eachData(values.toArray());
+    public static Object tuple(Object sequence) {
+        return sequence == null ? null : new Sequence(sequence);
     }
 
     public static Object spread(List<?> values) {
@@ -97,8 +113,12 @@ public final class Values implements AutoCloseable {
     public static Object spread(long[] integers) {
         Object[] items = new Object[integers.length];
         Arrays.setAll(items, i -> integers[i]);
-        // Python spells a shape of rank 0 as an empty tuple.
-        return items.length == 0 ? integers : new Spread(items);
+        return new Spread(items);
+    }
+
+    /** As {@link #spread(long[])}, but Python spells a shape of rank 0 as an empty tuple. */
+    public static Object sizes(long[] sizes) {
+        return sizes.length == 0 ? sizes : spread(sizes);
     }
 
     private static Object[] expand(Object[] arguments) {
@@ -172,9 +192,11 @@ public final class Values implements AutoCloseable {
         } else if (value instanceof Handle handle) {
             set(at, HANDLE, 0, handle.value());
         } else if (value instanceof Data data) {
-            packed = packed == null ? new ArrayList<>(1) : packed;
-            packed.add(new Handle(Packer.dense(data.content(), null)));
-            encode(at, packed.get(packed.size() - 1));
+            encode(at, sources().own(Packer.dense(data.content(), null, sources(), null)));
+        } else if (value instanceof Uneven rows) {
+            encode(at, sources().own(Packer.whole(Packer.ragged(rows.content(), null, sources()))));
+        } else if (value instanceof Sequence sequence) {
+            encode(at, eachData(sources().itemsOf(sequence.content())));
         } else if (value instanceof Slice slice) {
             set(at, SLICE, 3, append(new Object[] {slice.start(), slice.stop(), slice.step()}));
         } else if (value == Marker.ELLIPSIS) {
@@ -187,6 +209,10 @@ public final class Values implements AutoCloseable {
             }
             set(at, MAP, pairs.size() / 2, append(pairs.toArray()));
         }
+    }
+
+    private Sources sources() {
+        return sources = sources == null ? new Sources() : sources;
     }
 
     private void encodeNumber(int at, Number number) {
@@ -239,6 +265,8 @@ public final class Values implements AutoCloseable {
                             (byte) (words[start + i / Long.BYTES] >>> (i % Long.BYTES * Byte.SIZE));
                 }
                 return new String(utf8, StandardCharsets.UTF_8);
+            case INTS:
+                return Arrays.copyOfRange(words, start, start + count);
             case LIST:
                 Object[] items = new Object[count];
                 Arrays.setAll(items, i -> decode(words, start + 2 * i));
@@ -256,8 +284,8 @@ public final class Values implements AutoCloseable {
 
     @Override
     public void close() {
-        if (packed != null) {
-            Handle.closeAll(packed.toArray());
+        if (sources != null) {
+            sources.close();
         }
         // Else the collector could free a tensor between reading its handle and the call.
         Reference.reachabilityFence(arguments);

@@ -3,7 +3,6 @@ package org.ctensor.internal.memory;
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
 import org.ctensor.internal.ffi.Info;
-import org.ctensor.internal.ffi.Interpreter;
 import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.pack.Primitive;
@@ -22,9 +21,12 @@ import java.nio.ShortBuffer;
 public final class Buffers {
     private Buffers() {}
 
+    /** A tensor's memory as a buffer. The lease ends at the latest with the buffer's last view. */
+    public record Exposed(ByteBuffer buffer, Lease lease) {}
+
     /** Gives the handle of a tensor on the bytes from position to limit. No shape means flat. */
     public static long wrap(Buffer shared, DType asked, long[] shape) {
-        Interpreter.require();
+        Collector.admit();
         DType dtype = asked == null ? Primitive.ofBuffer(shared).dtype : asked;
         String obstacle = obstacleToSharing(shared, dtype);
         if (obstacle != null) {
@@ -33,28 +35,36 @@ public final class Buffers {
         }
         // A slice has bounds that no other thread can move.
         Buffer buffer = shared.slice();
-        long bytes = (long) buffer.capacity() << Primitive.ofBuffer(buffer).sizeBits;
-        long address = Table.addressOf(buffer);
+        return wrap(
+                buffer,
+                Table.addressOf(buffer),
+                bytesOf(buffer),
+                buffer.isReadOnly(),
+                dtype,
+                shape);
+    }
+
+    /** As above, for any native memory. The tensor keeps the owner reachable. */
+    static long wrap(
+            Object owner, long address, long bytes, boolean readOnly, DType dtype, long[] shape) {
         if (address % dtype.itemSize() != 0) {
-            throw new IllegalArgumentException("the buffer is not aligned for " + dtype);
+            throw new IllegalArgumentException("the memory is not aligned for " + dtype);
         }
-        if (bytes % dtype.itemSize() != 0) {
-            throw new ShapeException(
-                    bytes + " bytes are no whole number of " + dtype + " elements");
-        }
-        long count = bytes / dtype.itemSize();
-        long[] sizes = shape.length == 0 ? new long[] {count} : shape.clone();
-        Shapes.requireElements(sizes, count);
-        Collector.dropReturnedBuffers();
-        return Table.wrap(buffer, address, dtype.ordinal(), sizes, buffer.isReadOnly());
+        long count = Shapes.elementsIn(bytes, dtype);
+        long[] sizes = shape.length == 0 ? new long[] {count} : Shapes.holding(count, shape);
+        return Table.wrap(owner, address, dtype.ordinal(), sizes, readOnly);
     }
 
     /** Whether {@link #wrap} takes a buffer with its own element type. */
     public static boolean canWrap(Buffer buffer) {
-        Interpreter.require();
         DType dtype = Primitive.ofBuffer(buffer).dtype;
         return obstacleToSharing(buffer, dtype) == null
                 && Table.addressOf(buffer) % dtype.itemSize() == 0;
+    }
+
+    /** The size of the whole buffer, whatever its position and limit. */
+    public static long bytesOf(Buffer buffer) {
+        return (long) buffer.capacity() * Primitive.ofBuffer(buffer).dtype.itemSize();
     }
 
     private static String obstacleToSharing(Buffer buffer, DType dtype) {
@@ -80,18 +90,20 @@ public final class Buffers {
         };
     }
 
-    /** Takes over a pin, and holds it until the buffer and all views of it are collected. */
-    public static ByteBuffer expose(Info pinned, long tensor) {
-        ByteBuffer buffer;
+    /** The keeper is whatever promises to end the lease, or null. */
+    public static Exposed expose(long tensor, Object keeper) {
+        Collector.admit();
+        Info pinned = Info.pin(tensor);
         try {
-            buffer = bufferOn(pinned);
+            ByteBuffer buffer = bufferOn(pinned);
+            ByteBuffer shown = pinned.isReadOnly() ? buffer.asReadOnlyBuffer() : buffer;
+            return new Exposed(
+                    shown.order(ByteOrder.nativeOrder()),
+                    new Lease(buffer, tensor, true, Table.storageBytes(tensor), keeper));
         } catch (Throwable failure) {
             pinned.close();
             throw failure;
         }
-        Collector.track(new Lease(buffer, tensor, true));
-        return (pinned.isReadOnly() ? buffer.asReadOnlyBuffer() : buffer)
-                .order(ByteOrder.nativeOrder());
     }
 
     private static ByteBuffer bufferOn(Info tensor) {

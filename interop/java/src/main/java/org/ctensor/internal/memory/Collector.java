@@ -1,158 +1,160 @@
 package org.ctensor.internal.memory;
 
-import org.ctensor.internal.ffi.Daemons;
+import org.ctensor.internal.ffi.Interpreter;
 import org.ctensor.internal.ffi.Table;
 
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Frees what was never closed.
  *
- * <p>It does the work of a {@link java.lang.ref.Cleaner}, which would take the GIL once for each
- * tensor and fall behind. The JVM cannot see native memory, so a thread that makes a tensor while
- * that memory has grown too far runs a collection, and frees the garbage itself.
+ * <p>The threads that make tensors do this work, before they make more. A thread of its own would
+ * fall behind, and would keep a web application's class loader alive. The JVM cannot see native
+ * memory, so a collection is asked for when what no scope holds has grown too far.
  */
 public final class Collector {
     static final ReferenceQueue<Object> QUEUE = new ReferenceQueue<>();
 
-    /** Native garbage may grow by this much, or by the size of the live data if that is more. */
-    private static final long MIN_ALLOWANCE = 128L << 20;
+    private static final String LIMIT_PROPERTY = "ctensor.maxUnscopedBytes";
+    private static final long MAX_HEAP = Runtime.getRuntime().maxMemory();
 
-    /** About what an open tensor costs besides its elements, on both sides together. */
-    private static final long BYTES_PER_LEASE = 1024;
+    /** By default the heap's maximum, as for the JVM's own direct buffers. */
+    private static final long LIMIT = Long.getLong(LIMIT_PROPERTY, Math.max(1L << 30, MAX_HEAP));
 
-    private static final int MAX_GROUP = 4096;
-    private static final long PATROL_MILLIS = 1000;
+    private static final long LEAST_ALLOWANCE = Math.min(128L << 20, Math.min(MAX_HEAP, LIMIT) / 2);
 
-    private static final Object LIST_LOCK = new Object();
     private static final Object RELIEF_LOCK = new Object();
 
-    private static Lease newest;
-    private static long openLeases;
-    private static volatile long pressureLimit = MIN_ALLOWANCE;
+    /** The least that was in use since the last collection, and so is known to be no garbage. */
+    private static volatile Usage floor = new Usage(0, 0);
 
-    static {
-        Daemons.newThread(new Patrol(), "ctensor-cleaner").start();
-    }
+    private static volatile long allowance = LEAST_ALLOWANCE;
+
+    /** A loop in one long scope also makes garbage. This limit on everything only ever rises. */
+    private static volatile long totalLimit = LIMIT;
+
+    private static volatile boolean relieving;
+    private static volatile boolean collectionsFail;
 
     private Collector() {}
 
-    public static Lease track(Lease lease) {
-        long count;
-        synchronized (LIST_LOCK) {
-            lease.next = newest;
-            if (newest != null) {
-                newest.previous = lease;
+    /** In bytes. The loose ones may pass the total, where views share their memory. */
+    private record Usage(long total, long loose) {
+        static Usage now() {
+            long total = Table.liveBytes();
+            long loose = 0;
+            for (Ledger ledger : Ledger.ALL) {
+                total += ledger.size * Ledger.BYTES_PER_LEASE;
+                loose += ledger.looseBytes;
             }
-            newest = lease;
-            count = ++openLeases;
+            return new Usage(total, loose);
         }
-        if (pressure(count) > pressureLimit) {
-            relieve();
-        }
-        return lease;
-    }
 
-    /** True for the one caller that must now release the lease. */
-    public static boolean untrack(Lease lease) {
-        synchronized (LIST_LOCK) {
-            if (!lease.open) {
-                return false;
-            }
-            lease.open = false;
-            if (lease.previous == null) {
-                newest = lease.next;
-            } else {
-                lease.previous.next = lease.next;
-            }
-            if (lease.next != null) {
-                lease.next.previous = lease.previous;
-            }
-            lease.previous = null;
-            lease.next = null;
-            openLeases--;
-            return true;
+        long unscoped() {
+            return Math.min(total, loose);
         }
     }
 
-    /** Ends the leases that are still open, with few turns at the GIL. */
-    public static void end(List<Lease> leases) {
+    /** Comes before each call that makes a handle for the user. It also starts the core. */
+    public static void admit() {
+        Interpreter.require();
+        Ledger ledger = Ledger.ofThisThread();
+        if (ledger.isDueForReview() || relieving) {
+            endForgotten();
+            if (isTooMuch(Usage.now())) {
+                relieve();
+            }
+            ledger.bytesSinceReview = 0;
+        }
+    }
+
+    /** Ends the leases of what the JVM has collected so far. */
+    public static void endForgotten() {
+        List<Lease> forgotten = new ArrayList<>();
+        for (Object lease; (lease = QUEUE.poll()) != null; ) {
+            forgotten.add((Lease) lease);
+        }
+        end(forgotten, null);
+    }
+
+    public static void end(Lease lease) {
+        if (!lease.ledger.remove(lease, null)) {
+            return;
+        }
+        if (lease.isPin) {
+            Table.unpin(lease.handle);
+        } else {
+            Table.release(lease.handle);
+        }
+    }
+
+    /** Ends many leases in one call of the core: those of a keeper, or with null all of them. */
+    public static void end(List<Lease> leases, Object keeper) {
         long[] handles = new long[leases.size()];
         int count = 0;
         for (Lease lease : leases) {
-            if (!untrack(lease)) {
-                continue;
-            }
             if (lease.isPin) {
-                Table.unpin(lease.handle);
-            } else {
+                end(lease);
+            } else if (lease.ledger.remove(lease, keeper)) {
                 handles[count++] = lease.handle;
             }
         }
         Table.releaseAll(handles, count);
     }
 
-    /** Using this class starts the cleaner thread, which does the same every second. */
-    public static void dropReturnedBuffers() {
-        Table.dropReturnedBuffers();
-    }
-
-    private static long pressure(long leases) {
-        return Table.liveBytes() + leases * BYTES_PER_LEASE;
-    }
-
-    private static long pressure() {
-        synchronized (LIST_LOCK) {
-            return pressure(openLeases);
+    private static boolean isTooMuch(Usage now) {
+        Usage least = floor;
+        if (now.total < least.total || now.loose < least.loose) {
+            least = new Usage(Math.min(now.total, least.total), Math.min(now.loose, least.loose));
+            floor = least;
         }
+        long growth = Math.min(now.total - least.total, now.loose - least.loose);
+        return growth > Math.max(allowance, least.unscoped() / 4)
+                || now.total > totalLimit
+                || (collectionsFail && now.unscoped() > LIMIT);
     }
 
     private static void relieve() {
         synchronized (RELIEF_LOCK) {
-            if (pressure() <= pressureLimit) {
-                return;
-            }
-            System.gc();
-            // The queue fills only some time after a collection; the list tells at once.
-            List<Lease> dead = new ArrayList<>();
-            synchronized (LIST_LOCK) {
-                for (Lease lease = newest; lease != null; lease = lease.next) {
-                    if (lease.refersTo(null)) {
-                        dead.add(lease);
-                    }
-                }
-            }
-            end(dead);
-            // A collection costs in proportion to the heap, so a large heap earns fewer of them.
-            long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-            long live = pressure();
-            pressureLimit = live + Math.max(MIN_ALLOWANCE, Math.max(live, heap));
-        }
-    }
-
-    private static final class Patrol implements Runnable {
-        @Override
-        public void run() {
-            while (true) {
+            if (isTooMuch(Usage.now())) {
+                relieving = true;
                 try {
-                    endQueued();
-                    dropReturnedBuffers();
-                } catch (InterruptedException | OutOfMemoryError passing) {
-                    // The thread must outlive both. What it missed is found under pressure.
+                    collect();
+                } finally {
+                    relieving = false;
                 }
             }
         }
     }
 
-    private static void endQueued() throws InterruptedException {
-        List<Lease> dead = new ArrayList<>();
-        Object lease = QUEUE.remove(PATROL_MILLIS);
-        while (lease != null) {
-            dead.add((Lease) lease);
-            lease = dead.size() < MAX_GROUP ? QUEUE.poll() : null;
+    private static void collect() {
+        WeakReference<Object> witness = new WeakReference<>(new Object());
+        System.gc();
+        // One failure may be chance: the JVM puts off a collection while native code holds an
+        // array.
+        boolean failedBefore = collectionsFail;
+        collectionsFail = !witness.refersTo(null);
+        List<Lease> forgotten = new ArrayList<>();
+        for (Ledger ledger : Ledger.ALL) {
+            ledger.findForgotten(forgotten);
         }
-        end(dead);
+        end(forgotten, null);
+
+        Usage left = Usage.now();
+        floor = left;
+        totalLimit = Math.max(totalLimit, 2 * left.total);
+        // A collection costs in proportion to the heap, so a large heap earns fewer of them.
+        long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        allowance = Math.max(LEAST_ALLOWANCE, heap);
+        if (failedBefore && collectionsFail && left.unscoped() > LIMIT) {
+            throw new OutOfMemoryError(
+                    ("tensors outside any Scope hold %d MiB, and cannot be collected, since"
+                                    + " System.gc() is disabled. Close them or use a Scope, use"
+                                    + " borrow() for asByteBuffer(), or raise -D%s from %d")
+                            .formatted(left.unscoped() >> 20, LIMIT_PROPERTY, LIMIT));
+        }
     }
 }

@@ -1,43 +1,64 @@
 package org.ctensor.internal.memory;
 
-import org.ctensor.Scope;
-
 import java.lang.ref.PhantomReference;
 
 /** The duty to release a handle, or a pin, once: on close, or after its holder is collected. */
 public final class Lease extends PhantomReference<Object> {
-    public final long handle;
-    public final boolean isPin;
+    static final int ENDED = -1;
 
-    /** The scope that will close it, if any. */
-    public volatile Scope scope;
+    final long handle;
+    final boolean isPin;
 
-    // Guarded by the collector's lock. A stale read of `open` is caught by the core.
-    Lease previous;
-    Lease next;
-    boolean open = true;
+    /** The native memory that it keeps alive. Views of one storage each count all of it. */
+    final long bytes;
 
-    Lease(Object holder, long handle, boolean isPin) {
+    final Ledger ledger;
+
+    // The ledger's lock guards changes. A stale read of `slot` is caught by the core.
+    int slot;
+    Object keeper;
+    boolean endedByKeeper;
+
+    Lease(Object holder, long handle, boolean isPin, long bytes, Object keeper) {
         super(holder, Collector.QUEUE);
         this.handle = handle;
         this.isPin = isPin;
+        this.bytes = bytes;
+        this.keeper = keeper;
+        ledger = Ledger.ofThisThread();
+        ledger.add(this);
     }
 
     public static Lease of(Owner owner) {
-        return owner.ownLease;
+        return owner.lease;
     }
 
     /** The caller must keep the owner reachable while it uses the handle. */
     public static long handleOf(Owner owner) {
-        if (!owner.ownLease.open) {
+        Lease lease = owner.lease;
+        if (!lease.isOpen()) {
+            String cause =
+                    lease.endedByKeeper
+                            ? "was closed by its Scope; to use it for longer, pass it to"
+                                    + " scope.keep(), or call persist() on it"
+                            : "is closed";
             throw new IllegalStateException(
-                    "this %s is closed; to use it beyond its Scope, pass it to keep()"
-                            .formatted(owner.getClass().getSimpleName()));
+                    "this " + owner.getClass().getSimpleName() + " " + cause);
         }
-        return owner.ownLease.handle;
+        return lease.handle;
     }
 
     public boolean isOpen() {
-        return open;
+        return slot != ENDED;
+    }
+
+    /** Whether that object is sure to end this lease. */
+    public boolean isKeptBy(Object candidate) {
+        return keeper == candidate;
+    }
+
+    /** With no keeper the lease is loose: it may be forgotten, and so weighs on the collector. */
+    public void giveTo(Object newKeeper) {
+        ledger.giveTo(this, newKeeper);
     }
 }

@@ -1,10 +1,13 @@
 package org.ctensor.internal.memory;
 
+import org.ctensor.internal.ffi.Table;
+
 /** The side of a {@link org.ctensor.Resource} that the internal packages see. */
 public abstract class Owner {
-    final Lease ownLease;
+    final Lease lease;
 
-    protected Owner(long handle) {
-        ownLease = Collector.track(new Lease(this, handle, false));
+    @SuppressWarnings("this-escape") // The lease only watches for its holder's end.
+    protected Owner(long handle, Object keeper) {
+        lease = new Lease(this, handle, false, Table.storageBytes(handle), keeper);
     }
 }

@@ -56,6 +56,11 @@ public final class Window {
         window.bytes.putLong((int) (address - window.base), value);
     }
 
+    public static long getLong(long address) {
+        Window window = at(address);
+        return window.bytes.getLong((int) (address - window.base));
+    }
+
     public Buffer view(Primitive type) {
         return views[type.id];
     }

@@ -3,17 +3,18 @@ package org.ctensor.internal.pack;
 import org.ctensor.DType;
 import org.ctensor.RaggedException;
 import org.ctensor.ShapeException;
-import org.ctensor.Tensor;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.memory.Buffers;
 
+import java.lang.ref.Reference;
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Map;
 
-/** Walks all of some nested data for its {@link Outline}, and words every complaint about it. */
+/** The first pass: walks all of some data for its {@link Outline}, and words every complaint. */
 final class Measurer {
     /** A row that took more visits is remembered, so that shared rows cannot multiply the work. */
     private static final int VISITS_WORTH_REMEMBERING = 256;
@@ -21,61 +22,104 @@ final class Measurer {
     /** In a path, stands for the items that an empty array would have. */
     private static final int NO_ITEM = -1;
 
+    private final Outline outline = new Outline();
+    private final Sources sources;
     private final int axesThatMayVary;
-    private final int[] path = new int[Table.MAX_DIMS];
+    private final long[] path = new long[Table.MAX_DIMS];
     private final Axis[] axes = new Axis[Table.MAX_DIMS];
 
     private int rank;
-    private int[] deepestRow;
-    private int[] firstNumber;
-    private int unevenAxes;
-    private int dtypes;
-    private long longestRow;
-    private long totalLength;
+    private long[] deepestRow;
+    private long[] firstNumber;
+    private long[][] firstNullByDepth;
+    private int dtypesOfEmptyRows;
     private long visits;
 
     private static final class Axis {
-        final int[] firstRow;
+        final long[] firstRow;
         final long firstLength;
         long extent;
         Map<Object, Integer> lengthsOfKnownRows;
 
-        Axis(int[] firstRow, long firstLength) {
+        Axis(long[] firstRow, long firstLength) {
             this.firstRow = firstRow;
             this.firstLength = firstLength;
             this.extent = firstLength;
         }
     }
 
-    private Measurer(int axesThatMayVary) {
+    private Measurer(Sources sources, int axesThatMayVary) {
+        this.sources = sources;
         this.axesThatMayVary = axesThatMayVary;
     }
 
     /** Uneven lengths are refused on each axis whose bit is not set. */
-    static Outline of(Object data, int axesThatMayVary) {
-        Measurer scan = new Measurer(axesThatMayVary);
-        scan.visit(data, 0);
-        long[] extents = new long[scan.rank];
-        for (int axis = 0; axis < extents.length && scan.axes[axis] != null; axis++) {
-            extents[axis] = scan.axes[axis].extent;
+    static Outline measure(Object data, Sources sources, int axesThatMayVary) {
+        Measurer measurer = new Measurer(sources, axesThatMayVary);
+        measurer.visit(data, 0);
+        return measurer.finish();
+    }
+
+    private Outline finish() {
+        for (int depth = 1; firstNullByDepth != null && depth <= rank; depth++) {
+            if (firstNullByDepth[depth] != null) {
+                settleNull(firstNullByDepth[depth]);
+            }
         }
-        return new Outline(
-                extents, scan.unevenAxes, scan.dtypes, scan.longestRow, scan.totalLength);
+        outline.extents = new long[rank];
+        for (int axis = 0; axis < rank && axes[axis] != null; axis++) {
+            outline.extents[axis] = axes[axis].extent;
+        }
+        outline.dtypes = outline.dtypes == 0 ? dtypesOfEmptyRows : outline.dtypes;
+        if (outline.hasNullElements && outline.dtypes == 0) {
+            outline.dtypes = Outline.bitOf(Info.of(sources.missingElement(null).value()).dtype());
+        }
+        return outline;
+    }
+
+    /** Only the rest of the data tells whether a null is an element or a row. */
+    private void settleNull(long[] place) {
+        int depth = place.length;
+        boolean mustBeRow = depth == 1 && mayVary(depth) && firstNumber == null;
+        if (depth == rank && !mustBeRow) {
+            outline.hasNullElements = true;
+        } else if (mayVary(depth)) {
+            System.arraycopy(place, 0, path, 0, depth);
+            noteRow(depth, 0);
+        } else {
+            throw new IllegalArgumentException(
+                    "%s is null, where a row must be; %s takes it for an empty row"
+                            .formatted(place(place), sources.dialect.batch));
+        }
     }
 
     private void visit(Object node, int depth) {
-        Primitive flatType = Rows.flatTypeOf(node);
-        if (flatType != null) {
-            int length = Rows.flatLengthOf(node);
-            noteRow(depth, length);
-            path[depth] = length > 0 ? 0 : NO_ITEM;
-            noteNumber(depth + 1, flatType.dtype);
-        } else if (node instanceof Tensor tensor) {
-            visitTensor(Info.of(Lease.handleOf(tensor)), depth);
-        } else if (Rows.boxTypeOf(node) != null) {
-            noteNumber(depth, Rows.boxTypeOf(node).dtype);
+        Primitive flatType = Nodes.flatTypeOf(node);
+        if (node instanceof Object[]) {
+            visitRow(node, depth);
+        } else if (flatType != null) {
+            visitFlat(node, flatType, depth);
+        } else if (Nodes.boxTypeOf(node) != null) {
+            outline.hasBoxes = true;
+            noteNumber(depth, Nodes.boxTypeOf(node).dtype, true);
+        } else if (Nodes.tensorOf(node) != 0) {
+            visitTensor(Info.of(Nodes.tensorOf(node)), depth);
+            Reference.reachabilityFence(node);
+        } else if (node == null && depth > 0 && sources.nullValue != null) {
+            noteNull(depth);
         } else {
             visitRow(node, depth);
+        }
+    }
+
+    private void visitFlat(Object row, Primitive type, int depth) {
+        int length = Nodes.flatLengthOf(row);
+        noteRow(depth, length);
+        path[depth] = length > 0 ? 0 : NO_ITEM;
+        noteNumber(depth + 1, type.dtype, length > 0);
+        if (row instanceof Buffer buffer && buffer.isDirect()) {
+            long address = Table.addressOf(buffer);
+            noteMemory(address, address + Buffers.bytesOf(buffer));
         }
     }
 
@@ -88,19 +132,20 @@ final class Measurer {
                 return;
             }
         }
-        Object[] items = Rows.itemsOf(row);
-        if (items == null) {
-            String found = row == null ? "null" : "a " + row.getClass().getTypeName();
-            throw new IllegalArgumentException(
-                    place(path, depth) + " is " + found + ", not a number or a row of numbers");
+        Object plain = row instanceof Object[] ? row : sources.plain(row);
+        if (plain == null) {
+            throw new IllegalArgumentException(place(here(depth)) + sources.complaintAbout(row));
         }
-        axis = noteRow(depth, items.length);
-        if (items.length == 0) {
-            visitDeclaredItems(row.getClass().getComponentType(), depth);
+        if (!(plain instanceof Object[] items)) {
+            visit(plain, depth);
             return;
         }
+        axis = noteRow(depth, items.length);
         long visitsBefore = visits;
         visitItems(items, depth);
+        if (items.length == 0 || items[0] == null) {
+            visitDeclaredItems(items.getClass().getComponentType(), depth);
+        }
         if (visits - visitsBefore > VISITS_WORTH_REMEMBERING) {
             if (axis.lengthsOfKnownRows == null) {
                 axis.lengthsOfKnownRows = new IdentityHashMap<>();
@@ -111,54 +156,77 @@ final class Measurer {
 
     private void visitItems(Object[] items, int depth) {
         visits += items.length;
-        // After one box or flat array, others of its class can differ only in length.
+        // After one box or filled flat array, others of its class can differ only in length.
         Class<?> settled = null;
         for (int i = 0; i < items.length; i++) {
             Object item = items[i];
             path[depth] = i;
             if (item == null || item.getClass() != settled) {
                 visit(item, depth + 1);
-                Class<?> type = item.getClass();
-                boolean simple = type.isArray() ? !(item instanceof Object[]) : isBox(type);
-                settled = simple ? type : null;
+                settled = settles(item) ? item.getClass() : settled;
             } else if (settled.isArray()) {
                 noteLength(depth + 1, Array.getLength(item));
             }
         }
     }
 
-    private static boolean isBox(Class<?> type) {
-        return Primitive.ofBox(type) != null;
+    private static boolean settles(Object item) {
+        if (item == null || item instanceof Object[]) {
+            return false;
+        }
+        return item.getClass().isArray()
+                ? Array.getLength(item) > 0
+                : Nodes.boxTypeOf(item) != null;
     }
 
-    /** An empty array still has the rank and the element type that it was declared with. */
+    /** An array with no items still has the rank and the element type that it was declared with. */
     private void visitDeclaredItems(Class<?> itemType, int depth) {
-        if (itemType == null) {
-            return;
-        }
         path[depth] = NO_ITEM;
         if (itemType.isArray()) {
             noteDepthOfRow(depth + 1);
             visitDeclaredItems(itemType.getComponentType(), depth + 1);
         } else if (itemType.isPrimitive()) {
-            noteNumber(depth + 1, Primitive.ofArray(itemType.arrayType()).dtype);
-        } else if (isBox(itemType)) {
-            noteNumber(depth + 1, Primitive.ofBox(itemType).dtype);
+            noteNumber(depth + 1, Primitive.ofArray(itemType.arrayType()).dtype, false);
+        } else if (Primitive.ofBox(itemType) != null) {
+            noteNumber(depth + 1, Primitive.ofBox(itemType).dtype, false);
         }
     }
 
     private void visitTensor(Info tensor, int depth) {
+        long first = tensor.address();
+        long last = first;
         for (int axis = 0; axis < tensor.rank(); axis++) {
             noteRow(depth + axis, tensor.size(axis));
             path[depth + axis] = tensor.size(axis) > 0 ? 0 : NO_ITEM;
+            long reach = (tensor.size(axis) - 1) * tensor.stride(axis) * tensor.dtype().itemSize();
+            first += Math.min(reach, 0);
+            last += Math.max(reach, 0);
         }
-        noteNumber(depth + tensor.rank(), tensor.dtype());
+        noteNumber(depth + tensor.rank(), tensor.dtype(), tensor.numel() > 0);
+        if (tensor.numel() > 0) {
+            noteMemory(first, last + tensor.dtype().itemSize());
+        }
+    }
+
+    private void noteMemory(long from, long to) {
+        outline.rowsFrom = outline.rowsTo == 0 ? from : Math.min(outline.rowsFrom, from);
+        outline.rowsTo = Math.max(outline.rowsTo, to);
+    }
+
+    private void noteNull(int depth) {
+        if (firstNullByDepth == null) {
+            firstNullByDepth = new long[Table.MAX_DIMS + 1][];
+        }
+        if (firstNullByDepth[depth] == null) {
+            firstNullByDepth[depth] = here(depth);
+        }
     }
 
     private Axis noteRow(int depth, long length) {
         noteDepthOfRow(depth);
         if (axes[depth] == null) {
-            axes[depth] = new Axis(Arrays.copyOf(path, depth), length);
+            axes[depth] = new Axis(here(depth), length);
+            outline.longestRow = depth == 1 ? path[0] : outline.longestRow;
         }
         noteLength(depth, length);
         return axes[depth];
@@ -167,29 +235,31 @@ final class Measurer {
     private void noteLength(int depth, long length) {
         Axis axis = axes[depth];
         if (depth == 1) {
-            totalLength = saturatedSum(totalLength, length);
+            long total = outline.totalLength + length;
+            outline.totalLength = total < 0 ? Long.MAX_VALUE : total;
         }
         if (length == axis.firstLength) {
             return;
         }
-        if ((axesThatMayVary >>> depth & 1) == 0) {
+        if (!mayVary(depth)) {
             throw new RaggedException(
-                    "%s has length %d, but %s has length %d; use Batch.of() to pad"
+                    "%s has length %d, but %s has length %d; use %s to pad"
                             .formatted(
-                                    place(path, depth),
+                                    place(here(depth)),
                                     length,
-                                    place(axis.firstRow, depth),
-                                    axis.firstLength));
+                                    place(axis.firstRow),
+                                    axis.firstLength,
+                                    sources.dialect.batch));
         }
-        unevenAxes |= 1 << depth;
+        outline.unevenAxes |= 1 << depth;
         if (length > axis.extent) {
             axis.extent = length;
-            longestRow = depth == 1 ? path[0] : longestRow;
+            outline.longestRow = depth == 1 ? path[0] : outline.longestRow;
         }
     }
 
-    private static long saturatedSum(long first, long second) {
-        return first + second < 0 ? Long.MAX_VALUE : first + second;
+    private boolean mayVary(int depth) {
+        return (axesThatMayVary >>> depth & 1) != 0;
     }
 
     private void noteDepthOfRow(int depth) {
@@ -197,36 +267,45 @@ final class Measurer {
             return;
         }
         if (firstNumber != null) {
-            throw mixed(place(path, depth), "a row", place(firstNumber, depth), "a number");
+            throw mixed(here(depth), "a row", firstNumber, "a number");
         }
         if (depth == Table.MAX_DIMS) {
-            throw new ShapeException(
-                    "data nests deeper than the 32 axes that a tensor can have;"
-                            + " does a row contain itself?");
+            throw tooDeep();
         }
         rank = depth + 1;
-        deepestRow = Arrays.copyOf(path, depth);
+        deepestRow = here(depth);
     }
 
-    private void noteNumber(int depth, DType dtype) {
+    private void noteNumber(int depth, DType dtype, boolean exists) {
         if (depth < rank) {
-            throw mixed(place(path, depth), "a number", place(deepestRow, depth), "a row");
+            throw mixed(here(depth), "a number", Arrays.copyOf(deepestRow, depth), "a row");
         }
         if (firstNumber == null) {
-            firstNumber = Arrays.copyOf(path, depth);
+            firstNumber = here(depth);
         }
-        dtypes |= Outline.bitOf(dtype);
+        if (exists) {
+            outline.dtypes |= Outline.bitOf(dtype);
+        } else {
+            dtypesOfEmptyRows |= Outline.bitOf(dtype);
+        }
     }
 
-    private static RaggedException mixed(String place, String what, String other, String rival) {
-        return new RaggedException(place + " is " + what + ", but " + other + " is " + rival);
+    static ShapeException tooDeep() {
+        return new ShapeException(
+                "data nests deeper than the 32 axes that a tensor can have;"
+                        + " does a row contain itself?");
     }
 
-    private static String place(int[] path, int depth) {
-        StringBuilder text = new StringBuilder("data");
-        for (int axis = 0; axis < depth; axis++) {
-            text.append('[').append(path[axis] == NO_ITEM ? "" : path[axis]).append(']');
-        }
-        return text.toString();
+    private static RaggedException mixed(long[] place, String what, long[] other, String rival) {
+        return new RaggedException(
+                place(place) + " is " + what + ", but " + place(other) + " is " + rival);
+    }
+
+    private long[] here(int depth) {
+        return Arrays.copyOf(path, depth);
+    }
+
+    private static String place(long[] path) {
+        return Nodes.place("data", path);
     }
 }

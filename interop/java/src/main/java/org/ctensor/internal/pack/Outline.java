@@ -8,16 +8,30 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 
-/**
- * The form of nested data.
- *
- * @param extents the greatest length on each axis
- * @param unevenAxes has bit k set if the lengths on axis k differ
- * @param dtypes has a bit set for the code of each element type that occurs
- * @param longestRow the index of the first row that has the greatest length on axis 1
- * @param totalLength the sum of the lengths on axis 1
- */
-record Outline(long[] extents, int unevenAxes, int dtypes, long longestRow, long totalLength) {
+/** What was measured of nested data: a {@code ct_outline}, and what the second pass checks. */
+final class Outline {
+    /** The greatest length on each axis. */
+    long[] extents;
+
+    /** Has bit k set if the lengths on axis k differ. */
+    int unevenAxes;
+
+    /** Has a bit set for the code of each element type that occurs. */
+    int dtypes;
+
+    /** The first row that has the greatest length on axis 1. */
+    long longestRow;
+
+    /** The sum of the lengths on axis 1. */
+    long totalLength;
+
+    // The span of addresses that holds every row in native memory.
+    long rowsFrom;
+    long rowsTo;
+
+    boolean hasBoxes;
+    boolean hasNullElements;
+
     /**
      * Reads only the first item on each axis, which is enough for data that turns out even and of
      * one type. Gives null where that path leads to no number.
@@ -28,19 +42,19 @@ record Outline(long[] extents, int unevenAxes, int dtypes, long longestRow, long
         Object node = data;
         Primitive type;
         while (true) {
-            type = Rows.flatTypeOf(node);
+            type = Nodes.flatTypeOf(node);
             long length;
             if (type != null) {
-                length = Rows.flatLengthOf(node);
+                length = Nodes.flatLengthOf(node);
             } else if (node instanceof Object[] items) {
                 length = items.length;
                 node = length > 0 ? items[0] : null;
-            } else if (Rows.isOrdered(node)) {
+            } else if (Sources.isList(node)) {
                 length = ((Collection<?>) node).size();
                 Iterator<?> items = ((Collection<?>) node).iterator();
                 node = items.hasNext() ? items.next() : null;
             } else {
-                type = Rows.boxTypeOf(node);
+                type = Nodes.boxTypeOf(node);
                 break;
             }
             if (length == 0 || rank == Table.MAX_DIMS) {
@@ -54,9 +68,13 @@ record Outline(long[] extents, int unevenAxes, int dtypes, long longestRow, long
                 break;
             }
         }
-        return type == null
-                ? null
-                : new Outline(Arrays.copyOf(extents, rank), 0, bitOf(type.dtype), 0, 0);
+        if (type == null) {
+            return null;
+        }
+        Outline outline = new Outline();
+        outline.extents = Arrays.copyOf(extents, rank);
+        outline.dtypes = bitOf(type.dtype);
+        return outline;
     }
 
     /** It is no method of {@link Misfit}, since the JIT inlines none of an exception's. */
@@ -70,18 +88,27 @@ record Outline(long[] extents, int unevenAxes, int dtypes, long longestRow, long
         return 1 << dtype.ordinal();
     }
 
-    /** The dtype that was asked for, else the one that holds all elements. */
-    DType dtype(DType asked) {
-        if (asked != null) {
-            return asked;
-        }
+    /** The dtype that holds all elements, or null if nothing tells. */
+    DType dtype() {
         if (dtypes == 0) {
-            return DType.FLOAT32;
+            return null;
         }
         int code = Integer.numberOfTrailingZeros(dtypes);
         for (int rest = dtypes & (dtypes - 1); rest != 0; rest &= rest - 1) {
             code = Table.promote(code, Integer.numberOfTrailingZeros(rest));
         }
         return DTypes.ofCode(code);
+    }
+
+    /** The fields in the order of the struct. Mixed elements need no common dtype for a cast. */
+    long[] words(boolean isCast) {
+        boolean isMixed = Integer.bitCount(dtypes) > 1;
+        int dtype = DTypes.codeOf(isCast && isMixed ? DType.FLOAT64 : dtype());
+        long[] fields = {
+            extents.length, dtype, unevenAxes, longestRow, totalLength, rowsFrom, rowsTo
+        };
+        long[] words = Arrays.copyOf(fields, fields.length + extents.length);
+        System.arraycopy(extents, 0, words, fields.length, extents.length);
+        return words;
     }
 }

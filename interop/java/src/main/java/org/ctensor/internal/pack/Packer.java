@@ -3,59 +3,102 @@ package org.ctensor.internal.pack;
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
 import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Info;
-import org.ctensor.internal.ffi.Interpreter;
+import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.memory.Collector;
+import org.ctensor.internal.memory.Segments;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 
-/** Turns nested Java data into tensors. Each method gives handles that the caller must release. */
+/**
+ * Turns nested Java data into tensors. Each method gives handles that the caller must release: one,
+ * or the three of a {@code ct_rows}. A null dtype stands for that of the elements.
+ */
 public final class Packer {
     private static final int NO_AXIS = 0;
     private static final int AXIS_1 = 1 << 1;
     private static final int EVERY_AXIS = -1;
     private static final int EVERY_DTYPE = -1;
 
+    /** A larger size may overflow, and the measurer may find a better reason to refuse it. */
+    private static final double LARGEST_GUESS = 0x1p56;
+
+    /** An assigned value with more elements is compared with its place before it is copied. */
+    private static final int LARGE_VALUE = 1 << 20;
+
     private Packer() {}
 
-    /** Packs even data; a null dtype stands for that of the elements. */
-    public static long dense(Object data, DType dtype) {
-        Interpreter.require();
-        return dense(data, dtype, null);
-    }
-
-    /** Python's data comes with a parcel. Gives 0 for data that went into it. */
-    public static long dense(Object data, DType dtype, Parcel parcel) {
+    /** Packs even data. Python's comes with a parcel; the result is 0 if it went into that. */
+    public static long dense(Object data, DType dtype, Sources sources, Parcel parcel) {
+        Collector.admit();
         // Most data is as its first row suggests, and is then read only once.
         Outline guess = Outline.guess(data);
-        if (guess != null) {
+        if (guess != null && Shapes.numel(guess.extents) < LARGEST_GUESS) {
             try {
-                return dense(data, dtype, guess, parcel);
-            } catch (Misfit | ShapeException | OutOfMemoryError wrongGuess) {
-                // The scan finds the fault, or the true dtype. Too large a size fails again.
+                guess.dtypes = dtype == null ? guess.dtypes : EVERY_DTYPE;
+                return dense(data, dtype, sources, parcel, guess);
+            } catch (Misfit | OutOfMemoryError wrongGuess) {
+                // The measurer finds the fault, or the true dtype. Too large a size fails again.
             }
         }
-        Outline outline = Measurer.of(data, NO_AXIS);
+        return denseOrChanged(
+                data, dtype, sources, parcel, Measurer.measure(data, sources, NO_AXIS));
+    }
+
+    /**
+     * Packs the value of an assignment, whose tensor and index are the arguments of {@link
+     * Core#index}. Boxes are cast once, to that tensor's dtype; the core casts arrays.
+     */
+    public static long assigned(Object data, Sources sources, Object[] place) {
+        Outline outline = Measurer.measure(data, sources, NO_AXIS);
+        if (Shapes.numel(outline.extents) > LARGE_VALUE) {
+            requireRoom(outline.extents, place);
+        }
+        boolean isArray = !outline.hasBoxes && Integer.bitCount(outline.dtypes) == 1;
+        DType dtype = isArray ? null : Info.of(Nodes.tensorOf(place[0])).dtype();
+        return denseOrChanged(data, dtype, sources, null, outline);
+    }
+
+    private static void requireRoom(long[] shape, Object[] place) {
+        if (Shapes.numel(shape) <= Info.of(Nodes.tensorOf(place[0])).numel()) {
+            return;
+        }
+        try (Handle selected = new Handle(Core.index(place))) {
+            Info room = Info.of(selected.value());
+            if (Shapes.numel(shape) > room.numel()) {
+                throw new ShapeException(
+                        "a value of shape %s does not fit a place of shape %s"
+                                .formatted(Arrays.toString(shape), Arrays.toString(room.shape())));
+            }
+        }
+    }
+
+    private static long denseOrChanged(
+            Object data, DType dtype, Sources sources, Parcel parcel, Outline outline) {
         try {
-            return dense(data, dtype, outline, parcel);
+            return dense(data, dtype, sources, parcel, outline);
         } catch (Misfit misfit) {
             throw changed();
         }
     }
 
-    private static long dense(Object data, DType asked, Outline outline, Parcel parcel) {
-        long[] shape = outline.extents();
-        DType dtype = outline.dtype(asked);
-        int allowed = allowed(asked, outline);
-        long[] address = {parcel == null ? 0 : parcel.reserve(dtype, shape)};
-        long tensor = address[0] != 0 ? 0 : Table.empty(dtype.ordinal(), shape, address);
+    private static long dense(
+            Object data, DType asked, Sources sources, Parcel parcel, Outline outline) {
+        DType dtype = asked != null ? asked : outline.dtypes == 0 ? DType.FLOAT32 : outline.dtype();
+        long[] address = {parcel == null ? 0 : parcel.reserve(dtype, outline.extents)};
+        long tensor = address[0] != 0 ? 0 : Table.empty(dtype.ordinal(), outline.extents, address);
         try {
-            if (parcel != null && tensor != 0 && SharedCopy.suits(data, shape, dtype)) {
-                new SharedCopy((Object[]) data, shape, address[0], dtype, allowed).run();
+            if (parcel != null && tensor != 0 && SharedCopy.suits(data, outline.extents, dtype)) {
+                new SharedCopy((Object[]) data, outline, address[0], dtype).run();
             } else {
-                Copier.copy(data, new Placement(shape), address[0], dtype, allowed);
+                new DenseWriter(outline, sources, address[0], dtype).write(data);
             }
             return tensor;
         } catch (Throwable failure) {
@@ -64,76 +107,111 @@ public final class Packer {
         }
     }
 
-    /** Packs data with the options of a {@code Padding}, and gives the {@code Batch}. */
-    public static long padded(Object data, DType asked, long padding) {
-        Outline outline = Measurer.of(data, EVERY_AXIS);
-        Handle options = new Handle(padding);
-        boolean padsLeft = (Boolean) Core.value("_core.frame.Padding.pads_left", options);
-        boolean cutsLeft = (Boolean) Core.value("_core.frame.Padding.cuts_left", options);
-        try (Handle frame = newFrame(options, outline, asked)) {
-            Object[] parts = (Object[]) Core.value("_core.frame.Frame.parts", frame);
-            try {
-                // The frame owns its parts, and so keeps these addresses valid.
-                Info[] infos = new Info[parts.length];
-                Arrays.setAll(infos, i -> Info.of(((Handle) parts[i]).value()));
-                Placement placement = new Placement.Padded(outline, infos, padsLeft, cutsLeft);
-                Info values = infos[0];
-                Copier.copy(
-                        data, placement, values.address(), values.dtype(), allowed(asked, outline));
-            } catch (Misfit misfit) {
-                throw changed();
-            } finally {
-                Handle.closeAll(parts);
-            }
-            return Core.handle("_core.frame.Frame.finish", frame);
+    /** Copies a flat array, a buffer or a segment. Bytes are read as elements of the dtype. */
+    public static long blob(Object source, DType asked, long[] shape) {
+        Collector.admit();
+        Object blob = Segments.isSegment(source) ? Segments.bytesOf(source) : source;
+        Primitive type = Nodes.flatTypeOf(blob);
+        if (type == null) {
+            throw new IllegalArgumentException(
+                    "a blob is a flat primitive array, an NIO buffer or a MemorySegment");
         }
+        DType dtype = asked == null ? type.dtype : asked;
+        if (type != Primitives.BYTE && dtype != type.dtype) {
+            throw new IllegalArgumentException(
+                    ("the blob holds %s, not DType.%s; Tensor.of(data, dtype) casts its values, and"
+                                    + " view(dtype) reads a tensor's bits as another type")
+                            .formatted(type.arrayClass.getComponentType(), dtype.name()));
+        }
+        if (blob instanceof ByteBuffer bytes
+                && dtype.itemSize() > 1
+                && bytes.order() != ByteOrder.nativeOrder()) {
+            throw new IllegalArgumentException(
+                    "raw bytes are read in ByteOrder.nativeOrder(), but the buffer has another"
+                            + " order; set that one if it is right, or pass a view such as"
+                            + " asFloatBuffer()");
+        }
+        long count = Shapes.elementsIn((long) Nodes.flatLengthOf(blob) << type.sizeBits, dtype);
+        return rawRows(new Object[] {blob}, type, dtype, Shapes.holding(count, shape));
     }
 
-    private static Handle newFrame(Handle padding, Outline outline, DType asked) {
-        return new Handle(
-                Core.handle(
-                        "_core.frame.Frame",
-                        padding,
-                        outline.extents(),
-                        Integer.toUnsignedLong(outline.unevenAxes()),
-                        outline.dtype(asked),
-                        outline.longestRow()));
-    }
-
-    /** Packs rows end to end, and gives the values and the offsets. */
-    public static long[] ragged(Object data, DType asked) {
-        Interpreter.require();
-        Outline outline = Measurer.of(data, AXIS_1);
-        long[] extents = outline.extents();
-        if (Arrays.equals(extents, new long[1])) {
-            extents = new long[2];
-            outline = new Outline(extents, 0, outline.dtypes(), 0, 0);
-        } else if (extents.length < 2) {
-            throw new ShapeException("ragged data needs rows, but this has rank " + extents.length);
-        }
-        long[] shape = Arrays.copyOfRange(extents, 1, extents.length);
-        shape[0] = outline.totalLength();
-        DType dtype = outline.dtype(asked);
+    /** Copies the bits of flat rows of one length into a shape that they fill. */
+    static long rawRows(Object[] rows, Primitive type, DType dtype, long... shape) {
         long[] address = new long[1];
-        long[] handles = {
-            0, Table.empty(DType.INT64.ordinal(), new long[] {extents[0] + 1}, address)
-        };
+        long tensor = Table.empty(dtype.ordinal(), shape, address);
+        long bytes = (long) Shapes.numel(shape) * dtype.itemSize();
+        Outline outline = new Outline();
+        outline.extents = new long[] {rows.length, (bytes >> type.sizeBits) / rows.length};
+        outline.dtypes = EVERY_DTYPE;
         try {
-            Placement placement = new Placement.EndToEnd(outline, address[0]);
-            handles[0] = Table.empty(dtype.ordinal(), shape, address);
-            Copier.copy(data, placement, address[0], dtype, allowed(asked, outline));
-            return handles;
+            new DenseWriter(outline, new Sources(), address[0], type.dtype).write(rows);
+            return tensor;
         } catch (RuntimeException | Error failure) {
-            Table.releaseAll(handles, handles.length);
-            if (failure instanceof Misfit) {
-                throw changed();
-            }
-            throw failure;
+            throw abandon(failure, tensor);
         }
     }
 
-    private static int allowed(DType asked, Outline outline) {
-        return asked == null ? outline.dtypes() : EVERY_DTYPE;
+    /** Packs rows of any lengths into a batch. A null padding has every default. */
+    public static long[] padded(Object data, Padding padding, Sources sources) {
+        Collector.admit();
+        Outline outline = Measurer.measure(data, sources, EVERY_AXIS);
+        Draft draft = new Draft();
+        if (padding == null) {
+            Table.openBatch(outline.words(false), null, 0, draft.words);
+        } else {
+            long[] measured = outline.words(padding.dtype != null || padding.out != null);
+            try (Values options = padding.encode()) {
+                Table.openBatch(measured, options.words(), options.size(), draft.words);
+            }
+        }
+        try {
+            new PaddedWriter(outline, sources, draft).write(data);
+        } catch (RuntimeException | Error failure) {
+            throw abandon(failure, draft.handle());
+        }
+        long[] batch = new long[3];
+        Table.finishBatch(draft.handle(), batch);
+        return batch;
+    }
+
+    /** Pads rows that the core already holds. */
+    public static long[] padded(long rows, Padding padding) {
+        Collector.admit();
+        long[] batch = new long[3];
+        try (Values options = padding.encode()) {
+            Table.pad(rows, options.words(), options.size(), batch);
+        }
+        return batch;
+    }
+
+    /** Packs rows end to end. */
+    public static long[] ragged(Object data, DType dtype, Sources sources) {
+        Collector.admit();
+        Outline outline = Measurer.measure(data, sources, AXIS_1);
+        Draft draft = new Draft();
+        long[] ragged = new long[3];
+        Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words, ragged);
+        try {
+            new RaggedWriter(outline, sources, draft).write(data);
+            return ragged;
+        } catch (RuntimeException | Error failure) {
+            throw abandon(failure, ragged);
+        }
+    }
+
+    /** Of the handles of a {@code ct_rows}, keeps only the first. */
+    public static long whole(long[] rows) {
+        Table.releaseAll(new long[] {rows[1], rows[2]}, 2);
+        return rows[0];
+    }
+
+    /** Releases what a failed writer was filling, and gives or throws the error for the user. */
+    private static RuntimeException abandon(Throwable failure, long... handles) {
+        Table.releaseAll(handles, handles.length);
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof Misfit ? changed() : (RuntimeException) failure;
     }
 
     private static ConcurrentModificationException changed() {

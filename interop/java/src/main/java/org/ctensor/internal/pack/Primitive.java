@@ -10,14 +10,14 @@ public abstract class Primitive {
     /**
      * Rows for one call of a loop: the JIT makes better code for many calls than for a long one.
      */
-    public static final int RUN = 256;
+    static final int RUN = 256;
 
     /** The position in {@link Primitives#ALL}. */
     public final int id;
 
     public final DType dtype;
     public final int sizeBits;
-    public final Class<?> arrayClass;
+    final Class<?> arrayClass;
     private final Class<?> boxClass;
     private final Class<?> bufferClass;
 
@@ -31,7 +31,7 @@ public abstract class Primitive {
     }
 
     /** The element type of a flat primitive array, else null. */
-    public static Primitive ofArray(Class<?> type) {
+    static Primitive ofArray(Class<?> type) {
         for (Primitive candidate : Primitives.ALL) {
             if (candidate.arrayClass == type) {
                 return candidate;
@@ -41,7 +41,7 @@ public abstract class Primitive {
     }
 
     /** The type that a class such as {@code Float} boxes, else null. */
-    public static Primitive ofBox(Class<?> type) {
+    static Primitive ofBox(Class<?> type) {
         for (Primitive candidate : Primitives.ALL) {
             if (candidate.boxClass == type) {
                 return candidate;
@@ -60,8 +60,8 @@ public abstract class Primitive {
         throw new AssertionError(buffer.getClass());
     }
 
-    /** The type that holds every element of a dtype; for uint8 and uint64, as the same bits. */
-    public static Primitive holding(DType dtype) {
+    /** The type that holds every element of a dtype; uint8 as its bits, and uint64 in part. */
+    static Primitive holding(DType dtype) {
         return switch (dtype) {
             case BOOL -> Primitives.BOOLEAN;
             case UINT8, INT8 -> Primitives.BYTE;
@@ -74,19 +74,17 @@ public abstract class Primitive {
         };
     }
 
-    public static byte byteOf(boolean value) {
+    static byte byteOf(boolean value) {
         return (byte) (value ? 1 : 0);
     }
 
-    public static void putBooleans(
-            ByteBuffer target, int index, boolean[] array, int from, int count) {
+    static void putBooleans(ByteBuffer target, int index, boolean[] array, int from, int count) {
         for (int i = 0; i < count; i++) {
             target.put(index + i, byteOf(array[from + i]));
         }
     }
 
-    public static void getBooleans(
-            ByteBuffer source, int index, boolean[] array, int from, int count) {
+    static void getBooleans(ByteBuffer source, int index, boolean[] array, int from, int count) {
         for (int i = 0; i < count; i++) {
             array[from + i] = source.get(index + i) != 0;
         }

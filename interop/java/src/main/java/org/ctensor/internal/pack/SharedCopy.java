@@ -3,6 +3,7 @@ package org.ctensor.internal.pack;
 import org.ctensor.DType;
 import org.ctensor.Tensor;
 import org.ctensor.internal.ffi.Daemons;
+import org.ctensor.internal.ffi.Shapes;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -24,27 +25,25 @@ final class SharedCopy {
             Executors.newCachedThreadPool(work -> Daemons.newThread(work, "ctensor-copier"));
 
     private final Object[] rows;
-    private final long[] shape;
+    private final Outline outline;
     private final long address;
     private final DType dtype;
-    private final int allowed;
     private final int pieces;
     private final AtomicInteger taken = new AtomicInteger();
     private final Semaphore finished = new Semaphore(0);
     private volatile Throwable failure;
 
-    SharedCopy(Object[] rows, long[] shape, long address, DType dtype, int allowed) {
+    SharedCopy(Object[] rows, Outline outline, long address, DType dtype) {
         this.rows = rows;
-        this.shape = shape;
+        this.outline = outline;
         this.address = address;
         this.dtype = dtype;
-        this.allowed = allowed;
-        this.pieces = pieces(shape, dtype);
+        this.pieces = pieces(outline.extents, dtype);
     }
 
     /** Lists run their own code when read, which must stay on the caller's thread. */
     static boolean suits(Object data, long[] shape, DType dtype) {
-        if (shape.length < 2 || pieces(shape, dtype) < FEWEST_PIECES) {
+        if (shape.length < 2 || Shapes.numel(shape) == 0 || pieces(shape, dtype) < FEWEST_PIECES) {
             return false;
         }
         Class<?> type = data.getClass();
@@ -86,7 +85,8 @@ final class SharedCopy {
                 if (failure == null) {
                     int from = (int) (rows.length * piece / pieces);
                     int to = (int) (rows.length * (piece + 1) / pieces);
-                    Copier.copyPart(rows, from, to, shape, address, dtype, allowed);
+                    new DenseWriter(outline, new Sources(), address, dtype)
+                            .writePart(rows, from, to);
                 }
             } catch (RuntimeException | Error thrown) {
                 failure = thrown;

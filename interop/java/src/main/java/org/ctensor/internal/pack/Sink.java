@@ -1,9 +1,9 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
+import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Scratch;
 import org.ctensor.internal.memory.Window;
 
 import java.lang.reflect.Array;
@@ -14,6 +14,9 @@ import java.nio.Buffer;
  * scratch memory, so that many cross in one call; {@link #flush} completes them.
  */
 final class Sink implements AutoCloseable {
+    /** The elements of any type that scratch memory holds. They stay in the cache. */
+    static final int SCRATCH = 2048;
+
     private final long address;
     private final DType dtype;
 
@@ -23,7 +26,7 @@ final class Sink implements AutoCloseable {
     private boolean casting;
 
     // The elements that wait for their cast: their type, their count and the first one's position.
-    private Scratch scratch;
+    private long scratch;
     private Primitive waitingType;
     private int waiting;
     private long waitingFrom;
@@ -50,7 +53,7 @@ final class Sink implements AutoCloseable {
     }
 
     void putNative(long position, long source, DType sourceDtype, long length) {
-        Table.convert(addressOf(position), dtype.ordinal(), source, sourceDtype.ordinal(), length);
+        Casts.cast(addressOf(position), dtype, source, sourceDtype, length, position);
     }
 
     /**
@@ -66,7 +69,7 @@ final class Sink implements AutoCloseable {
 
     /** As {@link #putBoxes}, for arrays of one type and width. */
     int putRows(long position, Primitive type, Object[] rows, int from, int to, int width) {
-        if (width > Scratch.CAPACITY) {
+        if (width > SCRATCH) {
             Object row = rows[from];
             if (!type.arrayClass.isInstance(row) || Array.getLength(row) != width) {
                 return from;
@@ -75,8 +78,7 @@ final class Sink implements AutoCloseable {
             return from + 1;
         }
         int count = Math.min(to - from, Primitive.RUN);
-        if (DTypes.haveSameBits(dtype, type.dtype)
-                && ShortRows.suit(count, width << type.sizeBits)) {
+        if (DTypes.hasBitsOf(type.dtype, dtype) && ShortRows.suit(count, width << type.sizeBits)) {
             return type.joinShort(addressOf(position), rows, from, from + count, width);
         }
         int room = aim(position, type, width);
@@ -88,32 +90,32 @@ final class Sink implements AutoCloseable {
 
     void flush() {
         if (waiting > 0) {
-            putNative(waitingFrom, scratch.address, waitingType.dtype, waiting);
+            putNative(waitingFrom, scratch, waitingType.dtype, waiting);
             waiting = 0;
         }
     }
 
     /** Gives how many elements there is room for, which is at least what is needed. */
     private int aim(long position, Primitive type, int needed) {
-        casting = !DTypes.haveSameBits(dtype, type.dtype);
+        casting = !DTypes.hasBitsOf(type.dtype, dtype);
         long target = casting ? scratchFor(position, type, needed) : addressOf(position);
         Window window = Window.at(target);
         view = window.view(type);
         index = window.indexOf(target, type);
-        return casting ? Scratch.CAPACITY - waiting : Window.REACH;
+        return casting ? SCRATCH - waiting : Window.REACH;
     }
 
     private long scratchFor(long position, Primitive type, int needed) {
-        if (scratch == null) {
-            scratch = Scratch.borrow();
+        if (scratch == 0) {
+            scratch = Table.allocate(SCRATCH * Long.BYTES);
         }
         boolean continues = type == waitingType && position == waitingFrom + waiting;
-        if (!continues || Scratch.CAPACITY - waiting < needed) {
+        if (!continues || SCRATCH - waiting < needed) {
             flush();
             waitingType = type;
             waitingFrom = position;
         }
-        return scratch.address + ((long) waiting << type.sizeBits);
+        return scratch + ((long) waiting << type.sizeBits);
     }
 
     private void advance(int count) {
@@ -126,8 +128,8 @@ final class Sink implements AutoCloseable {
 
     @Override
     public void close() {
-        if (scratch != null) {
-            scratch.close();
+        if (scratch != 0) {
+            Table.free(scratch);
         }
     }
 }

@@ -2,10 +2,11 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
+import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Info;
+import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Scratch;
 import org.ctensor.internal.memory.Window;
 
 import java.lang.reflect.Array;
@@ -18,7 +19,9 @@ public final class Unpacker {
     private static final int ARRAY_HEADER_BYTES = 16;
     private static final long MAX_HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
-    private final Scratch scratch;
+    /** Where elements are cast, or 0 if they need no cast. */
+    private final long scratch;
+
     private final Primitive type;
     private final DType dtype;
     private final long[] shape;
@@ -34,7 +37,7 @@ public final class Unpacker {
     private int index;
     private int inView;
 
-    private Unpacker(Info tensor, Primitive type, Scratch scratch) {
+    private Unpacker(Info tensor, Primitive type, long scratch) {
         this.scratch = scratch;
         this.type = type;
         dtype = tensor.dtype();
@@ -50,23 +53,31 @@ public final class Unpacker {
         Info view = Info.of(tensor);
         Primitive type = arrayClass == null ? Primitive.holding(view.dtype()) : typeOf(arrayClass);
         requireRoom(view.shape(), type);
-        try (Info source = Info.pinContiguous(tensor);
-                Scratch scratch =
-                        DTypes.haveSameBits(source.dtype(), type.dtype) ? null : Scratch.borrow()) {
-            Class<?> natural = type.arrayClass.getComponentType();
-            for (int axis = 0; axis < source.rank(); axis++) {
-                natural = natural.arrayType();
-            }
-            if (arrayClass != null && arrayClass != natural) {
-                throw new ShapeException(
-                        "a tensor of shape %s does not fit a %s; reshape it first"
-                                .formatted(
-                                        Arrays.toString(source.shape()), arrayClass.getTypeName()));
+        Class<?> natural = type.arrayClass.getComponentType();
+        for (int axis = 0; axis < view.rank(); axis++) {
+            natural = natural.arrayType();
+        }
+        if (arrayClass != null && arrayClass != natural) {
+            throw new ShapeException(
+                    "a tensor of shape %s does not fit a %s; reshape it first"
+                            .formatted(Arrays.toString(view.shape()), arrayClass.getTypeName()));
+        }
+        long scratch = 0;
+        try (Info source = Info.pinContiguous(tensor)) {
+            if (!DTypes.hasBitsOf(type.dtype, source.dtype())) {
+                scratch = Table.allocate(Sink.SCRATCH * Long.BYTES);
             }
             Unpacker unpacker = new Unpacker(source, type, scratch);
             return source.rank() == 0
                     ? Array.get(unpacker.readRow(), 0)
                     : unpacker.read(natural, 0);
+        } catch (Casts.OutOfRange misfit) {
+            String place = Nodes.place("tensor", Shapes.indexOf(misfit.position, view.shape()));
+            throw misfit.at(place, type.arrayClass.getComponentType());
+        } finally {
+            if (scratch != 0) {
+                Table.free(scratch);
+            }
         }
     }
 
@@ -106,7 +117,7 @@ public final class Unpacker {
         }
         Class<?> rowClass = arrayClass.getComponentType();
         Object[] rows = (Object[]) Array.newInstance(rowClass, (int) shape[axis]);
-        if (axis == shape.length - 2 && width > 0 && width <= Scratch.CAPACITY) {
+        if (axis == shape.length - 2 && width > 0 && width <= Sink.SCRATCH) {
             readShortRows(rows);
         } else {
             for (int i = 0; i < rows.length; i++) {
@@ -143,11 +154,12 @@ public final class Unpacker {
     /** Gives how many elements are in view, which is some multiple of {@code unit}. */
     private int bringIntoView(int unit) {
         if (inView == 0) {
-            source = scratch == null ? address : scratch.address;
-            inView = (int) Math.min(unseen, scratch == null ? Window.REACH : Scratch.CAPACITY);
+            source = scratch == 0 ? address : scratch;
+            inView = (int) Math.min(unseen, scratch == 0 ? Window.REACH : Sink.SCRATCH);
             inView -= inView % unit;
-            if (scratch != null) {
-                Table.convert(source, type.dtype.ordinal(), address, dtype.ordinal(), inView);
+            if (scratch != 0) {
+                long seen = (long) Shapes.numel(shape) - unseen;
+                Casts.cast(source, type.dtype, address, dtype, inView, seen);
             }
             Window window = Window.at(source);
             view = window.view(type);

@@ -181,6 +181,22 @@ class PackingTest extends ScopedTest {
         assertRefused(ShapeException.class, "4 elements", () -> Tensor.fromBlob(pixels, 3, 2));
         assertRefused(ShapeException.class, "4 elements", () -> Tensor.fromBlob(pixels, -2, -2));
         assertRefused(IllegalArgumentException.class, "flat", () -> Tensor.fromBlob("x", 1));
+        assertArrayEquals(new long[] {2, 2}, Tensor.fromBlob(pixels, 2, -1).shape());
+        assertRefused(ShapeException.class, "4 elements", () -> Tensor.fromBlob(pixels, 3, -1));
+        assertRefused(ShapeException.class, "4 elements", () -> Tensor.fromBlob(pixels, -1, -1));
+    }
+
+    @Test
+    void aBlobOfBytesIsRawAndNoOtherIsCast() {
+        Class<IllegalArgumentException> illegal = IllegalArgumentException.class;
+        ByteBuffer bytes = ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putFloat(4, 1.5f);
+        assertHolds("[0.0, 1.5]", Tensor.fromBlob(bytes.array(), DType.FLOAT32, -1));
+        assertHolds("[1.5]", Tensor.fromBlob(bytes.position(4), DType.FLOAT32, 1));
+        assertRefused(
+                illegal, "order", () -> Tensor.fromBlob(ByteBuffer.allocate(4), DType.INT32, 1));
+        assertRefused(illegal, "view(", () -> Tensor.fromBlob(new int[1], DType.FLOAT32, 1));
+        assertRefused(
+                ShapeException.class, "whole", () -> Tensor.fromBlob(new byte[3], DType.INT16, 1));
     }
 
     @Test

@@ -27,22 +27,27 @@ import java.util.concurrent.TimeUnit;
  * Measures the Java rows, and writes them to the JSON file that its argument names.
  *
  * <p>The contestants take turns inside one JVM. JavaCPP gets a JVM of its own, since its build of
- * libtorch and DJL's cannot share one. {@code -Drounds=3} repeats each JVM.
+ * libtorch and DJL's cannot share one. {@code -Drounds=3} repeats each JVM, and {@code -Djdk25}
+ * names the home of that JDK.
  */
-final class TableC {
+final class Tables {
     private static final int ROUNDS = Integer.getInteger("rounds", 1);
     private static final String OWN = "ctensor";
     private static final int STARTS = 21;
     private static final Map<String, String> PEERS =
-            Map.of(
-                    "inByBuffer", "a FloatBuffer loop",
-                    "outByBuffer", "a FloatBuffer loop",
-                    "inByUnsafe", "an Unsafe loop",
-                    "boxedByUnsafe", "an Unsafe loop",
-                    "castByUnsafe", "an Unsafe loop",
-                    "onOneThread", "one thread",
-                    "Djl", "DJL",
-                    "memcpy", "memcpy");
+            Map.ofEntries(
+                    Map.entry("inByBuffer", "a FloatBuffer loop"),
+                    Map.entry("outByBuffer", "a FloatBuffer loop"),
+                    Map.entry("inByUnsafe", "an Unsafe loop"),
+                    Map.entry("boxedByUnsafe", "an Unsafe loop"),
+                    Map.entry("castByUnsafe", "an Unsafe loop"),
+                    Map.entry("Requests.padByLoop", "an Unsafe loop"),
+                    Map.entry("onOneThread", "one thread"),
+                    Map.entry("Requests.onOneThread", "one thread"),
+                    Map.entry("Onnx.byCreateTensor", "createTensor"),
+                    Map.entry("Onnx.byStdArrays", "StdArrays"),
+                    Map.entry("Onnx.byNd4j", "ND4J"),
+                    Map.entry("memcpy", "memcpy"));
 
     /** DJL would otherwise report its use over the network. */
     private static final String[] JVM_OPTIONS = {
@@ -51,13 +56,15 @@ final class TableC {
 
     /** The fields are those of benchmarks/results.py. */
     private static final class Row {
-        final String table = "C";
+        String table = "C";
         final String name;
         final Double target;
         final Map<String, List<Double>> seconds = new LinkedHashMap<>();
 
         /** Each runs in a JVM of its own, and gives the times of one contestant or of several. */
         final transient List<Callable<Map<String, List<Double>>>> forks = new ArrayList<>();
+
+        transient String javaHome = System.getProperty("java.home");
 
         Row(String name, Double target) {
             this.name = "Java " + name;
@@ -75,7 +82,7 @@ final class TableC {
 
         /** Takes methods as {@link Turns} does: ctensor's, and then those of {@link #PEERS}. */
         Row inTurns(String shape, String... methods) {
-            return with(() -> turns(shape, methods));
+            return with(() -> turns(javaHome, shape, methods));
         }
 
         void measure() throws Exception {
@@ -94,7 +101,8 @@ final class TableC {
 
     public static void main(String[] arguments) throws Exception {
         String wanted = System.getenv().getOrDefault("ROWS", "").toLowerCase(Locale.ROOT);
-        List<Row> rows = rows();
+        List<Row> rows = tableC();
+        rows.addAll(tableD());
         rows.removeIf(row -> !row.name.toLowerCase(Locale.ROOT).contains(wanted));
         for (Row row : rows) {
             row.measure();
@@ -103,21 +111,15 @@ final class TableC {
         Files.writeString(Path.of(arguments[0]), json.toJson(rows));
     }
 
-    private static List<Row> rows() {
+    private static List<Row> tableC() {
         List<Row> rows = new ArrayList<>();
         rows.add(
                 againstDjl("float[64][8] to a tensor, and close", 3, "create")
-                        .alone("JavaCPP", () -> everyday("JavaCpp.create", 1)));
+                        .alone("JavaCPP", () -> everyday("JavaCpp.create")));
         rows.add(againstDjl("slice by string", 3, "slice"));
         rows.add(againstDjl("row assignment", 3, "assign"));
         rows.add(againstDjl("padding 1024 uneven rows", 20, "pad"));
-        for (String shape : List.of("100000x8", "4096x768", "32x224x224x3")) {
-            String array = "float[" + shape.replace("x", "][") + "]";
-            rows.add(
-                    new Row(array + " in", 0.9)
-                            .inTurns(shape, "in", "inByBuffer", "inByUnsafe", "memcpy"));
-            rows.add(new Row(array + " out", 0.9).inTurns(shape, "out", "outByBuffer"));
-        }
+        rows.addAll(bulkRows(""));
         rows.add(
                 new Row("List<List<Float>> 4096 x 128 in", 0.8)
                         .inTurns("4096x128", "boxed", "boxedByUnsafe"));
@@ -131,30 +133,73 @@ final class TableC {
         rows.add(
                 new Row("float[100000][8] in, on two threads", null)
                         .inTurns("100000x8", "onTwoThreads", "onOneThread"));
-        rows.add(
-                new Row("float[64][8] in, on two threads", null)
-                        .alone(OWN, () -> everyday("Own.create", 2))
-                        .alone("one thread", () -> everyday("Own.create", 1)));
-        rows.add(new Row("start to first tensor", 5.0).with(TableC::firstTensors));
+        rows.add(new Row("start to first tensor", 5.0).with(Tables::firstTensors));
         return rows;
+    }
+
+    private static List<Row> bulkRows(String note) {
+        List<Row> rows = new ArrayList<>();
+        for (String shape : List.of("100000x8", "4096x768", "32x224x224x3")) {
+            rows.add(
+                    new Row(arrayOf(shape) + " in" + note, 0.9)
+                            .inTurns(shape, "in", "inByBuffer", "inByUnsafe", "memcpy"));
+            rows.add(
+                    new Row(arrayOf(shape) + " out" + note, 0.9)
+                            .inTurns(shape, "out", "outByBuffer"));
+        }
+        return rows;
+    }
+
+    private static List<Row> tableD() {
+        List<Row> rows = new ArrayList<>();
+        rows.add(
+                new Row("pad 8 rows, mask, and close", 0.5)
+                        .inTurns("pad", "Requests.pad", "Requests.padByLoop"));
+        rows.add(new Row("float[64][8] in, and close", 0.6).inTurns("64x8", "in", "inByUnsafe"));
+        for (String work : List.of("pad", "create", "mul", "softmax", "slice")) {
+            rows.add(
+                    new Row("small " + work + ", on two threads", 1.6)
+                            .inTurns(work, "Requests.onTwoThreads", "Requests.onOneThread"));
+            rows.add(
+                    new Row("small " + work + ", on 48 threads", 1.4)
+                            .inTurns(work, "Requests.onManyThreads", "Requests.onOneThread"));
+        }
+        List<Row> onJdk25 = new ArrayList<>(bulkRows(", JDK 25"));
+        rows.addAll(onnxRows(""));
+        onJdk25.addAll(onnxRows(", JDK 25"));
+        onJdk25.forEach(row -> row.javaHome = System.getProperty("jdk25"));
+        rows.addAll(onJdk25);
+        rows.forEach(row -> row.table = "D");
+        return rows;
+    }
+
+    private static List<Row> onnxRows(String note) {
+        String[] methods = {"Onnx.in", "Onnx.byCreateTensor", "Onnx.byStdArrays", "Onnx.byNd4j"};
+        return List.of(
+                new Row("float[64][8] to an OnnxTensor" + note, 8.0).inTurns("64x8", methods),
+                new Row("float[4096][768] to an OnnxTensor" + note, 2.0)
+                        .inTurns("4096x768", methods));
+    }
+
+    private static String arrayOf(String shape) {
+        return "float[" + shape.replace("x", "][") + "]";
     }
 
     private static Row againstDjl(String name, double target, String method) {
         return new Row(name, target).inTurns("64x8", "Own." + method, "Djl." + method);
     }
 
-    private static List<Double> everyday(String benchmark, int threads) throws RunnerException {
+    private static List<Double> everyday(String benchmark) throws RunnerException {
         return jmh(
                 new OptionsBuilder()
                         .include("bench.Everyday." + benchmark + "$")
-                        .threads(threads)
                         .warmupIterations(4)
                         .warmupTime(TimeValue.milliseconds(300))
                         .measurementIterations(5)
                         .measurementTime(TimeValue.milliseconds(100)));
     }
 
-    private static Map<String, List<Double>> turns(String shape, String[] methods)
+    private static Map<String, List<Double>> turns(String javaHome, String shape, String[] methods)
             throws RunnerException {
         // Work that fills the heap gets turns so long that collections fall into each.
         boolean fillsHeap = methods[0].equals("out");
@@ -165,6 +210,7 @@ final class TableC {
                 jmh(
                         new OptionsBuilder()
                                 .include("bench.Turns.run$")
+                                .jvm(Path.of(javaHome, "bin", "java").toString())
                                 .param("shape", shape)
                                 .param("methods", String.join(" ", methods))
                                 .warmupIterations(4 * methods.length)
@@ -174,7 +220,7 @@ final class TableC {
         Map<String, List<Double>> seconds = new LinkedHashMap<>();
         for (int turn = 0; turn < all.size(); turn++) {
             int index = turn % methods.length;
-            String contestant = index == 0 ? OWN : PEERS.get(methods[index].split("\\.")[0]);
+            String contestant = index == 0 ? OWN : PEERS.getOrDefault(methods[index], "DJL");
             seconds.computeIfAbsent(contestant, key -> new ArrayList<>()).add(all.get(turn));
         }
         return seconds;

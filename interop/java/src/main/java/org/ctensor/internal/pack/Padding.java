@@ -1,0 +1,45 @@
+package org.ctensor.internal.pack;
+
+import org.ctensor.Batch;
+import org.ctensor.DType;
+import org.ctensor.Tensor;
+import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.ffi.Values;
+
+/** The options of a batch: a {@code ct_padding}. Each has its default where it is null. */
+public final class Padding {
+    public DType dtype;
+    public Number padValue;
+    public long[] dim;
+    public long[] length;
+    public long[] maxLength;
+    public long[] multipleOf;
+    public Batch.Side side;
+    public Batch.Side truncate;
+    public Tensor out;
+    public Handle fromPython;
+
+    Values encode() {
+        return new Values(
+                new Object[] {
+                    dtype,
+                    padValue,
+                    oneOrAll(dim),
+                    oneOrAll(length),
+                    oneOrAll(maxLength),
+                    oneOrAll(multipleOf),
+                    codeOf(side),
+                    codeOf(truncate),
+                    out,
+                    fromPython
+                });
+    }
+
+    private static Object oneOrAll(long[] numbers) {
+        return numbers != null && numbers.length == 1 ? (Object) numbers[0] : numbers;
+    }
+
+    private static int codeOf(Batch.Side side) {
+        return side == null ? 0 : side == Batch.Side.RIGHT ? 1 : 2;
+    }
+}

@@ -1,0 +1,74 @@
+package org.ctensor;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.image.BufferedImage;
+import java.util.List;
+
+class ImagesTest extends ScopedTest {
+    private static final Color ORANGE = new Color(255, 102, 0);
+
+    /** Black, with a square of the colour in the middle of three. */
+    private static BufferedImage stripe(int type, Color colour) {
+        BufferedImage image = new BufferedImage(30, 10, type);
+        Graphics2D canvas = image.createGraphics();
+        canvas.setColor(Color.BLACK);
+        canvas.fillRect(0, 0, 30, 10);
+        canvas.setColor(colour);
+        canvas.fillRect(10, 0, 10, 10);
+        return image;
+    }
+
+    private static void assertNear(float[] expected, Tensor tensor) {
+        assertArrayEquals(expected, tensor.flatten().toArray(float[].class), 0.02f);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, BufferedImage.TYPE_BYTE_INDEXED})
+    void everyColourTypeGivesWhatItShows(int type) {
+        BufferedImage image = stripe(type, ORANGE);
+        Tensor pixels = Tensor.of(image.getSubimage(9, 0, 2, 1));
+        assertArrayEquals(
+                new long[] {1, 2, image.getColorModel().hasAlpha() ? 4 : 3}, pixels.shape());
+        assertNear(new float[] {0, 0, 0, 1, 0.4f, 0}, pixels.get("..., :3").div(255));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {BufferedImage.TYPE_BYTE_GRAY, BufferedImage.TYPE_USHORT_GRAY})
+    void greyKeepsItsLevel(int type) {
+        assertEquals(128, Tensor.of(stripe(type, Color.GRAY)).getInt(0, 15));
+    }
+
+    @Test
+    void twoNumbersAreAHeightAndAWidth() {
+        List<BufferedImage> images = List.of(stripe(BufferedImage.TYPE_INT_RGB, ORANGE));
+        assertArrayEquals(new long[] {1, 3, 4, 6}, Tensor.batchImages(images, 4, 6).shape());
+        assertArrayEquals(new long[] {1, 3, 4, 4}, Tensor.batchImages(images, 4).shape());
+    }
+
+    @Test
+    void theOptionsReachTheCore() {
+        BufferedImage colour = stripe(BufferedImage.TYPE_INT_ARGB, ORANGE);
+        List<BufferedImage> mixed =
+                List.of(colour, stripe(BufferedImage.TYPE_BYTE_GRAY, Color.GRAY));
+        Images crop = Images.ofSize(2).fit(Images.Fit.CROP).resize(10).layout(Images.Layout.NHWC);
+        assertNear(new float[] {1, 0.4f, 0, 0.5f, 0.5f, 0.5f}, crop.batch(mixed).get(":, 0, 0"));
+        crop.channels(Images.Channels.BGR).interpolation(Images.Interpolation.BICUBIC);
+        assertNear(
+                new float[] {-1, -0.2f, 4},
+                crop.mean(0.5).std(0.5, 0.5, 0.125).batch(mixed).get(0, 0, 0));
+
+        Tensor white = Tensor.full(new long[] {1, 2, 6}, 255, DType.UINT8);
+        Tensor out = Tensor.empty(1, 1, 3, 3);
+        Images boxed = Images.ofSize(3).fit(Images.Fit.PAD).inputLayout(Images.InputLayout.CHW);
+        boxed.padValue(0).out(out).batch(List.of(white));
+        assertNear(new float[] {0, 1, 0}, out.get("0, 0, :, 1"));
+    }
+}
