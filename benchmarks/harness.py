@@ -4,6 +4,7 @@ import math
 import time
 import timeit
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -48,6 +49,8 @@ class Case:
     nbytes: int = 0  # what the work has to move; 0 where a memcpy is no limit
     check: Callable[[Any, Any], None] = assert_equal
     note: Callable[[], str] = lambda: ""
+    settles: bool = True  # waits after each turn until its workers sleep
+    surroundings: Callable[[], AbstractContextManager[None]] = nullcontext
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,10 @@ def time_of_turn(work: Work, calls: int, settle_seconds: float) -> float:
     return timeit.timeit(work, number=calls) / calls
 
 
-def time_in_turns(contestants: dict[str, Work], rounds: int) -> dict[str, list[float]]:
+def time_in_turns(contestants: dict[str, Work], rounds: int, settles: bool = True) -> dict[str, list[float]]:
     """The seconds of one call, for each contestant and round. Each round starts with another one."""
     calls = {name: calls_per_round(work) for name, work in contestants.items()}
-    turns, settle_seconds = (TURNS_OF_TINY_WORK, 0) if calls[OWN] >= TINY_CALLS else (1, SETTLE_SECONDS)
+    turns, settle_seconds = (TURNS_OF_TINY_WORK, 0) if calls[OWN] >= TINY_CALLS else (1, SETTLE_SECONDS * settles)
     seconds: dict[str, list[float]] = {name: [] for name in contestants}
     order = list(contestants)
     for _ in range(rounds):
@@ -113,4 +116,6 @@ def measure(row: Row, rounds: int) -> Result:
         contestants[LIMIT] = memcpy_of(case.nbytes)
     if row.target is not None and row.target < 1:
         rounds *= MORE_ROUNDS_FOR_A_TIE
-    return Result(row.table, row.name, row.target, time_in_turns(contestants, rounds), case.note())
+    with case.surroundings():
+        seconds = time_in_turns(contestants, rounds, case.settles)
+    return Result(row.table, row.name, row.target, seconds, case.note())

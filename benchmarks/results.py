@@ -8,6 +8,7 @@ peer and, if the program measured it, for a "memcpy" of the same bytes:
 """
 
 import json
+import operator
 import statistics
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -39,7 +40,8 @@ class Result:
 
     @property
     def ratio(self) -> float:
-        return self.median(self.peers[0]) / self.median(OWN)
+        """Taken round by round, so that a change in the machine's speed meets both sides alike."""
+        return statistics.median(map(operator.truediv, self.seconds[self.peers[0]], self.seconds[OWN]))
 
     @property
     def missed(self) -> bool:

@@ -11,7 +11,7 @@ UNDER_SANITIZERS = env PYTHONPATH="$(CURDIR)/$(SANITIZED)/lib:$(CURDIR)/interop:
 	PYTHONMALLOC=malloc UBSAN_OPTIONS=print_stacktrace=1 \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=32:malloc_context_size=8:hard_rss_limit_mb=4096
 
-sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan, and the thread pool under TSan
+sanitize: sanitize-address sanitize-thread ## Run the tests under ASan and UBSan, and the pool, allocator and handles under TSan
 
 sanitize-build:
 	@mkdir -p $(SANITIZED)/lib
@@ -26,9 +26,10 @@ sanitize-address: sanitize-build
 
 sanitize-thread:
 	@mkdir -p $(SANITIZED)
-	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc/ctensor/_runtime \
-		tests/faults/pool_races.c src/ctensor/_runtime/pool.c -o $(SANITIZED)/pool_races
-	$(SANITIZED)/pool_races
+	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc -Iinterop/include \
+		tests/faults/runtime_races.c src/ctensor/_capi/slots.c src/ctensor/_runtime/*.c -o $(SANITIZED)/runtime_races \
+		$$($(USING) python-free -- python tests/support/c_compiler.py)
+	$(SANITIZED)/runtime_races
 
 fuzz: sanitize-build ## Run the fuzzers side by side under the sanitizers, for FUZZ_SECONDS; FUZZERS=names picks some
 	$(USING) test -- $(UNDER_SANITIZERS) python -m fuzz --seconds $(FUZZ_SECONDS) $(FUZZERS)

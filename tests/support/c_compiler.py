@@ -15,3 +15,12 @@ def compile_c(source, output, *flags):
     warnings = ["-Wall", "-Wextra", "-Werror"]
     subprocess.run([*compiler, *warnings, *includes, "-pthread", source, "-o", output, *flags], check=True)
     return output
+
+
+def embedding_flags():
+    folder, version = sysconfig.get_config_vars("LIBDIR", "LDVERSION")
+    return [f"-L{folder}", f"-Wl,-rpath,{folder}", f"-lpython{version}"]
+
+
+if __name__ == "__main__":
+    print(f"-I{sysconfig.get_path('include')}", *embedding_flags())

@@ -121,13 +121,18 @@ cdef class Function:
         return PyObject_Vectorcall(self.target, PySequence_Fast_ITEMS(arguments), positional, keywords)
 
 
+cdef bint is_public(object holder, str name) except -1:
+    """Of a module, what it exports. Of a class, also the methods behind Python's operators."""
+    if isinstance(holder, type(ctensor)):
+        return name in holder.__all__
+    return isinstance(holder, type) and (name[:1] != "_" or name[:2] == name[-2:] == "__")
+
+
 cdef object resolve(str name):
     found = ctensor
     for part in name.split("."):
-        if hasattr(found, "__path__") and part.isidentifier() and not hasattr(found, part):
-            __import__(found.__name__, fromlist=[part])  # loads the submodule, if there is one
-        if not hasattr(found, part):
-            raise ValueError(f"ctensor has no {name}")
+        if not is_public(found, part) or not hasattr(found, part):
+            raise ValueError(f"ctensor has no public name {name}")
         found = getattr(found, part)
     return found
 

@@ -4,6 +4,7 @@
 #include <Python.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 #include "ctensor.h"
@@ -99,7 +100,8 @@ static void case_calls(void) {
 }
 
 static void case_values(void) {
-    run_python("import ctensor; ctensor.echo = lambda *values: values; ctensor.huge = lambda t: [t, 2**64]");
+    run_python("import ctensor; ctensor.__all__ += ['echo', 'huge']\n"
+               "ctensor.echo = lambda *values: values; ctensor.huge = lambda t: [t, 2**64]");
     ct_value most = {.kind = CT_VALUE_UINT, .integer = -1};
     ct_value map = ITEMS(CT_VALUE_MAP, 1, ct_value, TEXT("cl\xc3\xa9"), HANDLE(grid()));
     OK(call("echo", ARGS(NONE, INT(INT64_MIN), most, FLOAT(0.1), map)));
@@ -135,6 +137,9 @@ static void case_errors(void) {
     CHECK(strstr(ct->last_error(), "9"));
 
     FAILS(ct->lookup("Tensor.nothing", NULL, &function), CT_VALUE_ERROR, "Tensor.nothing");
+    FAILS(ct->lookup("_pack.sources.tensor", NULL, &function), CT_VALUE_ERROR, "public");
+    FAILS(ct->lookup("pickling.dtypes.can_cast", NULL, &function), CT_VALUE_ERROR, "public");
+    FAILS(ct->lookup("zeros.__globals__.get", NULL, &function), CT_VALUE_ERROR, "public");
     FAILS(ct->lookup("float32", NULL, &function), CT_TYPE_ERROR, "float32");
     FAILS(ct->lookup(NULL, NULL, &function), CT_VALUE_ERROR, "name");
     FAILS(ct->lookup("zeros", "dtype,dtype", &function), CT_VALUE_ERROR, "twice");
@@ -159,7 +164,7 @@ static void case_errors(void) {
         CHECK(call("tensor", &malformed[i], 1) == CT_VALUE_ERROR);
     }
 
-    run_python("import ctensor, sys; ctensor.quit = sys.exit");
+    run_python("import ctensor, sys; ctensor.quit = sys.exit; ctensor.__all__ += ['quit']");
     FAILS(call("quit", ARGS(INT(3))), CT_RUNTIME_ERROR, "SystemExit");
     CHECK(ct->live_handles() == 1);
 }
@@ -191,6 +196,103 @@ static void case_handles(void) {
     CHECK(ct->live_handles() == 50000);
     ct->release(many, 50000);
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
+}
+
+/* [[7], [8, 9, 10]], as a host measures it. */
+static const ct_outline TOKENS = {
+    .ndim = 2, .dtype = CT_INT32, .uneven_axes = 1 << 1, .longest_row = 1, .total_length = 4, .extents = {2, 3}};
+
+static bool holds(ct_handle tensor, const void *expected, size_t size) {
+    ct_info info;
+    OK(ct->describe(tensor, &info));
+    return info.contiguous && memcmp(info.data, expected, size) == 0;
+}
+
+#define HOLDS(tensor, type, ...) CHECK(holds(tensor, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
+
+static void release_rows(ct_rows rows) { ct->release((ct_handle[]){rows.whole, rows.values, rows.bounds}, 3); }
+
+static void case_batch(void) {
+    ct_draft draft;
+    ct_rows batch;
+    ct_handle mask;
+    ct_padding padding = {.pad_value = INT(-1), .length = INT(2), .side = CT_SIDE_LEFT};
+    FAILS(ct->open_batch(&TOKENS, &padding, &draft), CT_SHAPE_ERROR, "truncate='right'");
+    CHECK(!strstr(ct->last_error_in(CT_JAVA), "='") && !strstr(ct->last_error_in(CT_CSHARP), "='"));
+    padding.truncate = CT_SIDE_RIGHT;
+    OK(ct->open_batch(&TOKENS, &padding, &draft));
+    CHECK(draft.dtype == CT_INT32 && draft.shape[1] == 2 && draft.pads_left == 1 << 1 && !draft.cuts_left);
+    memcpy((int32_t *)draft.data + 1, (int32_t[]){7, 8, 9}, 3 * sizeof(int32_t));
+    draft.lengths[1][0] = 1, draft.lengths[1][1] = 2;
+    OK(ct->finish_batch(draft.handle, 0, &batch));
+    FAILS(ct->finish_batch(draft.handle, 0, &batch), CT_CLOSED_ERROR, "closed");
+    OK(ct->mask(batch.whole, 0, CT_INT64, &mask));
+    HOLDS(batch.values, int32_t, -1, 7, 8, 9);
+    HOLDS(batch.bounds, int64_t, 1, 2);
+    HOLDS(mask, int64_t, 0, 1, 1, 1);
+    FAILS(ct->mask(mask, 0, CT_BOOL, &mask), CT_TYPE_ERROR, "batch");
+
+    padding = (ct_padding){.out = batch.values, .truncate = CT_SIDE_RIGHT, .dtype = DTYPE(CT_INT64)};
+    FAILS(ct->open_batch(&TOKENS, &padding, &draft), CT_TYPE_ERROR, "out");
+    ct_info out;
+    OK(ct->describe(batch.values, &out));
+    ct_outline inside_out = TOKENS;
+    inside_out.rows_from = out.data, inside_out.rows_to = (int32_t *)out.data + 1;
+    padding.dtype.kind = CT_VALUE_NONE;
+    OK(ct->open_batch(&inside_out, &padding, &draft));
+    CHECK(draft.data != out.data);
+    ct->release((ct_handle[]){draft.handle, mask}, 2);
+    release_rows(batch);
+    CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
+}
+
+static void case_ragged(void) {
+    ct_draft draft;
+    ct_rows ragged, batch;
+    OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft, &ragged));
+    memcpy(draft.data, (int32_t[]){7, 8, 9, 10}, 4 * sizeof(int32_t));
+    draft.lengths[1][0] = 1, draft.lengths[1][1] = 4;
+    HOLDS(ragged.bounds, int64_t, 0, 1, 4);
+    OK(ct->pad(ragged.whole, &(ct_padding){.dtype = DTYPE(CT_UINT8)}, &batch));
+    HOLDS(batch.values, uint8_t, 7, 0, 0, 8, 9, 10);
+    release_rows(batch);
+    draft.lengths[1][0] = 99;
+    CHECK(ct->pad(ragged.whole, NULL, &batch) != CT_OK);
+    release_rows(ragged);
+    CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
+}
+
+static void case_indexing(void) {
+    ct_handle tensor = grid(), row;
+    OK(ct->assign(tensor, ARGS(TEXT(":, {}"), INT(1)), &(ct_value)FLOAT(9)));
+    OK(ct->index(tensor, ARGS(INT(-1)), &row));
+    HOLDS(row, float, 3, 9, 5);
+    FAILS(ct->index(tensor, ARGS(INT(2)), &row), CT_INDEX_ERROR, "2");
+    release(tensor);
+    CHECK(ct->storage_bytes(row) == 24 && ct->storage_bytes(tensor) == 0);
+
+    int64_t misfit;
+    uint8_t bytes[3];
+    OK(ct->convert_checked(bytes, CT_UINT8, (int32_t[]){0, 255, 1}, CT_INT32, 3, &misfit));
+    CHECK(bytes[1] == 255);
+    CHECK(ct->convert_checked(bytes, CT_UINT8, (int32_t[]){0, 255, 256}, CT_INT32, 3, &misfit) == CT_OVERFLOW_ERROR);
+    CHECK(misfit == 2);
+}
+
+static void *release_elsewhere(void *tensor) {
+    release(*(ct_handle *)tensor);
+    return NULL;
+}
+
+/* Without the GIL, CPython would leave the freeing to the thread that made the objects. */
+static void case_another_thread_frees_at_once(void) {
+    ct_handle tensor = grid();
+    pthread_join(start(release_elsewhere, &tensor), NULL);
+    CHECK(ct->live_bytes() == 0);
+    OK(call("batch", ARGS(ITEMS(CT_VALUE_LIST, 1, ct_value, ITEMS(CT_VALUE_INTS, 1, int64_t, 3)))));
+    pthread_join(start(release_elsewhere, &result.handle), NULL);
+    find("zeros", NULL); /* parts that never had a handle wait for their maker's next call */
+    CHECK(ct->live_bytes() == 0);
 }
 
 static void count_release(void *count) { ++*(int *)count; }
@@ -291,7 +393,7 @@ static void case_dead_threads(void) {
                "def visit():\n"
                "    vars(local).setdefault('tensors', []).append(ctensor.zeros(9))\n"
                "    return len(local.tensors)\n"
-               "ctensor.visit = visit");
+               "ctensor.visit = visit; ctensor.__all__ += ['visit']");
     for (int round = 0; round < 50; round++) in_threads(8, visit_twice);
     CHECK(thread_states() == 1 && ct->live_bytes() == 0);
 }
@@ -354,6 +456,7 @@ int main(int count, char **arguments) {
 #define CASE(name) {#name, case_##name}
         CASE(calls),  CASE(values), CASE(errors),       CASE(handles), CASE(wrap),
         CASE(no_gil), CASE(races),  CASE(dead_threads), CASE(exit),    CASE(finalised),
+        CASE(batch),  CASE(ragged), CASE(indexing),     CASE(another_thread_frees_at_once),
     };
     CHECK(count == 3);
     PyConfig config;

@@ -4,12 +4,11 @@ import os
 import re
 import subprocess
 import sys
-import sysconfig
 import weakref
 from pathlib import Path
 
 import pytest
-from c_compiler import compile_c
+from c_compiler import compile_c, embedding_flags
 
 import ctensor as ct
 from ctensor._capi import table
@@ -22,8 +21,7 @@ CASES = re.findall(r"void case_(\w+)\(", HOST.read_text())
 
 
 def compile_host(source, output):
-    folder, version = sysconfig.get_config_vars("LIBDIR", "LDVERSION")
-    return compile_c(source, output, f"-L{folder}", f"-Wl,-rpath,{folder}", f"-lpython{version}")
+    return compile_c(source, output, *embedding_flags())
 
 
 def run(*command):

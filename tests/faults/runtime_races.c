@@ -1,0 +1,100 @@
+/* Drives the pool, the allocator and the handles from several threads at once, for ThreadSanitizer.
+ *
+ * It is built against the free-threaded Python. Every handle names None, so the interpreter need not start. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctensor/_capi/slots.h"
+#include "ctensor/_runtime/memory.h"
+#include "ctensor/_runtime/pool.h"
+
+#define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "not true: %s\n", #condition), exit(1)))
+
+enum { CALLERS = 4, STEPS = 3000, MOST_CELLS = 4096, MAILBOXES = 8 };
+
+static _Thread_local int is_caller;
+static _Atomic long pieces_by_workers;
+
+/* Plain memory, so that a piece done twice, or seen too early by its caller, is a reported race. */
+static void count_visits(int64_t begin, int64_t end, void *cells) {
+    for (int64_t cell = begin; cell < end; cell++) ((int *)cells)[cell]++;
+    if (!is_caller) pieces_by_workers++;
+}
+
+static void run_a_job(unsigned *seed) {
+    int count = 1 + rand_r(seed) % MOST_CELLS;
+    int *cells = calloc(count, sizeof *cells);
+    if (rand_r(seed) % 20 == 0) ct_pool_set_threads(1 + rand_r(seed) % 8);
+    ct_pool_run(count_visits, cells, count, 1 + rand_r(seed) % 256);
+    for (int cell = 0; cell < count; cell++) CHECK(cells[cell] == 1);
+    free(cells);
+}
+
+typedef struct {
+    ct_block block;
+    int64_t size;
+    char *data;
+} parcel;
+
+static parcel *_Atomic parcels[MAILBOXES];
+
+static void free_parcel(parcel *received) {
+    if (!received) return;
+    CHECK(received->data[0] == 1 && received->data[received->size - 1] == 1);
+    ct_memory_free(&received->block, received->size);
+    free(received);
+}
+
+/* Most blocks are freed by another thread than their maker. */
+static void pass_on_memory(unsigned *seed) {
+    parcel *made = malloc(sizeof *made);
+    made->size = 2 + rand_r(seed) % (rand_r(seed) % 16 ? 2000 : 300000);
+    CHECK((made->data = ct_memory_allocate(&made->block, made->size, 1)));
+    CHECK(made->data[0]++ == 0 && made->data[made->size - 1]++ == 0);
+    free_parcel(__atomic_exchange_n((parcel **)&parcels[rand_r(seed) % MAILBOXES], made, __ATOMIC_ACQ_REL));
+}
+
+static _Atomic ct_handle handles[MAILBOXES];
+
+static void race_for_a_handle(unsigned *seed) {
+    _Atomic ct_handle *mailbox = &handles[rand_r(seed) % MAILBOXES];
+    ct_handle seen = *mailbox;
+    PyObject *pinned = ct_slots_pin(seen), *found = ct_slots_find(seen);
+    CHECK(!found || found == pinned);
+    Py_XDECREF(found);
+    ct_handle made = ct_slots_open(Py_None);
+    CHECK(made);
+    ct_slots_close(__atomic_exchange_n((ct_handle *)mailbox, made, __ATOMIC_ACQ_REL));
+    if (pinned) ct_slots_unpin(seen);
+    if (rand_r(seed) % 8) ct_slots_sweep();
+    else ct_slots_leave_to_others();
+}
+
+static void *call_often(void *seed) {
+    is_caller = 1;
+    for (int step = 0; step < STEPS; step++) {
+        run_a_job(seed);
+        pass_on_memory(seed);
+        for (int turn = 0; turn < 10; turn++) race_for_a_handle(seed);
+    }
+    ct_slots_leave_to_others();
+    return NULL;
+}
+
+int main(void) {
+    pthread_t callers[CALLERS];
+    unsigned seeds[CALLERS];
+    for (int caller = 0; caller < CALLERS; caller++) {
+        seeds[caller] = caller;
+        CHECK(pthread_create(&callers[caller], NULL, call_often, &seeds[caller]) == 0);
+    }
+    for (int caller = 0; caller < CALLERS; caller++) pthread_join(callers[caller], NULL);
+    for (int mailbox = 0; mailbox < MAILBOXES; mailbox++) {
+        free_parcel(parcels[mailbox]);
+        ct_slots_close(handles[mailbox]);
+    }
+    CHECK(ct_memory_live_bytes() == 0 && ct_slots_open_count() == 0 && pieces_by_workers > 0);
+    printf("%d steps, with %ld pieces done by workers\n", CALLERS * STEPS, (long)pieces_by_workers);
+    return EXIT_SUCCESS;
+}
