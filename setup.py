@@ -33,6 +33,8 @@ COMMON_FLAGS += ["-Wno-array-bounds"]  # GCC misreads Cython's type checks on No
 KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 # Without the last, GCC 12 omits `vzeroupper` around calls of static functions, and later SSE code stalls.
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
+X86_FLAGS = {"avx2": AVX2_FLAGS, "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mprefer-vector-width=256"]}
+GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
 OPTIONAL_FLAGS = ["-fno-ipa-ra", "-fno-trapping-math"]
 SANITIZER_FLAGS = {
     "address": ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"],
@@ -62,12 +64,12 @@ def extension(source: Path) -> Extension:
     )
 
 
-def for_avx2(baseline: Extension) -> Extension:
-    """The same kernels, for the folder that `ctensor._kernels` prefers on a CPU with AVX2."""
-    variant = copy.deepcopy(baseline)
-    variant.name = baseline.name.replace(KERNELS, KERNELS + "avx2.")
-    variant.extra_compile_args += AVX2_FLAGS
-    return variant
+def variant(baseline: Extension, instruction_set: str) -> Extension:
+    """The same kernels, for the folder that `ctensor._kernels` prefers on a CPU with that instruction set."""
+    module = copy.deepcopy(baseline)
+    module.name = baseline.name.replace(KERNELS, f"{KERNELS}{instruction_set}.")
+    module.extra_compile_args += X86_FLAGS[instruction_set]
+    return module
 
 
 def extensions() -> list[Extension]:
@@ -76,7 +78,9 @@ def extensions() -> list[Extension]:
     support.sources = []
     modules.append(support)
     if platform.machine() == "x86_64":
-        modules += [for_avx2(module) for module in modules if module.name.startswith(KERNELS)]
+        kernels = [module for module in modules if module.name.startswith(KERNELS)]
+        modules += [variant(module, "avx2") for module in kernels]
+        modules += [variant(module, "avx512") for module in kernels if module.name in GAIN_FROM_AVX512]
     return modules
 
 
@@ -102,7 +106,7 @@ def translate_to_c(modules: list[Extension]) -> None:
     )
     by_name = {translation.name: translation for translation in translations}
     for module in modules:
-        translation = by_name[module.name.replace(KERNELS + "avx2.", KERNELS)]
+        translation = by_name[re.sub(r"\.avx\d+\.", ".", module.name)]
         module.sources = translation.sources
         module.depends = [*translation.depends, *map(str, headers_of([*map(Path, module.sources)]))]
 
@@ -143,7 +147,8 @@ class BuildExtensions(build_ext):
             print(f"[{position}/{len(self.extensions)}] Compiled {ext.name}", flush=True)
 
     def copy_extensions_to_source(self) -> None:
-        (SOURCE / "ctensor/_kernels/avx2").mkdir(exist_ok=True)
+        for instruction_set in X86_FLAGS:
+            (SOURCE / "ctensor/_kernels" / instruction_set).mkdir(exist_ok=True)
         super().copy_extensions_to_source()
 
 

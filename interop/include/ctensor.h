@@ -193,7 +193,7 @@ typedef struct ct_table {
     ct_status (*promote)(ct_dtype first, ct_dtype second, ct_dtype *result);
 
     int64_t (*live_handles)(void);
-    int64_t (*live_bytes)(void); /* that ctensor allocated for tensors that are still alive */
+    int64_t (*live_bytes)(void); /* that live tensors hold, their own or shared. Both counts are slow to read */
 
     /* Since version 2. Those up to `assign` wait for the GIL. */
 

@@ -1,13 +1,15 @@
-"""The inner loops. Each module is compiled twice, and this package picks the build to import."""
+"""The inner loops. They are compiled for several instruction sets, and this package picks the build to import."""
 
 import os
 
-from ctensor._runtime.threads import has_avx2
+from ctensor._runtime.threads import vector_level
 
-_asked = os.environ.get("CTENSOR_ISA", "")
-if _asked not in ("", "baseline", "avx2"):
-    raise ImportError(f"CTENSOR_ISA is {_asked!r}; set it to 'baseline' or 'avx2', or leave it unset")
+# Each has a folder with the modules that gain from it, which is searched before the earlier ones.
+_SETS = ["baseline", "avx2", "avx512"]
 
-ISA = "avx2" if _asked != "baseline" and has_avx2() else "baseline"
-if ISA == "avx2":
-    __path__.insert(0, os.path.join(__path__[0], "avx2"))
+_highest = os.environ.get("CTENSOR_ISA") or _SETS[-1]
+if _highest not in _SETS:
+    raise ImportError(f"CTENSOR_ISA is {_highest!r}; set it to one of {_SETS}, or leave it unset")
+
+ISA = _SETS[min(vector_level(), _SETS.index(_highest))]
+__path__[:0] = [os.path.join(__path__[0], name) for name in _SETS[_SETS.index(ISA) : 0 : -1]]

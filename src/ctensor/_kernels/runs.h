@@ -87,6 +87,42 @@ enum { CT_EQUAL, CT_ABOVE, CT_BELOW };
         return i;                                                                                          \
     }
 
+/* AVX-512 takes the long stretches of sums and float extremes. Each step is then folded to the usual width,
+ * which short runs and tails keep. */
+#ifdef __AVX512F__
+#define CT_WIDE(T) T __attribute__((vector_size(64), aligned(1)))
+#define CT_HALF(T, wide, which) (((const ct_vector_##T *)&(wide))[which])
+#define CT_FOLD_WIDE(T)                                                                         \
+    if (count >= 16 * CT_LANES(T)) {                                                            \
+        CT_WIDE(T) wide[CT_STREAMS];                                                            \
+        CT_EACH_RUN wide[r] = (CT_WIDE(T)){0} + (T)multiply;                                    \
+        for (; count >= 8 * CT_LANES(T); count -= 8 * CT_LANES(T), run += 8 * CT_LANES(T))      \
+            CT_EACH_RUN {                                                                       \
+                typedef CT_WIDE(T) vector;                                                      \
+                const vector *x = (const vector *)(run + r * step);                             \
+                wide[r] = CT_JOIN(wide[r], CT_JOIN(CT_JOIN(x[0], x[1]), CT_JOIN(x[2], x[3])));  \
+            }                                                                                   \
+        CT_EACH_RUN totals[r] = CT_JOIN(CT_HALF(T, wide[r], 0), CT_HALF(T, wide[r], 1));        \
+    }
+#define CT_PICK_WIDE(suffix, a, b) (highest ? _mm512_max_##suffix(a, b) : _mm512_min_##suffix(a, b))
+#define CT_EXTREME_WIDE(T, suffix)                                                              \
+    if (count >= 32 * CT_LANES(T)) {                                                            \
+        CT_WIDE(T) even = _mm512_loadu_##suffix(next), odd = even;                              \
+        for (; count >= 4 * CT_LANES(T); count -= 4 * CT_LANES(T), next += 4) {                 \
+            CT_WIDE(T) x = _mm512_loadu_##suffix(next), y = _mm512_loadu_##suffix(next + 2);    \
+            ct_prefetch_ahead(next);                                                            \
+            if (_mm512_cmp_##suffix##_mask(x, y, _CMP_UNORD_Q)) return (T)__builtin_nan("");    \
+            even = CT_PICK_WIDE(suffix, even, x), odd = CT_PICK_WIDE(suffix, odd, y);           \
+        }                                                                                       \
+        even = CT_PICK_WIDE(suffix, even, odd);                                                 \
+        c = CT_HALF(T, even, 0), d = CT_HALF(T, even, 1);                                       \
+    }
+#else
+#define CT_FOLD_WIDE(T)
+#define CT_EXTREME_WIDE(T, suffix)
+#endif
+#define CT_NEVER_WIDE(T, suffix)
+
 /* The sums or products of up to CT_STREAMS runs that lie `step` elements apart. Memory delivers several
  * distant runs sooner than one, and each result is the same as on its own. */
 #define CT_STREAMS 4
@@ -98,6 +134,7 @@ enum { CT_EQUAL, CT_ABOVE, CT_BELOW };
         ct_vector_##T totals[CT_STREAMS];                                                            \
         T rests[CT_STREAMS], lanes[CT_LANES(T)];                                                     \
         CT_EACH_RUN totals[r] = (ct_vector_##T){0} + (T)multiply, rests[r] = multiply;               \
+        CT_FOLD_WIDE(T)                                                                              \
         for (; count >= 4 * CT_LANES(T); count -= 4 * CT_LANES(T), run += 4 * CT_LANES(T))           \
             CT_EACH_RUN {                                                                            \
                 const ct_vector_##T *x = (const ct_vector_##T *)(run + r * step);                    \
@@ -120,7 +157,7 @@ enum { CT_EQUAL, CT_ABOVE, CT_BELOW };
     }
 
 /* The highest or lowest of one or more elements; NaN if any is. The last vector may overlap others. */
-#define CT_DEFINE_EXTREME(T, suffix, PICK, NANS)                                                        \
+#define CT_DEFINE_EXTREME(T, suffix, PICK, NANS, WIDE)                                                  \
     CT_ALWAYS_INLINE T ct_extreme_##T(const T *run, int64_t count, int highest) {                       \
         T best = run[0], lanes[CT_LANES(T)];                                                            \
         if (count < CT_LANES(T)) {                                                                      \
@@ -132,6 +169,7 @@ enum { CT_EQUAL, CT_ABOVE, CT_BELOW };
         const ct_vector_##T *next = (const ct_vector_##T *)run;                                         \
         ct_vector_##T a = *next, b = *(const ct_vector_##T *)(run + count - CT_LANES(T)), c = a, d = b; \
         ct_mask nans = NANS(suffix, a, b);                                                              \
+        WIDE(T, suffix)                                                                                 \
         for (; count >= 4 * CT_LANES(T); count -= 4 * CT_LANES(T), next += 4) {                         \
             ct_prefetch_ahead(next);                                                                    \
             a = PICK(suffix, a, next[0]), b = PICK(suffix, b, next[1]);                                 \
@@ -162,11 +200,11 @@ CT_DEFINE_FIND(double)
 CT_DEFINE_FOLD(int64_t)
 CT_DEFINE_FOLD(float)
 CT_DEFINE_FOLD(double)
-CT_DEFINE_EXTREME(int16_t, epi16, CT_PICK_INTEGER, CT_NEVER_NAN)
-CT_DEFINE_EXTREME(int32_t, epi32, CT_PICK_INTEGER, CT_NEVER_NAN)
-CT_DEFINE_EXTREME(int64_t, , CT_PICK, CT_NEVER_NAN)
-CT_DEFINE_EXTREME(float, ps, CT_PICK_REAL, CT_EITHER_NAN)
-CT_DEFINE_EXTREME(double, pd, CT_PICK_REAL, CT_EITHER_NAN)
+CT_DEFINE_EXTREME(int16_t, epi16, CT_PICK_INTEGER, CT_NEVER_NAN, CT_NEVER_WIDE)
+CT_DEFINE_EXTREME(int32_t, epi32, CT_PICK_INTEGER, CT_NEVER_NAN, CT_NEVER_WIDE)
+CT_DEFINE_EXTREME(int64_t, , CT_PICK, CT_NEVER_NAN, CT_NEVER_WIDE)
+CT_DEFINE_EXTREME(float, ps, CT_PICK_REAL, CT_EITHER_NAN, CT_EXTREME_WIDE)
+CT_DEFINE_EXTREME(double, pd, CT_PICK_REAL, CT_EITHER_NAN, CT_EXTREME_WIDE)
 
 #define ct_find(run, ...)                                                                        \
     _Generic(*(run), uint8_t: ct_find_uint8_t, int8_t: ct_find_int8_t, int16_t: ct_find_int16_t, \

@@ -25,12 +25,12 @@
 #define RECENT_SIZES 129
 
 typedef struct {
-    _Atomic int64_t *live_bytes;
+    _Atomic int64_t *live_bytes, *borrowed_bytes;
     bool is_emptied_at_death;
     void *recent[RECENT_SIZES];
 } cache;
 
-static ct_counter live_bytes;
+static ct_counter live_bytes, borrowed_bytes;
 static _Atomic int64_t failure_countdown = -1;
 
 #ifdef Py_GIL_DISABLED
@@ -110,5 +110,9 @@ void ct_memory_free(ct_block *block, int64_t size) {
 }
 
 int64_t ct_memory_live_bytes(void) { return ct_total(&live_bytes); }
+
+void ct_memory_count_borrowed(int64_t change) { *ct_shard(&borrowed_bytes, &own.borrowed_bytes) += change; }
+
+int64_t ct_memory_borrowed_bytes(void) { return ct_total(&borrowed_bytes); }
 
 int64_t ct_memory_fail_after(int64_t count) { return atomic_exchange(&failure_countdown, count); }

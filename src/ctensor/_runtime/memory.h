@@ -18,6 +18,10 @@ void ct_memory_free(ct_block *block, int64_t size);
 int ct_memory_has_room(int64_t size);
 int64_t ct_memory_live_bytes(void);
 
+/* Adds to the count of others' memory that tensors keep alive. */
+void ct_memory_count_borrowed(int64_t change);
+int64_t ct_memory_borrowed_bytes(void);
+
 /* Makes the allocation after the next `count` fail; a negative count, none. Returns the count it replaces. */
 int64_t ct_memory_fail_after(int64_t count);
 

@@ -155,10 +155,11 @@ void ct_pool_set_threads(int count) {
     rest_until = 0;
 }
 
-int ct_has_avx2(void) {
+int ct_vector_level(void) {
 #ifdef __x86_64__
     /* Every CPU with these three has F16C and POPCNT too. */
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return 0;
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") ? 2 : 1;
 #else
     return 0;
 #endif

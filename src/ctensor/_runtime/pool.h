@@ -14,6 +14,8 @@ void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain);
 
 int ct_pool_threads(void);
 void ct_pool_set_threads(int count);
-int ct_has_avx2(void);
+
+/* 1 where the CPU has AVX2, and 2 where it has AVX-512 too. */
+int ct_vector_level(void);
 
 #endif

@@ -12,6 +12,8 @@ cdef extern from "ctensor/_runtime/memory.h" nogil:
     void ct_memory_free(ct_block* block, int64_t size)
     bint ct_memory_has_room(int64_t size)
     int64_t ct_memory_live_bytes()
+    void ct_memory_count_borrowed(int64_t change)
+    int64_t ct_memory_borrowed_bytes()
     int64_t ct_memory_fail_after(int64_t count)
 
 cdef extern from "ctensor/_runtime/ownership.h":
@@ -33,6 +35,8 @@ cdef class Storage:
     def __dealloc__(self):
         if self.block.start != NULL:
             ct_memory_free(&self.block, self.nbytes)
+        elif self.is_borrowed:
+            ct_memory_count_borrowed(-self.nbytes)
         if self.release != NULL or self.owner is not None:
             _let_go(self)
 
@@ -92,6 +96,8 @@ cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object ow
     storage.nbytes = nbytes
     storage.readonly = readonly
     storage.owner = owner
+    storage.is_borrowed = True
+    ct_memory_count_borrowed(nbytes)
     return storage
 
 
@@ -100,7 +106,7 @@ cdef bint has_room(int64_t nbytes) noexcept:
 
 
 cdef int64_t live_bytes() noexcept nogil:
-    return ct_memory_live_bytes()
+    return ct_memory_live_bytes() + ct_memory_borrowed_bytes()
 
 
 def allocated_bytes():

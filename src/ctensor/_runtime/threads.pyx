@@ -10,7 +10,7 @@ cdef extern from "ctensor/_runtime/pool.h" nogil:
     void ct_pool_run(Task task, void* context, int64_t count, int64_t grain)
     int ct_pool_threads()
     void ct_pool_set_threads(int count)
-    bint ct_has_avx2()
+    int ct_vector_level()
 
 
 cdef void run_task(Task task, void* context, int64_t count, int64_t work_each, int64_t multiple=1) noexcept:
@@ -73,5 +73,5 @@ cdef _share_namespace(object holder):
                 make_immortal(member)
 
 
-def has_avx2():
-    return ct_has_avx2()
+def vector_level():
+    return ct_vector_level()

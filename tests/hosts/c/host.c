@@ -306,9 +306,9 @@ static void case_wrap(void) {
     ct_handle row = result.handle;
     release(tensor);
     OK(call("Tensor.__setitem__", ARGS(HANDLE(row), INT(1), INT(7))));
-    CHECK(memory[3] == 7 && released == 0);
+    CHECK(memory[3] == 7 && released == 0 && ct->live_bytes() == sizeof memory);
     release(row);
-    CHECK(released == 1);
+    CHECK(released == 1 && ct->live_bytes() == 0);
 
     FAILS(ct->wrap(memory, CT_INT32, 1, (int64_t[]){-4}, 0, count_release, &released, &tensor),
           CT_SHAPE_ERROR, "");
