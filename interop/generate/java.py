@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from generate import java_primitives
+from generate import java_dtypes, java_primitives
 from generate.description import (
     LOOSE_NUMBERS,
     Effect,
@@ -55,7 +55,17 @@ PUBLIC_METHOD = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 
-BY_HAND = {"tensor", "batch_images", "as_tensor", "size", "stride", "dim", "numel", "is_contiguous", "data_ptr"}
+BY_HAND = {
+    "tensor",
+    "batch_images",
+    "as_tensor",
+    "size",
+    "stride",
+    "dim",
+    "numel",
+    "is_contiguous",
+    "data_ptr",
+}
 OMITTED = {"as_tuple", "out", "device", "non_blocking", "requires_grad", "axis", "keepdims"}
 CHOSEN_FREELY = ("generator", "dtype")  # these may follow any number of the other optional parameters
 EXCLUSIVE = {"size", "scale_factor"}
@@ -240,6 +250,7 @@ def files(operations: list[Operation]) -> dict[str, str]:
     members = "".join([*by_hand, *(method.source() for method in every)])
     return {
         f"{FOLDER}/Tensor.java": HEADER + TENSOR_HEAD + members + "}\n",
+        f"{FOLDER}/DType.java": f"{HEADER}package org.ctensor;\n\n{java_dtypes.source()}",
         f"{FOLDER}/internal/pack/Primitives.java": (
             f"{HEADER}package org.ctensor.internal.pack;\n\n{java_primitives.source()}"
         ),
