@@ -9,11 +9,13 @@ BENCH_RESULTS := build/bench
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: help demo build extensions test test-python test-large conformance lint lint-python \
-	lint-generated generate snapshot format format-python examples bench bench-start bench-python sweep clean
+	lint-generated generate snapshot format format-python examples bench bench-start bench-python \
+	bench-free sweep clean
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | sort | expand -t 16
 
+demo: export CTENSOR_FOR_THIS_CPU = 1
 demo: build ## Run the main job in three languages; FILE=path batches the lines of that file
 	@$(USING) bridges jdk dotnet -- python examples/demo.py $${FILE:+-- "$$FILE"}
 
@@ -78,13 +80,13 @@ format-python:
 	$(USING) lint -- ruff check --fix-only --quiet
 	$(USING) lint -- ruff format
 
-snapshot: extensions ## Record today's public names, which may then never go
+snapshot: extensions ## Record today's public names, so that none goes by accident
 	$(USING) test -- python tests/compat/test_public_api.py
 
 examples: demo ## Run the examples, the heavy ones too
 
 # Each prerequisite of `bench` leaves its rows in $(BENCH_RESULTS), as benchmarks/results.py describes.
-bench: bench-start bench-python ## Measure against the peers; ROWS=text keeps the rows whose names hold it
+bench: bench-start bench-python bench-free ## Measure against the peers; ROWS=text keeps the rows whose names hold it
 	@$(USING) -- python -m benchmarks.report $(BENCH_RESULTS)
 
 # Start-up is timed with bytecode in place, as pip leaves it.
@@ -94,6 +96,9 @@ bench-start:
 
 bench-python: build
 	$(USING) oracle bridges jdk dotnet -- python -m benchmarks.run --rows "$$ROWS" $(BENCH_RESULTS)/python.json
+
+bench-free: extensions-free
+	$(USING) python-free -- python -m benchmarks.free_threading $(BENCH_RESULTS)/free_threading.json
 
 sweep: extensions ## Look for cases where a peer is much faster; SWEEP passes options
 	$(USING) oracle -- python -m benchmarks.sweep $(SWEEP)

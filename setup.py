@@ -35,6 +35,7 @@ KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
 X86_FLAGS = {"avx2": AVX2_FLAGS, "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mprefer-vector-width=256"]}
 GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
+NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
 OPTIONAL_FLAGS = ["-fno-ipa-ra", "-fno-trapping-math"]
 SANITIZER_FLAGS = {
     "address": ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"],
@@ -124,6 +125,9 @@ class BuildExtensions(build_ext):
         self.parallel = self.parallel or CORES
 
     def build_extensions(self) -> None:
+        # The demo does without the baseline kernels where it would not load them, and starts a minute sooner.
+        if os.environ.get("CTENSOR_FOR_THIS_CPU") and self.compiler_takes("-march=native", NEEDS_AVX2):
+            self.extensions = [module for module in self.extensions if module.name.rpartition(".")[0] + "." != KERNELS]
         # Not earlier: making an sdist or reading the metadata should not take minutes.
         translate_to_c(self.extensions)
         refused = {flag for flag in OPTIONAL_FLAGS if not self.compiler_takes(flag)}
@@ -132,9 +136,9 @@ class BuildExtensions(build_ext):
         self.finished = itertools.count(1)
         super().build_extensions()
 
-    def compiler_takes(self, flag: str) -> bool:
+    def compiler_takes(self, flag: str, program: str = "int probe;") -> bool:
         command = [*self.compiler.compiler_so, "-Werror", flag, "-fsyntax-only", "-x", "c", "-"]
-        return subprocess.run(command, input=b"int probe;", capture_output=True).returncode == 0
+        return subprocess.run(command, input=program, text=True, capture_output=True).returncode == 0
 
     def build_extension(self, ext: Extension) -> None:
         # Two variants of one source would otherwise write the same object file.
