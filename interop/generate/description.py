@@ -4,7 +4,7 @@ import ast
 import importlib
 import inspect
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
@@ -60,6 +60,7 @@ REQUIRED: Any = inspect.Parameter.empty
 ALIASES = {"Operand": "Tensor | Number", "Dims": "int | Sequence[int]"}
 SEQUENCE_OF = {Kind.INT: Kind.INTS, Kind.TENSOR: Kind.TENSORS, Kind.DATA: Kind.DATA_LIST}
 NUMBERS = {Kind.INT, Kind.FLOAT, Kind.NUMBER}
+NUMPY_NAMES = {"axis", "keepdims"}  # Python's second names for `dim` and `keepdim`
 LOOSE_NUMBERS = {"dim", "dims", "pad", "shape", "size"}  # hosts spell these out, as in `mean(2, 3)`
 
 
@@ -169,6 +170,13 @@ def read_signature(function: ast.FunctionDef) -> Signature:
     return Signature(tuple(parameters), Result(ast.unparse(function.returns)))
 
 
+def without_numpy_names(signatures: Iterable[Signature]) -> Iterator[Signature]:
+    for signature in signatures:
+        kept = tuple(each for each in signature.parameters if each.name not in NUMPY_NAMES)
+        if not any(each.required for each in signature.parameters if each not in kept):
+            yield replace(signature, parameters=kept)
+
+
 @dataclass(frozen=True)
 class Declaration:
     """A function of a module in _ops, with its `def`s in the stub."""
@@ -180,7 +188,7 @@ class Declaration:
 
     def describe(self, path: str, form: Form) -> Operation:
         try:
-            signatures = tuple(map(read_signature, self.overloads))
+            signatures = tuple(without_numpy_names(map(read_signature, self.overloads)))
         except (AssertionError, KeyError, ValueError) as error:
             raise ValueError(f"cannot describe {self.name} of _ops/{self.family}: {error}") from None
         doc = " ".join((inspect.getdoc(self.function) or "").partition(">>>")[0].split())

@@ -74,7 +74,7 @@ def candidates(parameter: Parameter, position: int) -> list[Any]:
             usual = [1, 0, -1] if "dim" in name or "axis" in name else [position + 1, 2, 1, 0, 20]
             return sorted(dict.fromkeys(usual), key=lambda value: value == parameter.default)
         case Kind.FLOAT | Kind.NUMBER:
-            return [position + 1.5, position + 2] if parameter.kind is Kind.NUMBER else [position + 1.5]
+            return [position + 1.5, position + 2] if parameter.kind is Kind.NUMBER else [position + 1.5, 0.25]
         case Kind.INTS if "dim" in name or name in ("source", "destination"):
             return [(1, 0), (1,)] if name != "destination" else [(0, 1), (0,)]
         case Kind.INTS:

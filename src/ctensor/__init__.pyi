@@ -27,6 +27,7 @@ from ctensor._ops.views import as_strided
 from ctensor._pack.sources import as_tensor
 from ctensor._pack.sources import batch
 from ctensor._ops.images import batch_images
+from ctensor._ops.random import bernoulli
 from ctensor._ops.pointwise import bitwise_and
 from ctensor._ops.pointwise import bitwise_not
 from ctensor._ops.pointwise import bitwise_or
@@ -61,6 +62,7 @@ from ctensor._ops.compare import equal
 from ctensor._ops.pointwise import erf
 from ctensor._ops.pointwise import exp
 from ctensor._ops.create import eye
+from ctensor._api.inspection import finfo
 from ctensor._ops.reshaping import flatten
 from ctensor._ops.rearranging import flip
 from ctensor._ops.pointwise import floor
@@ -77,6 +79,7 @@ from ctensor._ops.pointwise import ge
 from ctensor._runtime.threads import get_num_threads
 from ctensor._ops.pointwise import gt
 from ctensor._ops.joining import hstack
+from ctensor._api.inspection import iinfo
 from ctensor._ops.indexing import index
 from ctensor._ops.gathering import index_add
 from ctensor._ops.gathering import index_copy
@@ -84,6 +87,7 @@ from ctensor._ops.gathering import index_fill
 from ctensor._ops.indexing import index_put
 from ctensor._ops.indexing import index_put_
 from ctensor._ops.gathering import index_select
+from ctensor._api.inspection import is_tensor
 from ctensor._ops.compare import isclose
 from ctensor._ops.pointwise import isfinite
 from ctensor._ops.pointwise import isinf
@@ -124,6 +128,7 @@ from ctensor._ops.splitting import narrow
 from ctensor._ops.pointwise import ne
 from ctensor._ops.pointwise import neg
 from ctensor._ops.masking import nonzero
+from ctensor._ops.random import normal
 from ctensor._ops.create import ones
 from ctensor._ops.create import ones_like
 from ctensor._ops.matmul import outer
@@ -239,6 +244,7 @@ __all__ = [
     "as_tensor",
     "batch",
     "batch_images",
+    "bernoulli",
     "bfloat16",
     "bitwise_and",
     "bitwise_not",
@@ -276,6 +282,7 @@ __all__ = [
     "erf",
     "exp",
     "eye",
+    "finfo",
     "flatten",
     "flip",
     "float",
@@ -297,6 +304,7 @@ __all__ = [
     "gt",
     "half",
     "hstack",
+    "iinfo",
     "index",
     "index_add",
     "index_copy",
@@ -309,6 +317,7 @@ __all__ = [
     "int32",
     "int64",
     "int8",
+    "is_tensor",
     "isclose",
     "isfinite",
     "isinf",
@@ -351,6 +360,7 @@ __all__ = [
     "neg",
     "nn",
     "nonzero",
+    "normal",
     "ones",
     "ones_like",
     "outer",

@@ -12,7 +12,9 @@ DROPPED_RESULT = re.compile(r"^ +allocate(_like|_storage)?\(.*\)$", re.MULTILINE
 
 
 def faults(source):
-    return [found[0].strip() for pattern in (HIDDEN_LOCAL, DROPPED_RESULT) for found in pattern.finditer(source)]
+    return [
+        found[0].strip() for pattern in (HIDDEN_LOCAL, DROPPED_RESULT) for found in pattern.finditer(source)
+    ]
 
 
 @pytest.mark.parametrize("line", ["_held = copy(&view)", "a, _b = f(a), f(b)", "allocate(&view)"])
@@ -21,6 +23,8 @@ def test_the_search_finds_each_form(line):
 
 
 def test_no_unused_local_keeps_memory_alive():
-    found = {path.name: faults(path.read_text()) for path in PACKAGE.rglob("*.p[yx][xi]") if path.suffix != ".pyi"}
+    found = {
+        path.name: faults(path.read_text()) for path in PACKAGE.rglob("*.p[yx][xi]") if path.suffix != ".pyi"
+    }
     assert len(found) > 50
     assert {name: lines for name, lines in found.items() if lines} == {}

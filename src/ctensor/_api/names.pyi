@@ -13,6 +13,7 @@ import ctensor._ops.masking
 import ctensor._ops.matmul
 import ctensor._ops.multinomial
 import ctensor._ops.pointwise
+import ctensor._ops.random
 import ctensor._ops.rearranging
 import ctensor._ops.reduce
 import ctensor._ops.repeating
@@ -46,6 +47,8 @@ class NamedMethods:
     argwhere = ctensor._ops.masking.argwhere
     as_strided = ctensor._ops.views.as_strided
     as_strided_ = ctensor._ops.views.as_strided_
+    bernoulli = ctensor._ops.random.bernoulli
+    bernoulli_ = ctensor._ops.random.bernoulli_
     bitwise_and = ctensor._ops.pointwise.bitwise_and
     bitwise_and_ = ctensor._ops.pointwise.bitwise_and_
     bitwise_not = ctensor._ops.pointwise.bitwise_not
@@ -168,8 +171,10 @@ class NamedMethods:
     new_empty = ctensor._ops.create.new_empty
     new_full = ctensor._ops.create.new_full
     new_ones = ctensor._ops.create.new_ones
+    new_tensor = ctensor._ops.create.new_tensor
     new_zeros = ctensor._ops.create.new_zeros
     nonzero = ctensor._ops.masking.nonzero
+    normal_ = ctensor._ops.random.normal_
     outer = ctensor._ops.matmul.outer
     permute = ctensor._ops.views.permute
     pick = ctensor._ops.gathering.pick
@@ -244,6 +249,7 @@ class NamedMethods:
     unbind = ctensor._ops.splitting.unbind
     unflatten = ctensor._ops.reshaping.unflatten
     unfold = ctensor._ops.views.unfold
+    uniform_ = ctensor._ops.random.uniform_
     unsqueeze = ctensor._ops.reshaping.unsqueeze
     unsqueeze_ = ctensor._ops.reshaping.unsqueeze_
     var = ctensor._ops.reduce.var

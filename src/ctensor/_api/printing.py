@@ -1,15 +1,10 @@
-"""The text of a tensor, in PyTorch's manner. NumPy lays out the numbers."""
+"""The text of a tensor, in PyTorch's manner."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
-
-from ctensor._runtime.dtypes import ALL
 
 if TYPE_CHECKING:
     from ctensor._typing import Tensor
@@ -17,53 +12,69 @@ if TYPE_CHECKING:
 MOST_SHOWN_WHOLE = 1000
 EDGE = 3
 MOST_SHOWN = 100_000
+LINE_WIDTH = 80
 PREFIX = "tensor("
 UNNAMED_DTYPES = ("ctensor.bool", "ctensor.int64", "ctensor.float32")
-INT16 = ALL[3]
 
 
-def _as_array(tensor: Tensor) -> NDArray[Any]:
-    """Shared, since the tensor may be huge; bfloat16 as its bits."""
-    return (tensor.view(INT16) if str(tensor.dtype) == "ctensor.bfloat16" else tensor).numpy()
+def _edges(tensor: Tensor) -> Any:
+    """As `tolist`, with an Ellipsis for the middle of each long axis."""
+    if tensor.ndim == 0:
+        return tensor.item()
+    positions = range(len(tensor)) if len(tensor) <= 2 * EDGE else [*range(EDGE), None, *range(-EDGE, 0)]
+    return [... if position is None else _edges(tensor[position]) for position in positions]
 
 
-def _edges(array: NDArray[Any]) -> NDArray[Any]:
-    """The elements that a summary shows, and one between them that NumPy then leaves out."""
-    ends = [range(size) if size <= 2 * EDGE else [*range(EDGE), 0, *range(-EDGE, 0)] for size in array.shape]
-    # NumPy 1 takes at most 31 index arrays.
-    return array.squeeze()[np.ix_(*(end for end in ends if len(end) > 1))].reshape(list(map(len, ends)))
+def _numbers(shown: Any) -> Iterator[Any]:
+    if isinstance(shown, list):
+        for item in shown:
+            yield from _numbers(item)
+    elif shown is not ...:
+        yield shown
 
 
-def _float_format(shown: NDArray[Any]) -> Callable[[Any], str]:
-    sizes = np.abs(shown[np.isfinite(shown) & (shown != 0)]).astype(np.float64)
-    whole = bool(np.all(sizes == np.ceil(sizes)))
-    if sizes.size and (sizes.max() / 1000 > sizes.min() or sizes.max() > 1e8 or sizes.min() < 1e-4):
+def _float_format(numbers: list[float]) -> Callable[[Any], str]:
+    sizes = [abs(number) for number in numbers if number and math.isfinite(number)]
+    if sizes and (max(sizes) / 1000 > min(sizes) or max(sizes) > 1e8 or min(sizes) < 1e-4):
         return "{:.4e}".format
-    return "{:#.0f}".format if whole else "{:.4f}".format
+    return "{:#.0f}".format if all(size.is_integer() for size in sizes) else "{:.4f}".format
+
+
+def _wrapped(words: list[str], room: int) -> Iterator[str]:
+    line = words[0]
+    for word in words[1:]:
+        if len(line) + len(", ") + len(word) > room:
+            yield line
+            line = word
+        else:
+            line += ", " + word
+    yield line
+
+
+def _laid_out(shown: Any, spell: Callable[[Any], str], rank: int, depth: int = 1) -> str:
+    """`depth` brackets open before the items of `shown`, and as many may have to close after them."""
+    if not isinstance(shown, list):
+        return "..." if shown is ... else spell(shown)
+    indent = len(PREFIX) + depth
+    items = [_laid_out(item, spell, rank, depth + 1) for item in shown]
+    if depth == rank:
+        items = list(_wrapped(items, LINE_WIDTH - indent - depth))
+    return "[" + ("," + "\n" * max(rank - depth, 1) + " " * indent).join(items) + "]"
 
 
 def _elements_text(tensor: Tensor) -> str:
     summarised = tensor.numel() > MOST_SHOWN_WHOLE
     if summarised and math.prod(min(size, 2 * EDGE) for size in tensor.shape) > MOST_SHOWN:
         return f"..., size={tuple(tensor.shape)}"
-    shown = _edges(_as_array(tensor)) if summarised else _as_array(tensor)
-    if tensor.is_floating_point() and shown.dtype.kind != "f":
-        shown = np.asarray(shown.astype(np.int32) << 16, np.int32).view(np.float32)
-    spell = _float_format(shown) if tensor.is_floating_point() else str
-    width = max(len(spell(number)) for number in shown.reshape(-1).tolist())
-    formatter: Any = {"all": lambda number: spell(number.item()).rjust(width)}
-    return np.array2string(
-        shown,
-        max_line_width=80,
-        separator=", ",
-        prefix=PREFIX,
-        formatter=formatter,
-        threshold=0 if summarised else MOST_SHOWN_WHOLE,
-        edgeitems=EDGE,
-    )
+    shown = _edges(tensor) if summarised else tensor.tolist()
+    numbers = list(_numbers(shown))
+    spell = _float_format(numbers) if tensor.is_floating_point() else str
+    width = max(len(spell(number)) for number in numbers)
+    return _laid_out(shown, lambda number: spell(number).rjust(width), tensor.ndim)
 
 
 def tensor_text(tensor: Tensor) -> str:
+    wants_grad, tensor = tensor.requires_grad, tensor.detach()  # whose shape no other thread can change
     if tensor.numel():
         parts, unnamed = [_elements_text(tensor)], str(tensor.dtype) in UNNAMED_DTYPES
     else:
@@ -71,6 +82,6 @@ def tensor_text(tensor: Tensor) -> str:
         unnamed = str(tensor.dtype) == UNNAMED_DTYPES[-1]
     if not unnamed:
         parts.append(f"dtype={tensor.dtype}")
-    if tensor.requires_grad:
+    if wants_grad:
         parts.append("requires_grad=True")
     return f"{PREFIX}{', '.join(parts)})"

@@ -42,10 +42,10 @@ cdef object _size_of(const View* view):
     return shape
 
 
-cdef int _real_axis(TensorBase tensor, object dim) except -1:
-    cdef int rank = tensor.rank, axis = as_axis(dim, rank)
-    if axis >= tensor.rank:
-        raise IndexError(f"dim {dim} was asked of a tensor of rank {tensor.rank}")
+cdef int _real_axis(const View* view, object dim) except -1:
+    cdef int axis = as_axis(dim, view.rank)
+    if axis >= view.rank:
+        raise IndexError(f"dim {dim} was asked of a tensor of rank {view.rank}")
     return axis
 
 
@@ -100,14 +100,16 @@ cdef class DescribedTensor(TensorBase):
 
     def size(self, dim=None):
         """The shape, or the size of one axis."""
-        return self.shape if dim is None else self.sizes[_real_axis(self, dim)]
+        cdef View view
+        read_view(self, &view)
+        return _size_of(&view) if dim is None else view.sizes[_real_axis(&view, dim)]
 
     def stride(self, dim=None):
         """The distance in elements between neighbours on each axis, or on one."""
         cdef View view
-        if dim is not None:
-            return self.strides[_real_axis(self, dim)]
         read_view(self, &view)
+        if dim is not None:
+            return view.strides[_real_axis(&view, dim)]
         return tuple([view.strides[axis] for axis in range(view.rank)])
 
     def dim(self):
@@ -158,9 +160,11 @@ cdef class DescribedTensor(TensorBase):
 
     def item(self):
         """The one element, as a Python number."""
-        if _numel(self) != 1:
-            raise ShapeError(f"a tensor with {_numel(self)} elements is not one number")
-        return python_number(self.data, self.code)
+        cdef View view
+        read_view(self, &view)
+        if numel(&view) != 1:
+            raise ShapeError(f"a tensor with {numel(&view)} elements is not one number")
+        return python_number(view.data, view.code)
 
     def tolist(self):
         """The elements as nested lists of Python numbers; one number for rank 0."""

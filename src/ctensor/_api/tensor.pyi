@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from ctensor._api.properties import DescribedTensor
 from ctensor._api.methods import Methods
 from ctensor._api.names import Operators
+from ctensor._api.properties import DescribedTensor
 from ctensor._typing import Data, Index, Operand
 
 class Tensor(DescribedTensor, Operators, Methods):

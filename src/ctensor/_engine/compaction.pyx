@@ -1,30 +1,32 @@
 """What a mask selects, in row-major order: counted in chunks, then gathered chunk by chunk in parallel."""
 
+cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
 from ctensor._engine.copying cimport Temporaries, make_contiguous
+from ctensor._engine.vectors cimport new_vector
 from ctensor._kernels.masks cimport compact, count_true, list_true
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, itemsize
 from ctensor._runtime.layout cimport copy_layout, numel
-from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.tensor cimport allocate
-from ctensor._runtime.threads cimport run_task
+from ctensor._runtime.threads cimport Task, run_task
 
 cdef enum:
     CHUNK = 16384
 
-cdef struct Job:
-    const View* mask
-    int64_t count
-    int64_t* starts  # of each chunk in the result, and its end
-    const char* source  # NULL for positions
-    char* target
-    int size
-    int columns  # 1, or the rank for coordinates
+
+@cython.final
+cdef class Job:
+    cdef const View* mask
+    cdef int64_t count
+    cdef int64_t[::1] starts  # of each chunk in the result, and its end
+    cdef const char* source  # NULL for positions
+    cdef char* target
+    cdef int size
+    cdef int columns  # 1, or the rank for coordinates
 
 
-cdef void _count_chunks(int64_t begin, int64_t end, void* context) noexcept nogil:
-    cdef Job* job = <Job*>context
+cdef void _count_chunks(int64_t begin, int64_t end, Job job) noexcept nogil:
     cdef int64_t chunk
     for chunk in range(begin, end):
         job.starts[chunk + 1] = count_true(
@@ -53,8 +55,7 @@ cdef void _spell_out(int64_t* rows, const int64_t* positions, int64_t count, con
         rows += mask.rank
 
 
-cdef void _fill_chunks(int64_t begin, int64_t end, void* context) noexcept nogil:
-    cdef Job* job = <Job*>context
+cdef void _fill_chunks(int64_t begin, int64_t end, Job job) noexcept nogil:
     cdef int64_t chunk, first, count, room
     cdef const uint8_t* mask
     cdef char* target
@@ -74,17 +75,16 @@ cdef void _fill_chunks(int64_t begin, int64_t end, void* context) noexcept nogil
 
 cdef TensorBase _select(const View* given, const char* source, int code, bint coordinates):
     cdef View mask, result
-    cdef Job job
+    cdef Job job = Job()
     cdef Temporaries held = Temporaries()
     copy_layout(&mask, given)
     make_contiguous(&mask, BOOL, held)
     job.mask, job.count, job.source, job.size = &mask, numel(&mask), source, itemsize(code)
     job.columns = mask.rank if coordinates else 1
     cdef int64_t chunks = (job.count + CHUNK - 1) // CHUNK, chunk
-    cdef Storage starts = allocate_storage((chunks + 1) * sizeof(int64_t))
-    job.starts = <int64_t*>starts.data
+    job.starts = new_vector(chunks + 1, INT64)
     job.starts[0] = 0
-    run_task(_count_chunks, &job, chunks, min(job.count, <int64_t>CHUNK) + 1)
+    run_task(<Task>_count_chunks, <void*>job, chunks, min(job.count, <int64_t>CHUNK) + 1)
     for chunk in range(chunks):
         job.starts[chunk + 1] += job.starts[chunk]
     result.code, result.rank = code, 1 + coordinates
@@ -92,7 +92,8 @@ cdef TensorBase _select(const View* given, const char* source, int code, bint co
     cdef TensorBase selected = allocate(&result)
     job.target = result.data
     if numel(&result):
-        run_task(_fill_chunks, &job, chunks, min(job.count, <int64_t>CHUNK) * (4 + job.size * job.columns))
+        work = min(job.count, <int64_t>CHUNK) * (4 + job.size * job.columns)
+        run_task(<Task>_fill_chunks, <void*>job, chunks, work)
     return selected
 
 

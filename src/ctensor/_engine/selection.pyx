@@ -3,9 +3,10 @@
 from libc.stdint cimport INT64_MAX, int64_t
 
 from ctensor._engine.compaction cimport true_positions
-from ctensor._engine.copying cimport move_to_copy
+from ctensor._engine.copying cimport contiguous_copy, move_to_copy
 from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._engine.tiling cimport map_elements
+from ctensor._engine.vectors cimport as_vector
 from ctensor._kernels.gather cimport add_offsets, gather_block
 from ctensor._kernels.scatter cimport scatter_block
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, UINT64, Block, itemsize
@@ -41,13 +42,12 @@ cdef void _without_repeats(View* view) noexcept:
 cdef int _refuse(const View* index, const Lookup* lookup, int axis) except -1:
     """Find the first index that is out of range."""
     cdef View private
-    cdef int64_t i, position
-    cdef Temporaries held = Temporaries()
+    cdef int64_t position
     copy_layout(&private, index)
     _without_repeats(&private)
-    move_to_copy(&private, INT64, held)
-    for i in range(numel(&private)):
-        position = (<int64_t*>private.data)[i]
+    cdef const int64_t[::1] positions = as_vector(contiguous_copy(&private, INT64))
+    for i in range(positions.shape[0]):
+        position = positions[i]
         if not (-lookup.size if lookup.wraps else 0) <= position < lookup.size:
             given = position % (<object>1 << 64) if index.code == UINT64 else position
             if axis < 0:

@@ -9,6 +9,7 @@ from libc.stdint cimport int64_t
 
 from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._runtime.elements cimport FLOAT32, Block, itemsize
+from ctensor._runtime.sharing cimport load_int, store_int
 
 ctypedef void (*Loop)(char** data, Py_ssize_t* sizes, Py_ssize_t* steps, void* context) noexcept nogil
 
@@ -32,18 +33,20 @@ cdef enum:
     THREADED_BY_BLAS = 1 << 18  # multiplications in one product
 
 cdef Call FOUND[2]
+cdef int IS_FOUND[2]  # set last, for a thread that reads while another writes
 
 
 cdef int _find_loop(Call* call, int code) except -1:
-    cdef Call* found = &FOUND[code != FLOAT32]
+    cdef int which = code != FLOAT32, position
+    cdef Call* found = &FOUND[which]
     cdef UniversalFunction* function
-    cdef int position
-    if found.loop == NULL:
+    if not load_int(&IS_FOUND[which]):
         from numpy import matmul
         position = matmul.types.index("ff->f" if code == FLOAT32 else "dd->d")
         function = <UniversalFunction*>(<char*><PyObject*>matmul + sizeof(PyObject))
         found.context = function.contexts[position] if function.contexts != NULL else NULL
         found.loop = function.loops[position]
+        store_int(&IS_FOUND[which], True)
     call.loop, call.context = found.loop, found.context
     return 0
 

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int64_t
 
+from ctensor._args.numpy_names cimport required_dim
 from ctensor._args.outputs cimport accumulator_code, casts_on_the_way, code_of_result
 from ctensor._engine.copying cimport Temporaries, assign_view, contiguous_copy, move_to_copy, set_aside
 from ctensor._kernels.cast cimport convert
@@ -14,6 +15,8 @@ from ctensor._runtime.elements cimport BOOL, INT64, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_axis, copy_layout, is_contiguous, numel
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor
 from ctensor._runtime.threads cimport run_task
+
+from ctensor._runtime.wording import cast_method, function, literal
 
 cdef enum:
     STAGE_BYTES = 16384
@@ -189,35 +192,44 @@ cdef TensorBase _scan(LanesLoop loop, TensorBase input, dim, int code, out):
 
 cdef TensorBase _cumulate(TensorBase input, dim, int code, out):
     if code == BOOL:
-        raise TypeError("a running sum cannot be bool; use cumsum() with an integer dtype")
+        raise TypeError("a running sum cannot be bool; use " + function("cumsum") + " with an integer dtype")
     return _scan(cumulate_lanes, input, dim, code, out)
 
 
-def cumsum(TensorBase input not None, dim, *, dtype=None, out=None):
+def cumsum(TensorBase input not None, dim=None, *, dtype=None, out=None, axis=None):
     """The running sum along `dim`. Bools and integers add up as int64 by default."""
     cdef int code = code_of_result(dtype, out, input.code if is_float(input.code) else INT64)
+    dim = required_dim(dim, axis)
     return _cumulate(input, dim, code, out)
 
 
 def cumsum_(TensorBase input not None, dim, *, dtype=None):
     """The running sum along `dim`, in place."""
     if code_of(dtype, input.code) != input.code:
-        raise TypeError(f"cumsum_() cannot change a tensor's dtype, from {name_of(input.code)} to {dtype}")
+        raise TypeError(
+            function("cumsum_") + f" cannot change a tensor's dtype, from {name_of(input.code)} to "
+            + literal(dtype)
+        )
     return _cumulate(input, dim, input.code, input)
 
 
 cdef int _float_code(TensorBase input, dtype, str operation) except -1:
     cdef int code = code_of(dtype, input.code)
     if not is_float(code):
-        raise TypeError(f"{operation}() needs a floating-point dtype, not {name_of(code)}; use float()")
+        raise TypeError(
+            function(operation) + f" needs a floating-point dtype, not {name_of(code)}; use "
+            + cast_method("float", "float32")
+        )
     return code
 
 
-def softmax(TensorBase input not None, dim, dtype=None, *, out=None):
+def softmax(TensorBase input not None, dim=None, dtype=None, *, out=None, axis=None):
     """The exponentials, scaled to add up to 1 along `dim`."""
+    dim = required_dim(dim, axis)
     return _scan(softmax_lanes, input, dim, _float_code(input, dtype, "softmax"), out)
 
 
-def log_softmax(TensorBase input not None, dim, dtype=None, *, out=None):
+def log_softmax(TensorBase input not None, dim=None, dtype=None, *, out=None, axis=None):
     """The logarithm of `softmax`, accurate even where that is zero."""
+    dim = required_dim(dim, axis)
     return _scan(log_softmax_lanes, input, dim, _float_code(input, dtype, "log_softmax"), out)

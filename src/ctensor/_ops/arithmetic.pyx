@@ -15,7 +15,8 @@ from ctensor._runtime.elements cimport BOOL, FLOAT16, FLOAT32, FLOAT64, is_float
 from ctensor._runtime.layout cimport as_integer
 from ctensor._runtime.tensor cimport TensorBase
 
-from ctensor._runtime.wording import function_name, literal, parameter
+from ctensor._args.choices import check_choice
+from ctensor._runtime.wording import function_name, literal
 
 
 cdef TensorBase _add_multiple(int operation, object input, object other, object alpha, object out):
@@ -44,10 +45,7 @@ cdef int _division_for(object rounding_mode) except -1:
     if rounding_mode is None:
         return op.DIVIDE
     if rounding_mode not in ("floor", "trunc"):
-        raise ValueError(
-            parameter("rounding_mode") + " must be " + literal(None) + ", " + literal("floor") + " or "
-            + literal("trunc") + ", not " + literal(rounding_mode)
-        )
+        check_choice(rounding_mode, "rounding_mode", (None, "floor", "trunc"))
     return op.FLOOR_DIVIDE if rounding_mode == "floor" else op.TRUNC_DIVIDE
 
 

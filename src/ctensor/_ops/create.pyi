@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import DeviceLike, Number, Tensor, dtype
+from ctensor._typing import Data, DeviceLike, Number, Tensor, dtype
 
 @overload
 def empty(
@@ -139,6 +139,14 @@ def new_ones(
 def new_ones(
     input: Tensor,
     *sizes: int,
+    dtype: dtype | None = None,
+    device: DeviceLike | None = None,
+    requires_grad: bool = False,
+) -> Tensor: ...
+def new_tensor(
+    input: Tensor,
+    data: Data,
+    *,
     dtype: dtype | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,

@@ -7,6 +7,7 @@ from libc.stdint cimport int64_t
 from ctensor._engine.copying cimport deliver, fill_elements, fill_scalar
 from ctensor._engine.scalars cimport Scalar, python_number, require_scalar, store_scalar
 from ctensor._kernels.arange cimport Ramp, write_ramp
+from ctensor._pack.sources cimport pack
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, UINT8, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_integer, listed, read_sizes
@@ -16,6 +17,7 @@ from ctensor._runtime.tensor cimport (
 from ctensor._runtime.threads cimport run_task
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function_name, literal, parameter
 
 
 cdef int _code(object dtype, object out, int default) except -1:
@@ -64,7 +66,7 @@ cdef TensorBase _like(TensorBase input, object value, object dtype, object devic
 
 cdef object _given(object fill_value):
     if fill_value is None:
-        raise TypeError("fill_value must be a number, not None")
+        raise TypeError(parameter("fill_value") + " must be a number, not " + literal(None))
     return fill_value
 
 
@@ -137,6 +139,11 @@ def new_full(
     return _new(size, _given(fill_value), code_of(dtype, input.code), device, requires_grad)
 
 
+def new_tensor(TensorBase input not None, data, *, dtype=None, device=None, bint requires_grad=False):
+    """A copy of `data`, of this tensor's dtype."""
+    return with_options(pack(data, code_of(dtype, input.code)), device, requires_grad)
+
+
 def eye(n, m=None, *, dtype=None, device=None, bint requires_grad=False, out=None):
     """An `n` by `m` matrix with ones on its diagonal and zeros elsewhere."""
     cdef View diagonal
@@ -177,12 +184,12 @@ def arange(start=None, end=None, step=1, *, dtype=None, device=None, bint requir
     cdef bint whole = not (isinstance(start, float) or isinstance(end, float) or isinstance(step, float))
     cdef int code = _code(dtype, out, INT64 if whole else FLOAT32)
     if code == BOOL:
-        raise TypeError("arange cannot count in bool")
+        raise TypeError(function_name("arange") + " cannot count in bool")
     if code == INT64 and not whole and isfinite(start) and isfinite(end) and isfinite(step):
         start, end, step, whole = int(start), int(end), int(step), True
     cdef bint arrives = (step > 0 and end >= start) or (step < 0 and end <= start)
     if not (arrives and isfinite(start) and isfinite(end)):
-        raise ShapeError(f"arange cannot go from {start} to {end} in steps of {step}")
+        raise ShapeError(function_name("arange") + f" cannot go from {start} to {end} in steps of {step}")
     if whole:
         count = -((start - end) // step)
     else:
@@ -204,7 +211,7 @@ def linspace(start, end, steps, *, dtype=None, device=None, bint requires_grad=F
     if count < 0:
         raise ShapeError(f"steps must not be negative, but it is {count}")
     if code == BOOL and count > 1:
-        raise TypeError("linspace cannot count in bool")
+        raise TypeError(function_name("linspace") + " cannot count in bool")
     start, end = _plain(start, "start"), _plain(end, "end")
     ramp.start, ramp.end = (start, end) if is_float(code) or count < 2 else (int(start), int(end))
     ramp.step = (ramp.end - ramp.start) / (count - 1) if count > 1 else 0

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ctensor._runtime.tensor import TensorBase
 from ctensor._ops import arithmetic, matmul, pointwise, reduce
+from ctensor._runtime.tensor import TensorBase
+from ctensor._runtime.wording import function_name, literal, type_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,9 +41,11 @@ def normalize(
 ) -> Tensor:
     """Divides `input` by its `p`-norm along `dim`, or by `eps` where the norm is smaller."""
     if not isinstance(input, TensorBase):
-        raise TypeError(f"input must be a tensor, not {type(input).__name__}")
+        raise TypeError("input must be a tensor, not " + type_of(input))
     if not input.is_floating_point():
-        raise TypeError(f"normalize needs a floating-point tensor, not {input.dtype}")
+        raise TypeError(
+            function_name("normalize") + " needs a floating-point tensor, not " + literal(input.dtype)
+        )
     values = input.float() if input.itemsize == 2 else input  # squares overflow 16 bits early
     norm = arithmetic.clamp_(_norm(values, float(p), dim), min=eps)
     if out is None and values is not input:

@@ -17,7 +17,9 @@ from ctensor._runtime.layout cimport (
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of, writable_view
 
+from ctensor._args.choices import check_choice
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function_name, parameter
 
 
 cdef TensorBase _as_index(object given):
@@ -277,9 +279,9 @@ cdef TensorBase _scatter(TensorBase input, object dim, object index, object sour
 def scatter_(TensorBase input not None, dim, index, src=None, *, value=None, reduce=None):
     """The inverse of `gather`: write `src`, a tensor or a number, at `index` along `dim`."""
     if (src is None) == (value is None):
-        raise TypeError("scatter takes either src or value")
-    if reduce not in (None, "add", "multiply"):
-        raise ValueError(f"reduce must be 'add', 'multiply' or None, not {reduce!r}")
+        raise TypeError(function_name("scatter") + " takes either src or value")
+    if reduce is not None:
+        check_choice(reduce, "reduce", ("add", "multiply", None))
     combine = REPLACE if reduce is None else ADD if reduce == "add" else MULTIPLY
     return _scatter(input, dim, index, value if src is None else src, combine)
 
@@ -330,7 +332,9 @@ def one_hot(TensorBase tensor not None, num_classes=-1):
     if not is_integer(classes.code):
         raise TypeError(f"classes must be integers, not {name_of(classes.code)}")
     if count < 1 and numel(&classes) == 0:
-        raise ShapeError("an empty tensor does not tell the number of classes; pass num_classes")
+        raise ShapeError(
+            "an empty tensor does not tell the number of classes; pass " + parameter("num_classes")
+        )
     if count == -1:
         count = max(to_tensor(tensor, INT64).max().item() + 1, 0)
     insert_axis(&classes, classes.rank, 1, 0)

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int64_t
 
+from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.shapes cimport narrow_axis
 from ctensor._engine.copying cimport copy_elements, deliver
 from ctensor._exchange.buffers cimport is_ndarray
@@ -20,6 +21,7 @@ from ctensor._runtime.threads cimport run_task
 
 from ctensor._pack.sources import values_and_offsets
 from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._runtime.wording import function, message_of, type_of
 
 cdef enum Style:
     CAT
@@ -123,7 +125,7 @@ cdef void _copy_range(int64_t begin, int64_t end, void* context) noexcept nogil:
 cdef list _as_tensors(object sources):
     if type(sources) is not list and type(sources) is not tuple:
         if isinstance(sources, (str, bytes)) or not hasattr(sources, "__iter__"):
-            raise TypeError(f"tensors must be a sequence, not {type(sources).__name__}")
+            raise TypeError("tensors must be a sequence, not " + type_of(sources))
         if isinstance(sources, TensorBase) and not has_room(min(len(sources), 1 << 50) * ITEM_BYTES):
             raise MemoryError(f"there is no room for {len(sources)} pieces")
     cdef list tensors = list(sources)
@@ -135,7 +137,7 @@ cdef list _as_tensors(object sources):
             try:
                 tensors[position] = to_tensor(tensors[position], NO_CODE)
             except (TypeError, ShapeError) as error:
-                raise type(error)(f"in tensors[{position}]: {error}") from None
+                raise type(error)(f"in tensors[{position}]: " + message_of(error)) from None
     return tensors
 
 
@@ -164,10 +166,10 @@ cdef inline bint _matches(const View* view, const View* model, int free_axis) no
 cdef int _misfit(
     const View* view, Py_ssize_t position, const View* model, Py_ssize_t model_position, int free_axis
 ) except -1:
-    advice = "use batch() to pad" if free_axis < 0 else f"only axis {free_axis} may differ"
+    advice = "use " + function("batch") + " to pad" if free_axis < 0 else f"only axis {free_axis} may differ"
     raise ShapeError(
         f"tensors[{position}] has shape {shape_of(view)}, "
-        f"but tensors[{model_position}] has shape {shape_of(model)}; {advice}"
+        f"but tensors[{model_position}] has shape {shape_of(model)}; " + advice
     )
 
 
@@ -202,7 +204,7 @@ cdef int _lay_out(list tensors, Style style, object dim, View* result, Join* joi
         if not _is_ignored(&model, style):
             break
     if style == CAT and model.rank == 0:
-        raise ShapeError(f"tensors[{model_position}] has no axis to join on; use stack()")
+        raise ShapeError(f"tensors[{model_position}] has no axis to join on; use " + function("stack"))
     cdef int axis = 0 if _is_ignored(&model, style) else as_axis(dim, model.rank + (style == STACK))
     cdef int free_axis = -1 if style == STACK else axis, earlier, later
     cdef int64_t outer = 1, inner = 1, start = 0, length = 1, end
@@ -297,8 +299,9 @@ cdef bint _suits_packer(object sources, object dim) except -1:
     return adapter_for(sources) is not None
 
 
-def cat(tensors, dim=0, *, out=None):
+def cat(tensors, dim=0, *, out=None, axis=None):
     """Joins tensors, or any data that `tensor` takes, along an axis that they have."""
+    dim = dim_or_axis(dim, axis, 0)
     if _suits_packer(tensors, dim):
         try:
             return deliver(values_and_offsets(tensors, None)[0], out)
@@ -307,8 +310,9 @@ def cat(tensors, dim=0, *, out=None):
     return _join(_as_tensors(tensors), CAT, dim, out)
 
 
-def stack(tensors, dim=0, *, out=None):
+def stack(tensors, dim=0, *, out=None, axis=None):
     """Joins tensors of one shape, or any data that `tensor` takes, along a new axis."""
+    dim = dim_or_axis(dim, axis, 0)
     if _suits_packer(tensors, dim):
         return deliver(pack(tensors, NO_CODE), out)
     return _join(_as_tensors(tensors), STACK, dim, out)

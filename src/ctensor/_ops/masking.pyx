@@ -22,6 +22,7 @@ from ctensor._runtime.layout cimport (
 from ctensor._runtime.tensor cimport TensorBase, read_view, writable_view
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import literal, setting
 
 
 cdef int _read_mask(object given, View* view, Temporaries held) except -1:
@@ -136,7 +137,7 @@ def where(condition, input=None, other=None, *, out=None):
     read_operand(input, &operands[2], "input", held)
     _read_mask(to_tensor(mask, BOOL) if mask.code == UINT8 else mask, &operands[1].view, held)
     if isinstance(out, TensorBase) and (<TensorBase>out).code != code:
-        raise TypeError(f"the result is {name_of(code)}, but out is {out.dtype}")
+        raise TypeError(f"the result is {name_of(code)}, but out is " + literal(out.dtype))
     return _chosen(operands, code, out)
 
 
@@ -196,7 +197,7 @@ def nonzero(TensorBase input not None, *, bint as_tuple=False, out=None):
     if not as_tuple:
         return deliver(argwhere(input), out)
     if out is not None:
-        raise TypeError("out cannot take the several results of as_tuple=True")
+        raise TypeError("out cannot take the several results of " + setting("as_tuple", True))
     read_view(input, &view)
     if view.rank == 0:
         insert_axis(&view, 0, 1, 0)

@@ -20,6 +20,7 @@ from ctensor._runtime.layout cimport (
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function_name
 
 cdef enum:
     ANY_RANK = -1
@@ -39,7 +40,10 @@ cdef int _read_factor(str name, TensorBase tensor, View* view, int rank, str pos
     read_view(tensor, view)
     if view.rank == 0 or (rank != ANY_RANK and view.rank != rank):
         wanted = "1 or more" if rank == ANY_RANK else rank
-        raise ShapeError(f"{name} needs a {position} factor of rank {wanted}, not of shape {shape_of(view)}")
+        raise ShapeError(
+            function_name(name)
+            + f" needs a {position} factor of rank {wanted}, not of shape {shape_of(view)}"
+        )
     return 0
 
 
@@ -53,12 +57,13 @@ cdef int _read_factors(
     _read_factor(name, second, right, second_rank, "second")
     require_same_dtype(name, left.code, right.code)
     if left.code == BOOL or is_wide_unsigned(left.code):
-        raise TypeError(f"{name} does not take {name_of(left.code)}; cast it first")
+        raise TypeError(function_name(name) + f" does not take {name_of(left.code)}; cast it first")
     cdef int64_t inner = left.sizes[left.rank - 1], other_inner = right.sizes[max(right.rank - 2, 0)]
     if inner != other_inner or (first_rank == 3 and left.sizes[0] != right.sizes[0]):
         sizes = "batch sizes" if inner == other_inner else f"inner sizes {inner} and {other_inner}"
         raise ShapeError(
-            f"{name} cannot multiply shapes {shape_of(left)} and {shape_of(right)}: the {sizes} differ"
+            function_name(name)
+            + f" cannot multiply shapes {shape_of(left)} and {shape_of(right)}: the {sizes} differ"
         )
     cdef bint has_rows = left.rank > 1, has_columns = right.rank > 1
     if not has_rows:

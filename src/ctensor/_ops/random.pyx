@@ -1,22 +1,25 @@
 """Random tensors."""
 
+from libc.math cimport isfinite
 from libc.stdint cimport int64_t, uint64_t
 
 from ctensor._args.shapes cimport spread_or_listed
-from ctensor._engine.copying cimport contiguous_copy, deliver
+from ctensor._engine.copying cimport contiguous_as, contiguous_copy, deliver
 from ctensor._engine.scalars cimport integer_limits
 from ctensor._kernels.random cimport (
     Draw, draw_integers, draw_normal, draw_permutation, draw_uniform, significant_bits,
 )
 from ctensor._ops._generator cimport default_generator, run_draw, stream_of
-from ctensor._runtime.dtypes cimport code_of, name_of
+from ctensor._runtime.dtypes cimport code_of, name_of, promote
 from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float
 from ctensor._runtime.layout cimport View, as_integer, numel, read_sizes
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, require_tensor, with_options
 from ctensor._runtime.threads cimport Task
 
 from ctensor._exchange.buffers import to_numpy
+from ctensor._ops.views import broadcast_tensors
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function_name
 
 cdef object ABSENT = object()
 
@@ -34,11 +37,14 @@ cdef TensorBase _drawn(View* view, Task task, object generator, int64_t low=0, u
     return result
 
 
+cdef int _require_float(str name, int code) except -1:
+    if not is_float(code):
+        raise TypeError(function_name(name) + f" needs a floating-point dtype, not {name_of(code)}")
+    return 0
+
+
 cdef TensorBase _random_floats(View* view, bint normal, object generator):
-    if not is_float(view.code):
-        raise TypeError(
-            f"{'randn' if normal else 'rand'} needs a floating-point dtype, not {name_of(view.code)}"
-        )
+    _require_float("randn" if normal else "rand", view.code)
     if not normal:
         return _drawn(view, draw_uniform, generator)
     if view.code != FLOAT64:
@@ -138,3 +144,63 @@ def randperm(n, *, generator=None, dtype=None, device=None, bint requires_grad=F
     if code != INT64:
         result = contiguous_copy(&view, code)
     return deliver(with_options(result, device, requires_grad), out)
+
+
+cdef TensorBase _standard(str name, object size, int code, bint normal, object generator):
+    """Numbers to be scaled and rounded to `code` once: float32 for 16-bit floats."""
+    _require_float(name, code)
+    return _floats_of_size(tuple(size), (), promote(code, FLOAT32), normal, generator)
+
+
+cdef bint _everywhere(object truths) except -1:
+    return truths.all() if isinstance(truths, TensorBase) else truths
+
+
+cdef TensorBase _normal(object mean, object std, object size, int code, object generator):
+    if not _everywhere(std >= 0):
+        raise ShapeError("std must be at least 0")
+    return contiguous_as(_standard("normal", size, code, True, generator).mul_(std).add_(mean), code)
+
+
+def normal(mean, std=1.0, size=None, *, generator=None, dtype=None, device=None, out=None):
+    """Normally distributed random numbers. Tensors for `mean` and `std` broadcast; numbers need `size`."""
+    cdef int code = FLOAT32
+    tensors = [each for each in (mean, std) if isinstance(each, TensorBase)]
+    if bool(tensors) == (size is not None):
+        raise TypeError("give either a size, or a tensor for mean or std")
+    if tensors:
+        size, code = broadcast_tensors(*tensors)[0].shape, (<TensorBase>tensors[0]).code
+    cdef TensorBase result = _normal(mean, std, size, _code(dtype, out, code), generator)
+    return deliver(with_options(result, device, False), out)
+
+
+def normal_(TensorBase input not None, double mean=0.0, double std=1.0, *, generator=None):
+    """Fills the tensor with random numbers from a normal distribution."""
+    return deliver(_normal(mean, std, input.shape, input.code, generator), input)
+
+
+def uniform_(TensorBase input not None, double from_=0.0, double to=1.0, *, generator=None):
+    """Fills the tensor with random numbers, uniform between two bounds, without the upper one."""
+    if not (from_ <= to and isfinite(to - from_)):
+        raise ShapeError(f"cannot draw uniformly from {from_} up to {to}")
+    drawn = _standard("uniform_", input.shape, input.code, False, generator)
+    low, high, width = input.new_full((), from_), input.new_full((), to), drawn.new_full((), to - from_)
+    drawn = contiguous_as(drawn.mul_(width).add_(from_), input.code)
+    return deliver(drawn.where(drawn < high, low), input)  # rounding may have reached the upper bound
+
+
+cdef TensorBase _trials(TensorBase input, object p, object generator):
+    if not (_everywhere(p >= 0) and _everywhere(p <= 1)):
+        raise ShapeError("a probability must be from 0 to 1")
+    cdef int code = (<TensorBase>p).code if isinstance(p, TensorBase) else FLOAT64
+    return contiguous_as(_standard("bernoulli", input.shape, code, False, generator) < p, input.code)
+
+
+def bernoulli(TensorBase input not None, p=None, *, generator=None, out=None):
+    """Random ones and zeros. The probability of a one is `p`, or else the element of `input`."""
+    return deliver(_trials(input, input if p is None else float(p), generator), out)
+
+
+def bernoulli_(TensorBase input not None, p=0.5, *, generator=None):
+    """Fills the tensor with random ones and zeros. The probability of a one is `p`, which broadcasts."""
+    return input.copy_(_trials(input, p, generator))

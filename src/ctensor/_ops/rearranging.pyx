@@ -13,7 +13,11 @@ from ctensor._runtime.layout cimport (
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, allocate_like, read_view
 
+from ctensor._args.choices import check_choice
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function
+
+cdef tuple MODES = ("constant", "reflect", "replicate", "circular")
 
 # `length` positions of the result, taken from the source at `start`, `start + step` and so on.
 cdef struct Run:
@@ -123,7 +127,9 @@ def roll(TensorBase input not None, shifts, dims=None):
     shifts, dims = as_sequence(shifts), () if dims is None else as_sequence(dims)
     cdef bint flat = len(dims) == 0
     if len(shifts) != max(len(dims), 1):
-        raise ShapeError(f"roll() needs one shift for each of dims {dims}, or just one, not {len(shifts)}")
+        raise ShapeError(
+            function("roll") + f" needs one shift for each of dims {dims}, or just one, not {len(shifts)}"
+        )
     read_view(input, &source)
     if source.rank == 0 and not flat:
         raise IndexError("a tensor of rank 0 has no axis to roll")
@@ -271,8 +277,8 @@ def pad(TensorBase input not None, pad, str mode not None="constant", value=None
     """
     cdef View source, result
     cdef Margins margins
-    if mode not in ("constant", "reflect", "replicate", "circular"):
-        raise ValueError(f"mode must be 'constant', 'reflect', 'replicate' or 'circular', not {mode!r}")
+    if mode not in MODES:
+        check_choice(mode, "mode", MODES)
     read_view(input, &source)
     _read_margins(tuple(pad), &source, &margins, &result)
     if mode == "constant":

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import Dims, Number, Tensor, dtype
 from ctensor._args.values_indices import ValuesIndices
+from ctensor._typing import Dims, Number, Tensor, dtype
 
 def sum(
     input: Tensor,
@@ -11,6 +11,8 @@ def sum(
     *,
     dtype: dtype | None = None,
     out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def mean(
     input: Tensor,
@@ -19,6 +21,8 @@ def mean(
     *,
     dtype: dtype | None = None,
     out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def prod(
     input: Tensor,
@@ -27,6 +31,8 @@ def prod(
     *,
     dtype: dtype | None = None,
     out: Tensor | None = None,
+    axis: int | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 @overload
 def var(
@@ -36,10 +42,19 @@ def var(
     correction: Number | None = None,
     keepdim: bool = False,
     out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 @overload
 def var(
-    input: Tensor, dim: Dims | None, unbiased: bool, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None,
+    unbiased: bool,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 @overload
 def std(
@@ -49,36 +64,102 @@ def std(
     correction: Number | None = None,
     keepdim: bool = False,
     out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 @overload
 def std(
-    input: Tensor, dim: Dims | None, unbiased: bool, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None,
+    unbiased: bool,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
-def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False, *, out: Tensor | None = None) -> Tensor: ...
-def count_nonzero(input: Tensor, dim: Dims | None = None) -> Tensor: ...
+@overload
+def logsumexp(
+    input: Tensor, dim: Dims, keepdim: bool = False, *, out: Tensor | None = None, keepdims: bool = False
+) -> Tensor: ...
+@overload
+def logsumexp(
+    input: Tensor, *, keepdim: bool = False, out: Tensor | None = None, axis: Dims, keepdims: bool = False
+) -> Tensor: ...
+def count_nonzero(input: Tensor, dim: Dims | None = None, *, axis: Dims | None = None) -> Tensor: ...
 def any(
-    input: Tensor, dim: Dims | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def all(
-    input: Tensor, dim: Dims | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def amax(
-    input: Tensor, dim: Dims | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def amin(
-    input: Tensor, dim: Dims | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def argmax(
-    input: Tensor, dim: int | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: int | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 def argmin(
-    input: Tensor, dim: int | None = None, keepdim: bool = False, *, out: Tensor | None = None
+    input: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    out: Tensor | None = None,
+    axis: int | None = None,
+    keepdims: bool = False,
 ) -> Tensor: ...
 @overload
 def max(input: Tensor, *, out: Tensor | None = None) -> Tensor: ...
 @overload
 def max(
-    input: Tensor, dim: int, keepdim: bool = False, *, out: Sequence[Tensor] | None = None
+    input: Tensor,
+    dim: int,
+    keepdim: bool = False,
+    *,
+    out: Sequence[Tensor] | None = None,
+    keepdims: bool = False,
+) -> ValuesIndices: ...
+@overload
+def max(
+    input: Tensor,
+    *,
+    keepdim: bool = False,
+    out: Sequence[Tensor] | None = None,
+    axis: int,
+    keepdims: bool = False,
 ) -> ValuesIndices: ...
 @overload
 def max(input: Tensor, other: Tensor, /, *, out: Tensor | None = None) -> Tensor: ...
@@ -86,7 +167,21 @@ def max(input: Tensor, other: Tensor, /, *, out: Tensor | None = None) -> Tensor
 def min(input: Tensor, *, out: Tensor | None = None) -> Tensor: ...
 @overload
 def min(
-    input: Tensor, dim: int, keepdim: bool = False, *, out: Sequence[Tensor] | None = None
+    input: Tensor,
+    dim: int,
+    keepdim: bool = False,
+    *,
+    out: Sequence[Tensor] | None = None,
+    keepdims: bool = False,
+) -> ValuesIndices: ...
+@overload
+def min(
+    input: Tensor,
+    *,
+    keepdim: bool = False,
+    out: Sequence[Tensor] | None = None,
+    axis: int,
+    keepdims: bool = False,
 ) -> ValuesIndices: ...
 @overload
 def min(input: Tensor, other: Tensor, /, *, out: Tensor | None = None) -> Tensor: ...

@@ -3,6 +3,7 @@
 from libc.math cimport INFINITY, NAN
 from libc.stdint cimport int64_t
 
+from ctensor._args.numpy_names cimport dim_or_axis, required_dim
 from ctensor._args.outputs cimport (
     accumulator_code, casts_on_the_way, code_of_result, deliver_indices, deliver_pair,
 )
@@ -16,13 +17,14 @@ from ctensor._kernels.products cimport product_reducer
 from ctensor._kernels.reducer cimport Reducer
 from ctensor._kernels.sums cimport sum_reducer
 from ctensor._kernels.variances cimport variance_reducer
-from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.dtypes cimport dtype_of, name_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT8, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_axis, axis_set, numel, set_contiguous_strides, shape_of
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 
 from ctensor._ops.pointwise import maximum, minimum, mul_
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import cast_method, function, setting
 
 cdef enum:
     ALL_AXES = -1
@@ -125,38 +127,53 @@ cdef inline int _term_code(int stored, int asked) noexcept:
     return stored if stored == BOOL or stored == UINT8 else INT64
 
 
-def sum(TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None):
+def sum(
+    TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None, axis=None,
+    bint keepdims=False,
+):
     """The sum over `dim`, or of all elements. Bools and integers add up as int64 by default."""
     cdef Reduction job
     cdef int code = code_of_result(dtype, out, _widened(input.code))
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     _read(&job, input, dim, keepdim)
     cdef int64_t repeats = _drop_repeats(&job) if code == accumulator_code(code) else 1
     total = _run_as(&job, sum_reducer(_term_code(job.source.code, code), job.length, 1), code, 0)
     return deliver(total if repeats == 1 else mul_(total, repeats), out)
 
 
-def mean(TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None):
+def mean(
+    TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None, axis=None,
+    bint keepdims=False,
+):
     """The mean over `dim`, or of all elements. Bools and integers need a floating-point `dtype`."""
     cdef Reduction job
     cdef int code = code_of_result(dtype, out, input.code)
-    _require_float(code, "mean", "give dtype=ctensor.float32")
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
+    _require_float(code, "mean", True)
     _read(&job, input, dim, keepdim)
     _drop_repeats(&job)
     return deliver(_run_as(&job, sum_reducer(code, job.length, job.length), code, NAN), out)
 
 
-def prod(TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None):
+def prod(
+    TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None, axis=None,
+    bint keepdims=False,
+):
     """The product over `dim`, or of all elements. Bools and integers multiply as int64 by default."""
     cdef Reduction job
     cdef int code = code_of_result(dtype, out, _widened(input.code))
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     _read_with_one_dim(&job, input, dim, keepdim)
     return deliver(_run_as(&job, product_reducer(accumulator_code(code)), code, 1), out)
 
 
-cdef int _require_float(int code, str operation, str way_out) except -1:
-    if not is_float(code):
-        raise TypeError(f"{operation}() needs a floating-point dtype, not {name_of(code)}; {way_out}")
-    return 0
+cdef int _require_float(int code, str operation, bint takes_dtype) except -1:
+    if is_float(code):
+        return 0
+    way_out = "call " + cast_method("float", "float32") + " first"
+    if takes_dtype:
+        way_out = "give " + setting("dtype", dtype_of(FLOAT32))
+    raise TypeError(function(operation) + f" needs a floating-point dtype, not {name_of(code)}; " + way_out)
 
 
 cdef TensorBase _spread(TensorBase input, dim, bint unbiased, bint keepdim, correction, bint root):
@@ -171,32 +188,44 @@ cdef TensorBase _spread(TensorBase input, dim, bint unbiased, bint keepdim, corr
         require_scalar(correction, &given, "correction")
         lost = as_double(&given)
     _read(&job, input, dim, keepdim)
-    _require_float(job.source.code, "std" if root else "var", "call float() first")
+    _require_float(job.source.code, "std" if root else "var", False)
     cdef double divisor = job.length - lost if job.length > lost else 0
     return _run(&job, variance_reducer(divisor, root), job.source.code, NAN)
 
 
-def var(TensorBase input not None, dim=None, unbiased=True, keepdim=False, *, correction=None, out=None):
+def var(
+    TensorBase input not None, dim=None, unbiased=True, keepdim=False, *, correction=None, out=None,
+    axis=None, bint keepdims=False,
+):
     """The variance over `dim`, or of all elements. It divides by the count less `correction` (or 1)."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_spread(input, dim, unbiased, keepdim, correction, False), out)
 
 
-def std(TensorBase input not None, dim=None, unbiased=True, keepdim=False, *, correction=None, out=None):
+def std(
+    TensorBase input not None, dim=None, unbiased=True, keepdim=False, *, correction=None, out=None,
+    axis=None, bint keepdims=False,
+):
     """The standard deviation over `dim`, or of all elements: the square root of `var`."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_spread(input, dim, unbiased, keepdim, correction, True), out)
 
 
-def logsumexp(TensorBase input not None, dim, bint keepdim=False, *, out=None):
+def logsumexp(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
     """The logarithm of the sum of the exponentials over `dim`, without overflow."""
     cdef Reduction job
+    dim, keepdim = required_dim(dim, axis), keepdim or keepdims
     _read(&job, input, dim, keepdim)
     cdef int code = job.source.code if is_float(job.source.code) else FLOAT32
     return deliver(_run(&job, logsumexp_reducer(accumulator_code(code)), code, -INFINITY), out)
 
 
-def count_nonzero(TensorBase input not None, dim=None):
+def count_nonzero(TensorBase input not None, dim=None, *, axis=None):
     """How many elements are not zero, over `dim` or in all."""
     cdef Reduction job
+    dim = dim_or_axis(dim, axis, None)
     _read(&job, input, dim, False)
     return _run(&job, sum_reducer(BOOL, job.length, 1), INT64, 0)
 
@@ -211,13 +240,15 @@ cdef TensorBase _truth(TensorBase input, dim, bint keepdim, bint highest):
     return _run(&job, reducer, reducer.values_code, not highest)
 
 
-def any(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def any(TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False):
     """Whether some element is not zero, over `dim` or in all. The result is bool, or uint8 for uint8."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_truth(input, dim, keepdim, True), out)
 
 
-def all(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def all(TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False):
     """Whether no element is zero, over `dim` or in all. The result is bool, or uint8 for uint8."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_truth(input, dim, keepdim, False), out)
 
 
@@ -240,13 +271,19 @@ cdef TensorBase _extreme(TensorBase input, dim, bint keepdim, bint highest):
     return _run_as(&job, extreme_reducer(job.source.code, highest, False), job.source.code, 0)
 
 
-def amax(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def amax(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
     """The highest value over `dim`, or of all elements; NaN if there is one."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_extreme(input, dim, keepdim, True), out)
 
 
-def amin(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def amin(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
     """The lowest value over `dim`, or of all elements; NaN if there is one."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return deliver(_extreme(input, dim, keepdim, False), out)
 
 
@@ -287,7 +324,8 @@ cdef object _locate(TensorBase input, dim, bint keepdim, bint highest, bint with
     _read_with_one_dim(&job, input, dim, keepdim)
     _require_elements(&job, dim, highest)
     if job.source.code == BOOL and not with_values:
-        raise TypeError(f"arg{'max' if highest else 'min'}() does not take bool; call byte() first")
+        name = function("argmax" if highest else "argmin")
+        raise TypeError(name + " does not take bool; call " + cast_method("byte", "uint8") + " first")
     cdef Reducer reducer = extreme_reducer(job.source.code, highest, True)
     cdef TensorBase found = _allocate(&job, job.source.code, &values) if with_values else None
     cdef TensorBase positions = _allocate(&job, INT64, &indices)
@@ -302,17 +340,27 @@ cdef object _locate(TensorBase input, dim, bint keepdim, bint highest, bint with
     return deliver_pair(found, positions, out) if with_values else deliver_indices(positions, out)
 
 
-def argmax(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def argmax(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
     """The index of the first highest value along `dim`, or in the flattened tensor. NaN counts as highest."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return _locate(input, dim, keepdim, True, False, out)
 
 
-def argmin(TensorBase input not None, dim=None, bint keepdim=False, *, out=None):
+def argmin(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
     """The index of the first lowest value along `dim`, or in the flattened tensor. NaN counts as lowest."""
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
     return _locate(input, dim, keepdim, False, False, out)
 
 
-def _max_or_min(TensorBase input, bint highest, /, dim=None, keepdim=None, *, other=None, out=None):
+def _max_or_min(
+    TensorBase input, bint highest, /, dim=None, keepdim=None, *, other=None, out=None, axis=None,
+    keepdims=None,
+):
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdims or keepdim
     if isinstance(dim, TensorBase) and other is None:
         dim, other = None, dim
     if dim is None and keepdim is not None:

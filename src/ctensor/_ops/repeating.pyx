@@ -1,25 +1,23 @@
 """Copies that repeat a whole tensor or each of its positions."""
 
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
 from ctensor._args.shapes cimport spread_or_listed
 from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous, move_to_copy
 from ctensor._kernels.cast cimport convert
-from ctensor._kernels.move cimport copy_bytes
+from ctensor._kernels.repeats cimport repeat_items
 from ctensor._ops._narrow_rows cimport copy_rearranged, has_scattered_rows
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows, word_t
+from ctensor._runtime.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, copy_layout, insert_axis, numel, read_sizes, shape_of,
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
-from ctensor._runtime.threads cimport run_task
 
+from ctensor._ops.create import arange
 from ctensor._runtime.errors import ShapeError
-
-cdef enum:
-    SHORT_RUN = 8
+from ctensor._runtime.wording import parameter
 
 
 cdef inline int _add_axis(
@@ -91,110 +89,41 @@ def tile(TensorBase input not None, dims=(), *rest):
     return _tiled(input, spread_or_listed(dims, rest), True)
 
 
-# Source and target are contiguous. Item i of each source row fills a target row up to `ends[i]`.
-cdef struct Spread:
-    char* target
-    const char* source
-    const int64_t* ends
-    int64_t count
-    int64_t item_bytes
-
-
-cdef inline void _spread_words(
-    word_t* target, const word_t* source, const int64_t* ends, int64_t item, int64_t position, int64_t stop
-) noexcept nogil:
-    """Writes past the end of a run where the next overwrites it, as short runs defeat branch prediction."""
-    cdef int64_t end, i
-    cdef word_t value
-    while position < stop:
-        value, end = source[item], min(ends[item], stop)
-        if end + SHORT_RUN <= stop:
-            while True:
-                for i in range(SHORT_RUN):
-                    target[position + i] = value
-                position += SHORT_RUN
-                if position >= end:
-                    break
-        else:
-            for i in range(position, end):
-                target[i] = value
-        position, item = end, item + 1
-
-
-cdef void _spread_row(const Spread* spread, int64_t row, int64_t position, int64_t stop) noexcept nogil:
-    cdef int64_t size = spread.item_bytes, item = 0, high = spread.count, middle, i
-    cdef char* target = spread.target + row * spread.ends[spread.count - 1] * size
-    cdef const char* source = spread.source + row * spread.count * size
-    cdef bint aligned = (<size_t>source | <size_t>target) & (size - 1) == 0
-    while item < high and position:
-        middle = (item + high) // 2
-        if spread.ends[middle] <= position:
-            item = middle + 1
-        else:
-            high = middle
-    if size == 1:
-        _spread_words(<uint8_t*>target, <const uint8_t*>source, spread.ends, item, position, stop)
-    elif size == 2 and aligned:
-        _spread_words(<uint16_t*>target, <const uint16_t*>source, spread.ends, item, position, stop)
-    elif size == 4 and aligned:
-        _spread_words(<uint32_t*>target, <const uint32_t*>source, spread.ends, item, position, stop)
-    elif size == 8 and aligned:
-        _spread_words(<uint64_t*>target, <const uint64_t*>source, spread.ends, item, position, stop)
-    else:
-        for i in range(position, stop):
-            while spread.ends[item] <= i:
-                item += 1
-            copy_bytes(target + i * size, source + item * size, size)
-
-
-cdef void _spread_range(int64_t begin, int64_t end, void* context) noexcept nogil:
-    cdef const Spread* spread = <const Spread*>context
-    cdef int64_t width = spread.ends[spread.count - 1], row = begin // width
-    while row * width < end:
-        _spread_row(spread, row, max(begin - row * width, 0), min(end - row * width, width))
-        row += 1
-
-
-cdef int _running_totals(View* counts, Temporaries held) except -1:
-    """Point the view at a private int64 copy, in which each count is added to those before it."""
-    move_to_copy(counts, INT64, held)
-    cdef int64_t* ends = <int64_t*>counts.data
+cdef int64_t _add_up(int64_t[::1] counts) except -1:
+    """Add each count to those before it, and return the total."""
     cdef int64_t i, total = 0
-    for i in range(numel(counts)):
-        if ends[i] < 0:
-            raise ShapeError(f"repeats[{i}] is negative ({ends[i]})")
-        if add_overflows(total, ends[i], &total):
+    for i in range(counts.shape[0]):
+        if counts[i] < 0:
+            raise ShapeError(f"repeats[{i}] is negative ({counts[i]})")
+        if add_overflows(total, counts[i], &total):
             raise ShapeError("the sum of repeats overflows 64 bits")
-        ends[i] = total
-    return 0
+        counts[i] = total
+    return total
 
 
 cdef int _check_output_size(object output_size, int64_t length) except -1:
     if output_size is not None and as_integer(output_size, "output_size") != length:
-        raise ShapeError(f"output_size is {output_size}, but the repeats add up to {length}")
+        raise ShapeError(parameter("output_size") + f" is {output_size}, but the repeats add up to {length}")
     return 0
 
 
 cdef TensorBase _repeated_unevenly(View* source, int axis, View* counts, object output_size):
     cdef View result
-    cdef int later
     if counts.sizes[0] != source.sizes[axis]:
         raise ShapeError(
             f"repeats has {counts.sizes[0]} counts, but axis {axis} has size {source.sizes[axis]}"
         )
-    cdef Temporaries held = Temporaries()
-    _running_totals(counts, held)
-    cdef Spread spread = Spread(NULL, NULL, <int64_t*>counts.data, counts.sizes[0], itemsize(source.code))
+    cdef int64_t[::1] ends = contiguous_copy(counts, INT64)
     copy_layout(&result, source)
-    result.sizes[axis] = spread.ends[spread.count - 1] if spread.count else 0
+    result.sizes[axis] = _add_up(ends)
     _check_output_size(output_size, result.sizes[axis])
     cdef TensorBase repeated = allocate(&result)
+    cdef int64_t item = result.strides[axis]
     if numel(&result):
+        held = Temporaries()
         make_contiguous(source, source.code, held)
-        for later in range(axis + 1, source.rank):
-            spread.item_bytes *= source.sizes[later]
-        spread.target, spread.source = result.data, source.data
-        run_task(_spread_range, &spread, numel(&result) // result.strides[axis], 2 * spread.item_bytes + 4)
+        rows = numel(&result) // (result.sizes[axis] * item)
+        repeat_items(result.data, source.data, rows, ends, item * itemsize(source.code))
     return repeated
 
 
@@ -205,20 +134,6 @@ cdef int _read_counts(TensorBase repeats, View* counts) except -1:
     if counts.rank > 1:
         raise ShapeError(f"repeats must have at most one axis, not shape {shape_of(counts)}")
     return 0
-
-
-cdef TensorBase _positions(const View* counts):
-    """0, 1, 2 and so on, in the shape and dtype of the counts."""
-    cdef View view
-    cdef int64_t i
-    if counts.rank != 1:
-        raise ShapeError("repeats must have one axis when it is the only argument")
-    copy_layout(&view, counts)
-    view.code = INT64
-    cdef TensorBase positions = allocate(&view)
-    for i in range(view.sizes[0]):
-        (<int64_t*>view.data)[i] = i
-    return positions if counts.code == INT64 else contiguous_copy(&view, counts.code)
 
 
 def repeat_interleave(TensorBase input not None, repeats=None, dim=None, *, output_size=None):
@@ -232,7 +147,9 @@ def repeat_interleave(TensorBase input not None, repeats=None, dim=None, *, outp
     cdef bint even = True
     if repeats is None:
         _read_counts(input, &counts)
-        input, repeats = _positions(&counts), input
+        if counts.rank != 1:
+            raise ShapeError("repeats must have one axis when it is the only argument")
+        input, repeats = arange(counts.sizes[0], dtype=input.dtype), input
     if isinstance(repeats, TensorBase):
         _read_counts(<TensorBase>repeats, &counts)
         even = numel(&counts) == 1

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from ctensor._typing import Tensor
 from ctensor._args.values_indices import ValuesIndices
+from ctensor._typing import Tensor
 
 def topk(
     input: Tensor,
@@ -11,6 +11,7 @@ def topk(
     sorted: bool = True,
     *,
     out: Sequence[Tensor] | None = None,
+    axis: int | None = None,
 ) -> ValuesIndices: ...
 def sort(
     input: Tensor,
@@ -19,7 +20,14 @@ def sort(
     *,
     stable: bool = False,
     out: Sequence[Tensor] | None = None,
+    axis: int | None = None,
 ) -> ValuesIndices: ...
 def argsort(
-    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False, out: Tensor | None = None
+    input: Tensor,
+    dim: int = -1,
+    descending: bool = False,
+    *,
+    stable: bool = False,
+    out: Tensor | None = None,
+    axis: int | None = None,
 ) -> Tensor: ...

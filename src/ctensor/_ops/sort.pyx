@@ -5,6 +5,7 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.outputs cimport deliver_indices, deliver_pair
 from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous
 from ctensor._kernels.reducer cimport ordered_code
@@ -19,6 +20,7 @@ from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 from ctensor._runtime.threads cimport run_alone, run_task
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import cast_method, function
 
 cdef enum:
     HEAP_SHARE = 32  # a heap pays where it keeps at most one element in so many,
@@ -111,18 +113,26 @@ cdef object _order(TensorBase input, k, dim, bint descending, bint with_values, 
     return deliver_pair(_restore(found, &values, axis, code), positions, out)
 
 
-def topk(TensorBase input not None, k not None, dim=-1, bint largest=True, bint sorted=True, *, out=None):
+def topk(
+    TensorBase input not None, k not None, dim=-1, bint largest=True, bint sorted=True, *, out=None,
+    axis=None,
+):
     """The `k` largest or smallest values along `dim` with their indices. They always come sorted."""
+    dim = dim_or_axis(dim, axis, -1)
     if input.code == BOOL:
-        raise TypeError("topk() does not take bool; call byte() first")
+        raise TypeError(
+            function("topk") + " does not take bool; call " + cast_method("byte", "uint8") + " first"
+        )
     return _order(input, k, dim, largest, True, out)
 
 
-def sort(TensorBase input not None, dim=-1, bint descending=False, *, stable=False, out=None):
+def sort(TensorBase input not None, dim=-1, bint descending=False, *, stable=False, out=None, axis=None):
     """The values in order along `dim`, with their indices. The sort is always stable."""
+    dim = dim_or_axis(dim, axis, -1)
     return _order(input, None, dim, descending, True, out)
 
 
-def argsort(TensorBase input not None, dim=-1, bint descending=False, *, stable=False, out=None):
+def argsort(TensorBase input not None, dim=-1, bint descending=False, *, stable=False, out=None, axis=None):
     """The indices that put the values in order along `dim`. The sort is always stable."""
+    dim = dim_or_axis(dim, axis, -1)
     return _order(input, None, dim, descending, False, out)

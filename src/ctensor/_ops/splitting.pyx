@@ -12,6 +12,7 @@ from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport TensorBase, read_view, view_of
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import parameter
 
 cdef object ABSENT = object()
 
@@ -125,7 +126,8 @@ def split_with_sizes(TensorBase input not None, split_sizes, dim=0):
         length = as_integer(given, "a split size")
         if not 0 <= length <= size - start:
             raise ShapeError(
-                f"split_sizes[{len(pieces)}] is {length}, but axis {axis} has {size - start} positions left"
+                parameter("split_sizes")
+                + f"[{len(pieces)}] is {length}, but axis {axis} has {size - start} positions left"
             )
         pieces.append(_part(input, &whole, axis, start, length))
         start += length

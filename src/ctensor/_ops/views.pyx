@@ -9,9 +9,12 @@ from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, numel,
     read_sizes, remove_axis, shape_of, swap_axes,
 )
+from ctensor._runtime.storage cimport Storage
 from ctensor._runtime.tensor cimport TensorBase, change_layout, read_view, require_tensor, view_of
 
+from ctensor._args.choices import check_choice
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import Phrase, function
 
 
 cdef int _read_axes(object dims, int rank, int* axes) except -1:
@@ -97,9 +100,13 @@ def transpose_(TensorBase input not None, dim0, dim1):
 
 
 cdef int _transpose_matrix(TensorBase input, View* result) except -1:
-    if input.rank > 2:
-        raise ShapeError(f"t() takes at most 2 axes, not {input.rank}; use transpose() or mT")
-    return _transpose(input, 0, -1, result)
+    _transpose(input, 0, -1, result)
+    if result.rank > 2:
+        raise ShapeError(
+            function("t") + f" takes at most 2 axes, not {result.rank}; use " + function("transpose") + " or "
+            + Phrase("mT", "mT()", "MT")
+        )
+    return 0
 
 
 def t(TensorBase input not None):
@@ -188,10 +195,10 @@ def meshgrid(*tensors, indexing=None):
     cdef int position, axis
     if len(tensors) == 1 and isinstance(tensors[0], (list, tuple)):
         tensors = tuple(tensors[0])
-    if indexing is not None and indexing not in ("ij", "xy"):
-        raise ValueError(f"indexing must be 'ij' or 'xy', not {indexing!r}")
+    if indexing is not None:
+        check_choice(indexing, "indexing", ("ij", "xy"))
     if not tensors:
-        raise ValueError("meshgrid() needs at least one tensor")
+        raise ValueError(function("meshgrid") + " needs at least one tensor")
     grid.rank = 0
     cdef list vectors = []
     for position, tensor in enumerate(tensors):
@@ -246,15 +253,16 @@ cdef int _restride(
         result.strides[axis] = steps.sizes[axis]
     result.code = input.code
     checked_numel(result)
-    cdef int64_t start, width = itemsize(result.code), nbytes = input.storage.nbytes
+    cdef Storage storage = input.storage
+    cdef int64_t start, width = itemsize(result.code), nbytes = storage.nbytes
     if storage_offset is None:
-        offset = (input.data - input.storage.data) // width
+        offset = (input.data - storage.data) // width
     if multiply_overflows(offset, width, &start) or not _stays_within(result, start, nbytes):
         raise ShapeError(
             f"size {shape_of(result)} with stride {shape_of(&steps)} and offset {offset} "
             f"leaves the storage, which has {nbytes // width} elements"
         )
-    result.data = input.storage.data + (start if start <= nbytes else 0)
+    result.data = storage.data + (start if start <= nbytes else 0)
     return 0
 
 

@@ -70,6 +70,12 @@ def dtype_constant(name: str) -> Phrase:
     return Phrase(f"ctensor.{name}", f"DType.{name.upper()}", f"DType.{csharp}")
 
 
+def cast_method(method: str, dtype: str) -> Phrase:
+    """float(), to(DType.FLOAT32) or To(DType.Float32)."""
+    constant = dtype_constant(dtype)
+    return Phrase(f"{method}()", f"to({constant.java})", f"To({constant.csharp})")
+
+
 def literal(value: object) -> str:
     """A value as the caller would write it."""
     if value is None or isinstance(value, bool):

@@ -135,3 +135,9 @@ def test_the_repr_of_a_huge_tensor_is_short(shape):
     text = repr(ct.from_numpy(np.broadcast_to(np.float32(1), shape)))
     assert "..." in text
     assert len(text) < 1000
+
+
+def test_new_tensor_copies_into_the_dtype_of_its_model():
+    model = ct.ones(2, dtype=ct.int16)
+    assert model.new_tensor([[1, 2]]).dtype == ct.int16 and model.new_tensor(1, dtype=ct.bool).item() is True
+    assert model.new_tensor(model).data_ptr() != model.data_ptr()

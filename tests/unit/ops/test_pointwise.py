@@ -445,7 +445,9 @@ def test_normalize_takes_zeros_and_large_halves():
     ("own", "reference"), [(ct.log2, np.log2), (ct.log10, np.log10), (ct.erf, np.vectorize(math.erf))]
 )
 def test_other_logarithms_and_erf(own, reference, dtype):
-    values = np.concatenate([edges(dtype), np.linspace(-6, 6, 5001), np.geomspace(1e-30, 1e30, 999)]).astype(dtype)
+    values = np.concatenate([edges(dtype), np.linspace(-6, 6, 5001), np.geomspace(1e-30, 1e30, 999)]).astype(
+        dtype
+    )
     expected = expect(reference, values.astype(np.float64))
     limits = np.finfo(dtype)
     got = own(ct.from_numpy(values)).numpy()
