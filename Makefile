@@ -39,7 +39,7 @@ $(ASSEMBLY): $(DOTNET_INPUTS) | extensions
 	$(USING) dotnet -- python -m ctensor build dotnet
 
 PYTEST := $(USING) test bridges jdk dotnet -- python -m pytest --quiet --ignore=tests/conformance \
-	--ignore=tests/packages
+	--ignore=tests/packaging
 
 test: test-python ## Run the tests of all three languages
 

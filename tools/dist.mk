@@ -1,26 +1,68 @@
-.PHONY: dist dist-python test-dist test-dist-all
+.PHONY: dist dist-python dist-maven nupkg extensions-free test-free test-dist test-dist-all test-bundled bench-start-up missing
 
-dist: dist-python ## Build the sdist, the manylinux wheel, the jar and the .nupkg into dist/
+dist: dist-python dist-maven nupkg ## Build the sdist, the wheel, a Maven repository and a NuGet feed into dist/
 
-dist-python: dist/ctensor.jar
+PACKAGE_FILES := $(shell find src/ctensor -type f ! -name '*.so' ! -name '*.pyc' ! -path '*/_lib/*') \
+	LICENSE pyproject.toml setup.py
+BUNDLE_TOOLS := $(filter-out %/__pycache__,$(wildcard tools/bundle/*))
+BUNDLE := build/bundle
+RUNTIME_JARS := dist/maven/org/ctensor/ctensor-runtime-*/*/*.jar
+BUNDLER := python -m tools.bundle
 
-PACKAGED := $(JAVA_INPUTS) $(DOTNET_INPUTS) LICENSE MANIFEST.in README.md pyproject.toml setup.py \
-	$(shell find src/ctensor -type f ! -name '*.so' ! -name '*.pyc' ! -path '*/_lib/*')
+dist-python: build/dist/made
 
 # The wheel is made from the sdist, which shows that the sdist is whole. The oldest toolchains give
 # libraries that run on every later runtime. LDSHARED keeps this machine's library paths out.
-dist/ctensor.jar: $(PACKAGED)
-	rm -rf build/dist dist/*.whl dist/*.tar.gz dist/*.jar
+build/dist/made: $(PACKAGE_FILES) $(JAVA_INPUTS) $(DOTNET_INPUTS) MANIFEST.in README.md
+	rm -rf build/dist dist/*.whl dist/*.tar.gz
 	$(USING) dist jdk-17 dotnet-8 -- env -u PYTHONPATH LDSHARED="$(CC) -shared" \
 		python -m build --outdir build/dist
 	$(USING) dist patchelf -- auditwheel repair --wheel-dir dist build/dist/*.whl
-	$(PYTHON) -m zipfile --extract dist/*.whl build/dist/unpacked
-	cp build/dist/*.tar.gz build/dist/unpacked/ctensor/interop/_lib/ctensor.jar dist/
+	cp build/dist/*.tar.gz dist/
+	@touch $@
 
-TEST_DIST := $(USING) test jdk dotnet -- python -m pytest --quiet tests/packages
+extensions-free: ## Compile the extensions in place for the free-threaded CPython of the bundled runtime
+	@$(USING) python-free -- python setup.py --quiet build_ext --inplace
 
-test-dist: dist ## Install the wheel away from the checkout, and use it from all three languages
+test-free: extensions-free ## Run the Python tests on that CPython
+	$(USING) python-free test -- python -m pytest --quiet \
+		$(addprefix --ignore=tests/,conformance packaging hosts/java hosts/dotnet project) $(TESTS)
+
+$(BUNDLE)/packed: $(PACKAGE_FILES) $(BUNDLE_TOOLS) interop/include/ctensor.h | extensions-free
+	$(USING) python-free patchelf -- $(BUNDLER) runtime
+	@touch $@
+
+dist-maven: dist/maven/org/ctensor/ctensor/maven-metadata.xml
+
+dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(BUNDLE)/packed $(JAVA_INPUTS)
+	$(USING) python-free jdk-17 -- $(BUNDLER) maven
+
+nupkg: $(BUNDLE)/CTensor.dll ## Pack the C# library and its runtime into dist/, which serves as a folder feed
+
+# SDK 8, because its assembly runs on every later .NET too.
+$(BUNDLE)/CTensor.dll: $(BUNDLE)/packed $(DOTNET_INPUTS) $(if $(wildcard dist/*.nupkg),,missing)
+	$(USING) python-free dotnet-8 -- $(BUNDLER) nuget
+
+TEST_DIST := $(USING) test onnx bubblewrap jdk maven dotnet -- python -m pytest --quiet tests/packaging
+
+test-dist: dist test-bundled ## Use what `dist` built as a user would, also where no Python can be seen
 	$(TEST_DIST)
 
-test-dist-all: test-dist ## Also install from the sdist and a git URL; PYTHONS="python3.12 ..." names interpreters
+test-dist-all: test-dist ## Also Gradle, the sdist and a git URL; PYTHONS="python3.12 ..." names interpreters
 	$(TEST_DIST) -m large
+
+# The missing environment leaves the hosts nothing to fall back on.
+test-bundled: build dist-maven nupkg ## Run the Java and C# suites on the bundled runtime
+	$(USING) jdk maven -- env -u CTENSOR_PYTHON VIRTUAL_ENV=/nonexistent CTENSOR_CACHE_DIR="$(CURDIR)/$(BUNDLE)/cache" \
+		$(MVN) --file interop/java/pom.xml test -Dctensor.jar="$(CURDIR)/$(BUNDLE)/ctensor.jar" \
+		-Dmaven.test.additionalClasspath="$$(printf '%s,' "$(CURDIR)"/$(RUNTIME_JARS))"
+	$(USING) test bridges jdk dotnet -- python -m pytest --quiet tests/hosts --bundled
+
+bench: bench-start-up
+
+bench-start-up: dist-maven build/java/benchmarks.classpath
+	$(JAVAC) -proc:none -Xlint:-path -cp "$(BUNDLE)/ctensor.jar:$$(cat build/java/benchmarks.classpath)" \
+		-d $(BUNDLE)/bench benchmarks/java/bench/FirstTensor.java
+	$(USING) jdk -- python -m benchmarks.starts --rows "$$ROWS" $(START_OPTIONS) \
+		"$(BUNDLE)/ctensor.jar:$$(echo $(RUNTIME_JARS) | tr ' ' :):$(BUNDLE)/bench:$$(cat build/java/benchmarks.classpath)" \
+		$(BENCH_RESULTS)/starts.json

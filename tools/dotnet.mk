@@ -2,14 +2,7 @@ DOTNET_PROJECT := interop/dotnet/CTensor
 DOTNET_FOLDERS := $(DOTNET_PROJECT) tests/hosts/dotnet benchmarks/dotnet examples/csharp
 DOTNET_FORMAT := $(USING) dotnet -- dotnet format whitespace --folder . --include $(addsuffix /,$(DOTNET_FOLDERS))
 
-.PHONY: nupkg dist-dotnet lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
-
-# SDK 8, because its assembly runs on every later .NET too.
-nupkg: ## Pack the C# library into dist/, which serves as a folder feed
-	$(USING) dotnet-8 -- dotnet pack $(DOTNET_PROJECT) --output dist --artifacts-path build/dotnet/sdk-8
-
-dist: dist-dotnet
-dist-dotnet: nupkg
+.PHONY: lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
 
 lint: lint-dotnet
 lint-dotnet:

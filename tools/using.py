@@ -184,7 +184,8 @@ def environment_for(needs: list[str]) -> dict[str, str]:
     if "python-free" in needs:
         prefix = TOOLCHAINS["python-free"].provide()
         base, folder, variables = prefix / "bin/python3", prefix / "venv", compiler_variables(prefix)
-        requirements += PINS["pypi"]
+        # Polars has no wheel for it.
+        requirements = [line for line in requirements if not line.startswith("polars")] + PINS["pypi"]
     python = provide_environment(folder, requirements, base)
 
     variables |= {"VIRTUAL_ENV": str(folder), "CTENSOR_PYTHON": str(python)}

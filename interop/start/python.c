@@ -46,7 +46,10 @@ static pthread_cond_t attempt_ended = PTHREAD_COND_INITIALIZER;
 static void *run_main_thread(void *unused) {
     pthread_mutex_lock(&attempt_lock);
     bool started = attempt.initialize(attempt.api, attempt.path, &attempt.problem);
-    if (started) attempt.api->PyEval_SaveThread();
+    if (started) {
+        attempt.api->PyGC_Disable(); /* a collection stops every thread, and ctensor's calls leave no cycles */
+        attempt.api->PyEval_SaveThread();
+    }
     attempt.outcome = started ? STARTED : FAILED;
     pthread_cond_signal(&attempt_ended);
     pthread_mutex_unlock(&attempt_lock);

@@ -11,6 +11,7 @@
 
 #define PYTHON_FUNCTIONS(X)                         \
     X(int, Py_IsInitialized, void)                  \
+    X(int, PyGC_Disable, void)                      \
     X(void *, PyEval_SaveThread, void)              \
     X(int, PyGILState_Ensure, void)                 \
     X(void, PyGILState_Release, int)                \

@@ -61,7 +61,9 @@ def _build_library(sources: Path, classes: Path, version: str) -> None:
     name = "libctensor_jni.dylib" if sys.platform == "darwin" else "libctensor_jni.so"
     output = classes / "org/ctensor/native" / _NATIVE["PLATFORM"] / name
     headers = [f"-I{_jdk() / 'include' / folder}" for folder in (".", sys.platform)]
-    _NATIVE["compile_library"](sources, output, version, *headers, *sorted(sources.glob("java/src/main/c/*.c")))
+    _NATIVE["compile_library"](
+        sources, output, version, *headers, *sorted(sources.glob("java/src/main/c/*.c"))
+    )
 
 
 def build(sources: Path, target: Path, version: str) -> Path:

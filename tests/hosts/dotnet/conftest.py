@@ -21,7 +21,7 @@ class Program:
 
     def environment(self, **changes):
         """A value of None removes its variable."""
-        variables = os.environ | {"CTENSOR_PYTHON": sys.executable} | changes
+        variables = {"CTENSOR_PYTHON": sys.executable} | os.environ | changes
         return {name: str(value) for name, value in variables.items() if value is not None}
 
     def run(self, *arguments, input=None, **changes):
@@ -50,7 +50,7 @@ def sdk():
 
 
 @pytest.fixture(scope="session")
-def compile_program(sdk, tmp_path_factory):
+def compile_program(sdk, bundled_runtime, tmp_path_factory):
     """Takes source files, and source text as strings."""
 
     def compile_program(*sources, library=ASSEMBLY):
@@ -60,6 +60,8 @@ def compile_program(sdk, tmp_path_factory):
             if file is not source:
                 file.write_text(source, encoding="utf-8")
         sdk.compile_program(folder / "Program.dll", files, library, "-warnaserror")
+        if bundled_runtime:
+            (folder / "ctensor-runtime.pack").symlink_to(bundled_runtime)
         return Program([sdk.dotnet, folder / "Program.dll"])
 
     return compile_program

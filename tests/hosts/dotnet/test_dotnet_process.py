@@ -35,6 +35,7 @@ def refusal(program, **variables):
     return first
 
 
+@pytest.mark.installed_python
 def test_the_interpreter_is_the_named_one_else_the_environments_else_the_first_on_the_path(
     program, bare_environment
 ):
@@ -45,20 +46,24 @@ def test_the_interpreter_is_the_named_one_else_the_environments_else_the_first_o
     assert message.format("3") in refusal(program, **bare, VIRTUAL_ENV=None, PATH=bare_environment / "bin")
 
 
+@pytest.mark.installed_python
 def test_a_missing_interpreter_names_the_fix(program, tmp_path):
     assert "Set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=tmp_path / "python")
 
 
+@pytest.mark.installed_python
 def test_a_program_that_is_no_python_names_the_fix(program):
     assert "Set CTENSOR_PYTHON" in refusal(program, CTENSOR_PYTHON=shutil.which("true"))
 
 
+@pytest.mark.installed_python
 def test_a_broken_package_gives_its_reason(program, bare_environment, tmp_path):
     (tmp_path / "ctensor.py").write_text("raise ImportError('half of it is missing')")
     message = refusal(program, CTENSOR_PYTHON=bare_environment / "bin/python", PYTHONPATH=tmp_path)
     assert "half of it is missing" in message
 
 
+@pytest.mark.installed_python
 def test_a_version_mismatch_names_both_versions(compile_program, tmp_path):
     library = _dotnet_build.build(Path(__file__).parents[3] / "interop", tmp_path, "99.0.0")
     done = compile_program("CTensor.Tensor.From(1);", library=library).run()
@@ -81,12 +86,15 @@ def test_python_leaves_the_fault_signals_to_the_runtime(program):
 
 
 @pytest.mark.parametrize("scenario", ["ReturnWithoutCleaningUp", "ExitFromAWorker"])
-def test_the_process_exits_with_its_own_status_after_pythons_exit_functions(program, scenario, tmp_path):
+def test_the_process_exits_with_its_own_status_after_pythons_exit_functions(
+    program, scenario, tmp_path, bundled_runtime
+):
     hook = "import atexit, sys\nif sys.argv != ['-c']: atexit.register(print, 'goodbye')"
     (tmp_path / "sitecustomize.py").write_text(hook)
     path = os.pathsep.join([str(tmp_path), str(Path(ctensor.__file__).parents[1])])
     done = program.run(scenario, PYTHONPATH=path, PYTHONUNBUFFERED=None)
-    assert (done.returncode, done.stdout, done.stderr) == (OWN_STATUS, "goodbye\n", "")
+    farewell = "" if bundled_runtime else "goodbye\n"  # PYTHONPATH does not reach the bundled one
+    assert (done.returncode, done.stdout, done.stderr) == (OWN_STATUS, farewell, "")
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])

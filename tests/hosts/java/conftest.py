@@ -26,7 +26,7 @@ class Jdk:
 
     def start(self, *arguments, **variables):
         """A variable that is None is unset."""
-        environment = {**os.environ, "CTENSOR_PYTHON": sys.executable, "PYTHONUNBUFFERED": None, **variables}
+        environment = {"CTENSOR_PYTHON": sys.executable, **os.environ, "PYTHONUNBUFFERED": None, **variables}
         classpath = f"{self.jar}{os.pathsep}{self.classes}"
         return subprocess.Popen(
             [self.tool("java"), "--enable-native-access=ALL-UNNAMED", "-cp", classpath, *arguments],
@@ -50,7 +50,11 @@ class Jdk:
 
 
 @pytest.fixture(scope="session")
-def jdk(jvm, tmp_path_factory):
+def jdk(jvm, bundled_runtime, tmp_path_factory):
     jdk = Jdk(tmp_path_factory.mktemp("classes"))
+    if bundled_runtime:
+        folder = jdk.classes / "org/ctensor/native" / bundled_runtime.parent.name
+        folder.mkdir(parents=True)
+        shutil.copy(bundled_runtime, folder)
     jdk.compile(*Path(__file__).parent.glob("programs/*.java"))
     return jdk

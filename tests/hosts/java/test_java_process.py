@@ -33,6 +33,7 @@ def test_first_use_may_be_on_many_threads_at_once_or_in_a_shutdown_hook(jdk):
     assert jdk.run("Lifecycle", "hook") == (0, "6\n")
 
 
+@pytest.mark.installed_python
 def test_pythons_exit_functions_run_and_its_output_is_flushed(jdk, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import atexit; atexit.register(print, 'farewell')")
     assert jdk.run("Lifecycle", "return", PYTHONPATH=f"{tmp_path}:{jdk.jar.parents[3]}") == (0, "farewell\n")
@@ -43,6 +44,7 @@ def test_the_jvm_keeps_its_signals(jdk, variable):
     assert jdk.run("Lifecycle", "null-pointers", **{variable: "1"}) == (0, "6\n100\n")
 
 
+@pytest.mark.installed_python
 def test_the_interpreter_is_the_virtual_environments_or_on_the_path(jdk):
     folder = Path(sys.executable).parent
     found = jdk.run("Lifecycle", "hook", CTENSOR_PYTHON=None, VIRTUAL_ENV=folder.parent, PATH="")
@@ -56,31 +58,37 @@ def assert_refused_twice(outcome, *words):
     assert all(word in output for word in words), output
 
 
+@pytest.mark.installed_python
 def test_a_missing_interpreter_names_the_fix(jdk, tmp_path):
     outcome = jdk.run("Lifecycle", "retry", CTENSOR_PYTHON=tmp_path / "nothing")
     assert_refused_twice(outcome, "nothing cannot be run", "CTENSOR_PYTHON")
 
 
+@pytest.mark.installed_python
 def test_an_interpreter_that_cannot_start_is_an_exception(jdk, tmp_path):
     assert_refused_twice(jdk.run("Lifecycle", "retry", PYTHONHOME=tmp_path), "did not start")
 
 
+@pytest.mark.installed_python
 def test_a_missing_package_names_the_fix(jdk, tmp_path):
     venv.create(tmp_path, symlinks=True)
     outcome = jdk.run("Lifecycle", "retry", CTENSOR_PYTHON=tmp_path / "bin/python", PYTHONPATH=None)
     assert_refused_twice(outcome, "No module named 'ctensor'", "pip")
 
 
+@pytest.mark.installed_python
 def test_a_jar_of_another_version_names_the_fix(jdk, tmp_path):
     _java_build._build_library(Path(__file__).parents[3] / "interop", tmp_path, "0.0.1")
     outcome = jdk.run("-cp", f"{tmp_path}:{jdk.jar}:.", "Lifecycle", "retry")
     assert_refused_twice(outcome, "ctensor.jar is version 0.0.1", "python -m ctensor classpath")
 
 
+@pytest.mark.installed_python
 def test_doctor_runs_a_real_program(jdk):
     assert _java_build.check(jdk.jar).startswith("Java ")
 
 
+@pytest.mark.installed_python
 def test_python_exits_cleanly_with_java_holding_tensors(jdk):
     program = """if True:
         import sys, jpype, ctensor as ct

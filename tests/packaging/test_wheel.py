@@ -1,4 +1,4 @@
-"""What `make dist` built, installed and used as a user would: in a new environment, away from the checkout.
+"""The Python package that `make dist` built, used in a new environment, away from the checkout.
 
 `make test-dist` installs the wheel. `make test-dist-all` also builds from the sdist and from a git URL, with
 the interpreters that PYTHONS names.
@@ -12,11 +12,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from machines import MAIN_JOB_OUTPUT, ROOT, built
 
-ROOT = Path(__file__).resolve().parents[2]
+import ctensor
+
 PYTHONS = os.environ.get("PYTHONS", "").split() or [sys.executable]
 CHECKOUT_VARIABLES = ("PYTHONPATH", "CTENSOR_PYTHON", "VIRTUAL_ENV")
-MAIN_JOB_OUTPUT = "1,2,0,3,4,5"
 
 PYTHON_PROGRAM = """
 import ctensor as ct, jpype, pythonnet
@@ -55,11 +56,6 @@ CSHARP_PROJECT = """
 """
 
 
-def built(pattern):
-    (path,) = ROOT.glob(f"dist/{pattern}")
-    return path
-
-
 class Installation:
     """A new virtual environment, activated, in a folder whose name trips careless quoting and encoding."""
 
@@ -69,6 +65,7 @@ class Installation:
         self.variables = {name: value for name, value in os.environ.items() if name not in CHECKOUT_VARIABLES}
         self.run(python, "-m", "venv", "venv")
         self.variables["VIRTUAL_ENV"] = str(self.folder / "venv")
+        self.variables["CTENSOR_CACHE_DIR"] = str(self.folder / "cache")
         self.variables["PATH"] = f"{self.folder / 'venv/bin'}{os.pathsep}{os.environ['PATH']}"
 
     def attempt(self, *command, **variables):
@@ -84,12 +81,12 @@ class Installation:
         (self.folder / "Main.java").write_text(JAVA_PROGRAM)
         return self.run("java", "-cp", jar, "Main.java")
 
-    def run_csharp(self, name, reference):
+    def run_csharp(self, name, reference, **variables):
         project = self.folder / name
         project.mkdir()
         (project / "Main.cs").write_text(CSHARP_PROGRAM)
         (project / "Main.csproj").write_text(CSHARP_PROJECT.format(feed=ROOT / "dist", reference=reference))
-        return self.run("dotnet", "run", "--project", project)
+        return self.run("dotnet", "run", "--project", project, **variables)
 
     def check_main_job(self):
         assert self.run("python", "-c", PYTHON_PROGRAM).split() == [MAIN_JOB_OUTPUT] * 3
@@ -121,9 +118,13 @@ def test_the_main_job_runs_from_the_wheel(from_wheel):
 
 
 def test_the_jar_and_the_nupkg_work_with_the_wheel(from_wheel):
-    assert from_wheel.run_java(built("*.jar")) == MAIN_JOB_OUTPUT
+    assert (
+        from_wheel.run_java(built(f"maven/org/ctensor/ctensor/*/ctensor-{ctensor.__version__}.jar"))
+        == MAIN_JOB_OUTPUT
+    )
     reference = '<PackageReference Include="CTensor" Version="*" />'
-    assert from_wheel.run_csharp("by package", reference) == MAIN_JOB_OUTPUT
+    assert from_wheel.run_csharp("by package", reference, CTENSOR_PYTHON="python") == MAIN_JOB_OUTPUT
+    assert not (from_wheel.folder / "cache").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Builds the bundled runtime, and the Maven repository and NuGet package that carry it."""
