@@ -267,7 +267,7 @@ FAILING_ALLOCATIONS = """
 import pythonnet
 pythonnet.load("coreclr")
 import clr, System, ctensor as ct
-from ctensor._core.storage import fail_allocation_after
+from ctensor._runtime.storage import fail_allocation_after
 
 strided = ct.interop.to_dotnet_tensor(ct.ones(2, 2).T)
 live, row = type(strided), System.Array[int]([1, 2])

@@ -13,7 +13,7 @@ internal static unsafe class Collector
 {
     private const long LowestLimit = 64 << 20;
     private const long BytesPerHandle = 512;
-    private const int MostCredit = 32;
+    private const int MostCredit = 16;
 
     // Each wait is bounded, since its end may need the GIL, and pythonnet reads properties holding that.
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(1);

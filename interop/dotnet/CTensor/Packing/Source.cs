@@ -8,7 +8,7 @@ namespace CTensor;
 /// <summary>Knows how to read the objects of one runtime type. This base reads nothing.</summary>
 internal unsafe class Source
 {
-    private static readonly ConditionalWeakTable<Type, Source> Known = [];
+    private static readonly TypeCache<Source> Known = new(Create);
 
     public static Source Null { get; } = new NullSource();
 
@@ -28,7 +28,7 @@ internal unsafe class Source
     /// <summary>0 for a number, 1 for a row of numbers: neighbours of such a type are read in runs. Else -1.</summary>
     public int RunRank { get; protected init; } = -1;
 
-    public static Source For(Type type) => Known.GetValue(type, Create);
+    public static Source For(Type type) => Known[type];
 
     public virtual Node Open(object value, Reader reader) => default;
 

@@ -7,7 +7,7 @@ internal abstract unsafe class Unpacker
 {
     private const int ArrayOverhead = 24;
 
-    private static readonly ConditionalWeakTable<Type, Unpacker> Known = [];
+    private static readonly TypeCache<Unpacker> Known = new(Create);
 
     private int rank;
     private DType dtype;
@@ -32,7 +32,7 @@ internal abstract unsafe class Unpacker
     /// <summary>Builds an array from the elements at <paramref name="next"/>, and moves past them.</summary>
     public abstract Array Build(ReadOnlySpan<long> shape, ref byte* next);
 
-    protected static Unpacker For(Type arrayType) => Known.GetValue(arrayType, Create);
+    protected static Unpacker For(Type arrayType) => Known[arrayType];
 
     protected static Array NewGrid(Type item, ReadOnlySpan<long> shape) => Array.CreateInstance(item, shape.ToArray());
 
