@@ -113,6 +113,7 @@ TOOLCHAINS = {
     # That of a distribution may be too old to rename symbols.
     "patchelf": Toolchain("patchelf-0.19", ["patchelf=0.19"], "bin/patchelf", fits=lambda home: False),
     "bubblewrap": Toolchain("bubblewrap", ["bubblewrap"], "bin/bwrap"),
+    "ccache": Toolchain("ccache", ["ccache"], "bin/ccache"),
     "python-free": free_threaded_python(),
 }
 
