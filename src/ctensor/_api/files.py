@@ -1,162 +1,117 @@
-"""Tensors in .npy and .safetensors files."""
+"""Tensors in .npy, .npz and .safetensors files."""
 
 from __future__ import annotations
 
 import os
+import stat
+from contextlib import suppress
 
-from ctensor._runtime import dtypes
-from ctensor._pack.sources import as_tensor, from_blob
+from ctensor._api import formats
 from ctensor._api.tensor import Tensor
+from ctensor._runtime.wording import Phrase, literal, message_of, type_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
-    from typing import Any
-
-SAFETENSORS_NAMES = (
-    "BOOL",
-    "U8",
-    "I8",
-    "I16",
-    "I32",
-    "I64",
-    "F16",
-    "BF16",
-    "F32",
-    "F64",
-    "U16",
-    "U32",
-    "U64",
-)
-DTYPE_BY_SAFETENSORS_NAME = dict(zip(SAFETENSORS_NAMES, dtypes.ALL, strict=True))
+    from typing import IO
 
 
 def save(data: Tensor | Mapping[str, Tensor], path: str | os.PathLike[str]) -> None:
-    """Write one tensor to a .npy file, or a dict of tensors to a .safetensors file.
+    """Write one tensor to a .npy file, or a dict of tensors to a .safetensors or .npz file.
 
     Whatever happens, the file holds either its old content or all of the new.
     """
     name = os.fsdecode(path)
-    _replace(name, _npy_writer(data) if _format_of(name) == ".npy" else _safetensors_writer(data))
+    suffix = _suffix_of(name)
+    if suffix == ".npy":
+        if not isinstance(data, Tensor):
+            raise TypeError(
+                "a .npy file holds one Tensor, not " + type_of(data) + "; named ones go to .safetensors"
+            )
+        _replace(name, lambda file: formats.write_npy(file, data))
+    else:
+        tensors = _named_tensors(data, suffix)
+        write = formats.write_npz if suffix == ".npz" else formats.write_safetensors
+        _replace(name, lambda file: write(file, tensors))
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """Read the tensor of a .npy file, or the dict of tensors of a .safetensors file. No code is run."""
+def load(path: str | os.PathLike[str], *, max_bytes: int | None = None) -> Tensor | dict[str, Tensor]:
+    """Read the tensor of a .npy file, or the dict of tensors of a .safetensors or .npz file. No code is run.
+
+    A .npz file may inflate to `max_bytes`: by default 256 MiB, or 100 times its size if that is more.
+    """
     name = os.fsdecode(path)
-    kind = _format_of(name)
-    try:
-        return _read_npy(name) if kind == ".npy" else _read_safetensors(name)
-    except (OSError, MemoryError, ImportError):
-        raise
-    except Exception as error:  # the two parsers raise errors of many types
-        raise ValueError(f"cannot load {name}: it is no complete {kind} file of tensors ({error})") from error
+    suffix = _suffix_of(name)
+    with open(name, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        try:
+            if suffix == ".npz":
+                return formats.read_npz(file, max(256 << 20, 100 * size) if max_bytes is None else max_bytes)
+            return formats.read_npy(file, size) if suffix == ".npy" else formats.read_safetensors(file, size)
+        except formats.Unsupported as error:
+            raise ValueError(f"cannot load {name}: " + message_of(error)) from None
+        except Exception as error:  # the parsers of headers and archives raise errors of many types
+            if isinstance(error, MemoryError | ImportError) or formats.is_failure_of_the_system(error):
+                raise
+            raise ValueError(f"cannot load {name}: it is no complete {suffix} file ({error})") from error
 
 
-def _format_of(name: str) -> str:
-    for suffix in (".npy", ".safetensors"):
+def _suffix_of(name: str) -> str:
+    for suffix in (".npy", ".npz", ".safetensors"):
         if name.lower().endswith(suffix):
             return suffix
-    raise ValueError(f"{name} must end in .npy (one tensor) or .safetensors (a dict of tensors)")
+    raise ValueError(f"{name} must end in .npy (one tensor), or .safetensors or .npz (named tensors)")
 
 
-def _safetensors() -> Any:
-    try:
-        import safetensors
-        from safetensors import TensorSpec  # noqa: F401
-    except ImportError as error:
-        raise ImportError(".safetensors files need `pip install 'safetensors>=0.8'`") from error
-    return safetensors
-
-
-def _npy_writer(data: object) -> Callable[[str], None]:
-    import numpy
-
-    if not isinstance(data, Tensor):
-        raise TypeError(
-            f"a .npy file holds one Tensor, not a {type(data).__name__}; a dict goes to .safetensors"
-        )
-    if data.dtype is DTYPE_BY_SAFETENSORS_NAME["BF16"]:
-        raise TypeError("a .npy file cannot hold bfloat16; save a dict to .safetensors, or cast to float32")
-    array = data.contiguous().numpy()
-
-    def write(name: str) -> None:
-        with open(name, "wb") as file:
-            numpy.save(file, array, allow_pickle=False)
-
-    return write
-
-
-def _safetensors_writer(data: Any) -> Callable[[str], None]:
+def _named_tensors(data: object, suffix: str) -> dict[str, Tensor]:
     if not hasattr(data, "items"):
-        raise TypeError(
-            f"a .safetensors file holds a dict, not a {type(data).__name__}; a Tensor goes to .npy"
-        )
-    safetensors = _safetensors()
-    tensors = {}
-    for key, tensor in data.items():
+        named = Phrase("a dict", "a map", "a dictionary")
+        raise TypeError(f"a {suffix} file holds " + named + ", not " + type_of(data) + "; use .npy for one")
+    tensors = dict(data.items())
+    for key, tensor in tensors.items():
         if not isinstance(key, str):
-            raise TypeError(f"the names of tensors must be strings, but one is {key!r}")
-        if key == "__metadata__":
-            raise ValueError("the name '__metadata__' is reserved in a .safetensors file")
+            raise TypeError("the names of tensors must be strings, but one is " + literal(key))
         if not isinstance(tensor, Tensor):
-            raise TypeError(f"data[{key!r}] is a {type(tensor).__name__}, not a Tensor")
-        tensors[key] = tensor.detach().contiguous()
-
-    def describe(tensor: Tensor) -> Any:
-        dtype = str(tensor.dtype).removeprefix("ctensor.")
-        return safetensors.TensorSpec(
-            dtype=dtype, shape=tensor.shape, data_ptr=tensor.data_ptr(), data_len=tensor.nbytes
-        )
-
-    def write(name: str) -> None:
-        try:
-            safetensors.serialize_file({key: describe(tensor) for key, tensor in tensors.items()}, name)
-        except safetensors.SafetensorError as error:
-            raise OSError(str(error)) from error
-
-    return write
+            raise TypeError("data[" + literal(key) + "] is a " + type_of(tensor) + ", not a Tensor")
+    return tensors
 
 
-def _replace(name: str, write: Callable[[str], None]) -> None:
-    """Write a draft beside the file, and rename it when it is on the disk."""
-    from contextlib import suppress
-
+def _replace(name: str, write: Callable[[IO[bytes]], None]) -> None:
     target = os.path.realpath(name)  # a link stays a link
-    draft = os.path.join(os.path.dirname(target), f".ctensor-{os.urandom(8).hex()}.tmp")
     try:
-        os.close(os.open(draft, os.O_CREAT | os.O_EXCL, 0o666))
-        mode = os.stat(target if os.path.exists(target) else draft).st_mode & 0o777
-        os.chmod(draft, 0o600)
-        write(draft)
-        with open(draft, "rb") as file:
-            os.fchmod(file.fileno(), mode)
+        old = os.stat(target) if os.path.exists(target) else None
+        if old is None or stat.S_ISREG(old.st_mode):
+            _write_beside(target, old, write)
+        else:  # a pipe or a device is written to, not replaced
+            with open(target, "wb") as file:
+                write(file)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, name) from error
+
+
+def _write_beside(target: str, old: os.stat_result | None, write: Callable[[IO[bytes]], None]) -> None:
+    """Write a draft, and rename it when it is on the disk."""
+    if old is not None:
+        open(target, "ab").close()  # a rename would replace a file that is protected from writing
+    folder = os.path.dirname(target)
+    draft = os.path.join(folder, f".ctensor-{os.urandom(8).hex()}.tmp")
+    try:
+        mode = 0o666 if old is None else 0o600
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            write(file)
+            file.flush()
+            if old is not None and os.name == "posix":
+                with suppress(OSError):  # not everyone may give a file away
+                    os.chown(draft, old.st_uid, old.st_gid)
+                os.chmod(draft, old.st_mode & 0o777)
             os.fsync(file.fileno())
         os.replace(draft, target)
-    except OSError as error:
-        if error.errno is None:
-            raise OSError(f"cannot save {name}: {error}") from error
-        raise OSError(error.errno, error.strerror, name) from error
     finally:
         with suppress(OSError):
             os.unlink(draft)
-
-
-def _read_npy(name: str) -> Tensor:
-    from numpy.lib.format import open_memmap, read_array
-
-    # Mapping reads no element, and refuses a header that promises more than the file has.
-    open_memmap(name, mode="r")
-    with open(name, "rb") as file:
-        return as_tensor(read_array(file, allow_pickle=False)).contiguous()
-
-
-def _read_safetensors(name: str) -> dict[str, Tensor]:
-    safetensors = _safetensors()
-    with open(name, "rb") as file:
-        entries = dict(safetensors.deserialize(file.read()))
-    tensors = {}
-    for key, entry in sorted(entries.items()):
-        if entry["dtype"] not in DTYPE_BY_SAFETENSORS_NAME:
-            raise TypeError(f"{key!r} is {entry['dtype']}, which ctensor has no dtype for")
-        tensors[key] = from_blob(entry["data"], entry["shape"], DTYPE_BY_SAFETENSORS_NAME[entry["dtype"]])
-    return tensors
+    with suppress(OSError):  # not every system can flush a folder, and so make the new name last
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -3,10 +3,12 @@
 cimport cython
 
 from ctensor._runtime.elements cimport (
-    BOOL, CODE_COUNT, FLOAT32, FLOAT64, INT16, INT32, INT64, NO_CODE, category, is_float, is_signed, itemsize,
-    traits_of,
+    BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT16, INT32, INT64, NO_CODE, category, is_float, is_signed,
+    itemsize, traits_of,
 )
 from ctensor._runtime.sharing cimport make_immortal
+
+from ctensor._runtime.wording import dtype_constant, literal
 
 
 @cython.final
@@ -37,6 +39,12 @@ cdef class dtype:
     def is_complex(self):
         return False
 
+    @property
+    def __numpy_dtype__(self):
+        """What `numpy.dtype` asks for, as when a masked array meets a tensor."""
+        import numpy
+        return numpy.dtype(self.name)
+
     def __repr__(self):
         return f"ctensor.{self.name}"
 
@@ -53,7 +61,14 @@ cdef tuple BY_CODE = None
 BY_CODE = tuple([dtype(code, traits_of(code).name.decode()) for code in range(CODE_COUNT)])
 make_immortal(BY_CODE)
 BY_NAME = {(<dtype>each).name: each for each in BY_CODE}
+BY_SAFETENSORS_NAME = {traits_of(each._code).safetensors_name.decode(): each for each in BY_CODE}
 ALL = BY_CODE
+
+cdef tuple AMBIGUOUS = ("float", "int")
+cdef dict OTHER_NAMES = {"short": BY_CODE[INT16], "long": BY_CODE[INT64], "half": BY_CODE[FLOAT16]}
+OTHER_NAMES |= {"double": BY_CODE[FLOAT64], "?": BY_CODE[BOOL]}
+# NumPy's kind and size, such as "f4".
+OTHER_NAMES |= {f"{name[0]}{each.itemsize}": each for name, each in BY_NAME.items() if name != "bfloat16"}
 
 
 cdef dtype dtype_of(int code):
@@ -64,19 +79,45 @@ cdef str name_of(int code):
     return dtype_of(code).name
 
 
+cdef object _spelled(object given):
+    """The dtype that Python, PyTorch or NumPy means by it, or else its name; None if it is no dtype."""
+    if isinstance(given, str):
+        name = given.removeprefix("torch.").removeprefix("ctensor.")
+    elif type(given).__name__ == "dtype" and type(given).__module__ == "torch":
+        name = repr(given).partition(".")[2]
+    elif given is float or given is int or given is bool:
+        return dtype_of(FLOAT64 if given is float else INT64 if given is int else BOOL)
+    elif hasattr(given, "newbyteorder") and hasattr(given, "isbuiltin"):
+        name = given.name
+    elif isinstance(given, type) and any([base.__module__ == "numpy" for base in given.__mro__]):
+        import numpy
+        name = numpy.dtype(given).name
+    else:
+        return None
+    return BY_NAME.get(name) or OTHER_NAMES.get(name.lstrip("<=|"), name)
+
+
+def is_dtype(given):
+    """Whether an argument that may also be a shape or a device is meant as a dtype."""
+    if isinstance(given, str):
+        return type(_spelled(given)) is dtype or given in AMBIGUOUS
+    return type(given) is dtype or _spelled(given) is not None
+
+
 cdef int code_of(object given, int default) except -1:
     """The code of a `dtype=` argument, or `default` for None."""
     if type(given) is dtype:
         return (<dtype>given)._code
     if given is None:
         return default
-    if given is float:
-        return FLOAT64
-    if given is int:
-        return INT64
-    if given is bool:
-        return BOOL
-    raise TypeError(f"dtype must be a ctensor dtype such as ctensor.float32, not {given!r}")
+    found = _spelled(given)
+    if type(found) is dtype:
+        return (<dtype>found)._code
+    if found is None:
+        raise TypeError("dtype must be one such as " + dtype_constant("float32") + ", not " + literal(given))
+    if found in AMBIGUOUS:
+        raise TypeError(f"dtype {found!r} has 32 bits in PyTorch and 64 in NumPy; say {found}32 or {found}64")
+    raise TypeError(f"there is no dtype {found!r}; the dtypes are {', '.join(BY_NAME)}")
 
 
 cdef int common_code(int first, int second) noexcept nogil:
@@ -105,11 +146,17 @@ cdef int promote(int first, int second) except -1:
     return code
 
 
-def promote_types(dtype type1 not None, dtype type2 not None):
+cdef int _required_code(object given) except -1:
+    if given is None:
+        raise TypeError("dtype must not be " + literal(None))
+    return code_of(given, NO_CODE)
+
+
+def promote_types(type1, type2):
     """The smallest dtype that holds the values of both."""
-    return dtype_of(promote(type1._code, type2._code))
+    return dtype_of(promote(_required_code(type1), _required_code(type2)))
 
 
-def can_cast(dtype from_ not None, dtype to not None):
+def can_cast(from_, to):
     """Whether a result of the first dtype may be written in place to a tensor of the second."""
-    return category(from_._code) <= category(to._code)
+    return category(_required_code(from_)) <= category(_required_code(to))

@@ -1,15 +1,19 @@
 """`save` and `load`. The files in tests/stored were written by version 0.1.0, and must never change."""
 
+import contextlib
+import io
 import os
 import pickle
 import re
 import resource
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.numpy
+from numpy_model import NUMPY_DTYPES
 
 import ctensor as ct
 from ctensor._runtime.dtypes import ALL as ALL_DTYPES
@@ -27,7 +31,7 @@ def views(dtype):
     return {"whole": grid, "stepped": grid[::-1, 1::2], "scalar": grid[1, 1], "empty": grid[:0]}
 
 
-@pytest.fixture(params=[".npy", ".safetensors"])
+@pytest.fixture(params=[".npy", ".npz", ".safetensors"])
 def path(request, tmp_path):
     return tmp_path / f"my dätä{request.param}"
 
@@ -42,7 +46,7 @@ def load(path):
 
 @pytest.mark.parametrize("dtype", ALL_DTYPES, ids=str)
 def test_what_was_saved_is_loaded(dtype, path):
-    if (dtype, path.suffix) == (ct.bfloat16, ".npy"):
+    if dtype == ct.bfloat16 and path.suffix != ".safetensors":
         with pytest.raises(TypeError, match="cannot hold bfloat16"):
             save(ct.zeros(1, dtype=dtype), path)
         return
@@ -165,6 +169,8 @@ def test_a_missing_file_or_folder_is_named(path):
         ({1: ct.zeros(1)}, "a.safetensors", TypeError, "must be strings"),
         ({"a": [1]}, "a.safetensors", TypeError, r"data\['a'\] is a list"),
         ({"__metadata__": ct.zeros(1)}, "a.safetensors", ValueError, "reserved"),
+        ({"a\0b": ct.zeros(1)}, "a.npz", ValueError, "cannot hold the name"),
+        ({"\ud800": ct.zeros(1)}, "a.safetensors", ValueError, "surrogates"),
     ],
 )
 def test_what_a_format_cannot_hold_is_refused(data, name, error, message, tmp_path):
@@ -173,7 +179,107 @@ def test_what_a_format_cannot_hold_is_refused(data, name, error, message, tmp_pa
     assert not list(tmp_path.iterdir())
 
 
-def test_a_missing_safetensors_package_names_the_fix(monkeypatch):
+def test_no_other_package_is_needed(path, monkeypatch):
     monkeypatch.setitem(sys.modules, "safetensors", None)
-    with pytest.raises(ImportError, match="pip install"):
-        ct.load(STORED / "tensors.safetensors")
+    save(ct.arange(2), path)
+    assert load(path).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("limit", [0, 100, 1024, 2040])
+def test_a_save_that_fails_at_its_end_leaves_the_old_file(path, limit):
+    save(ct.arange(3), path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))
+    try:
+        with pytest.raises(OSError, match=path.name):
+            save(ct.ones(500), path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (load(path).tolist(), list(path.parent.iterdir())) == ([0, 1, 2], [path])
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe.npy")
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        ct.save(ct.arange(3), pipe)
+        assert pipe.is_fifo() and np.load(io.BytesIO(reader.read())).tolist() == [0, 1, 2]
+
+
+def test_any_true_byte_is_saved_as_one(path):
+    save(ct.frombuffer(bytes([0, 255]), dtype=ct.bool), path)
+    assert load(path).view(ct.uint8).tolist() == [0, 1]
+
+
+def test_every_dtype_agrees_with_the_real_libraries(tmp_path):
+    arrays = {f"{name} é/.npy": np.arange(3).astype(name) for name in NUMPY_DTYPES}
+    arrays |= {"scalar": np.array(1.5), "none": np.zeros((2, 0))}
+    tensors = {key: ct.tensor(array) for key, array in arrays.items()}
+    for name, read, write in [
+        (
+            "a.safetensors",
+            safetensors.numpy.load_file,
+            lambda path: safetensors.numpy.save_file(arrays, path),
+        ),
+        ("a.npz", lambda path: dict(np.load(path)), lambda path: np.savez_compressed(path, **arrays)),
+    ]:
+        ct.save(tensors, tmp_path / name)
+        found = read(tmp_path / name)
+        for key, array in arrays.items():
+            np.testing.assert_array_equal(found[key], array, strict=True)
+        write(tmp_path / name)
+        loaded = ct.load(tmp_path / name)
+        assert {key: content(loaded[key]) for key in loaded} == {
+            key: content(tensors[key]) for key in tensors
+        }
+
+
+def test_an_unsupported_dtype_is_named_in_a_whole_file(path):
+    array = np.array([1j], np.complex64)
+    if path.suffix == ".safetensors":
+        safetensors.numpy.save_file({"t": array}, path)
+    else:
+        (np.save if path.suffix == ".npy" else np.savez)(path, array)
+    with pytest.raises(ValueError, match="is of dtype (complex64|C64), which") as caught:
+        ct.load(path)
+    assert "complete" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '{"a":{"dtype":"U8","shape":[2],"data_offsets":[0,2]}}',
+        '{"a":{"dtype":"U8","shape":[4],"data_offsets":[1,5]}}',
+        '{"a":{"dtype":"U8","shape":[-2,-2],"data_offsets":[0,4]}}',
+        '{"a":{"dtype":"U8","shape":[1099511627776],"data_offsets":[0,1099511627776]}}',
+        '{"a":{"dtype":"U8","shape":[4],"data_offsets":[0,4]},"b":{"dtype":"U8","shape":[4],"data_offsets":[0,4]}}',
+        '{"a":{},"a":{"dtype":"U8","shape":[4],"data_offsets":[0,4]}}',
+        '{"a":1}',
+        "[" * 100_000,
+    ],
+    ids=lambda header: header[:60],
+)
+def test_a_header_that_contradicts_its_file_is_refused(header, tmp_path):
+    path = tmp_path / "a.safetensors"
+    path.write_bytes(len(header).to_bytes(8, "little") + header.encode() + bytes(4))
+    assert_refused(path)
+
+
+def test_a_changed_byte_of_an_archive_is_refused_or_harmless(tmp_path):
+    np.savez_compressed(path := tmp_path / "a.npz", t=np.arange(9))
+    whole = path.read_bytes()
+    for position in range(len(whole)):
+        path.write_bytes(whole[:position] + bytes([whole[position] ^ 0x41]) + whole[position + 1 :])
+        with contextlib.suppress(ValueError):
+            assert [each.tolist() for each in ct.load(path).values()] == [list(range(9))]
+
+
+def test_a_small_archive_may_not_inflate_without_limit(tmp_path):
+    np.savez_compressed(path := tmp_path / "a.npz", t=np.zeros(1000, np.uint8))
+    with pytest.raises(ValueError, match="past the limit of 1000; .* max_bytes"):
+        ct.load(path, max_bytes=1000)
+    assert ct.load(path, max_bytes=2000)["t"].shape == (1000,)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("large.npy", b"")
+        archive.getinfo("large.npy").file_size = 300 << 20
+    with pytest.raises(ValueError, match="would inflate"):
+        ct.load(path)
