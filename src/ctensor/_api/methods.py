@@ -58,7 +58,7 @@ class Sharing:
     def __arrow_c_array__(self: Tensor, requested_schema: object = None) -> tuple[object, object]:
         from ctensor._exchange.arrow_export import export_tensor
 
-        return export_tensor(self)
+        return export_tensor(self, None, requested_schema)
 
 
 class Copying:

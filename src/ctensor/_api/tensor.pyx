@@ -24,7 +24,7 @@ include "operators.pxi"
 cdef class Tensor(_Operators, Methods):
     """A strided view on one buffer of numbers. Make one with `ctensor.tensor`, `zeros` and the like."""
 
-    __array_priority__ = 1000  # so that `array + tensor` is ours to compute
+    __array_priority__ = 1000  # so that `series + tensor` is ours to compute
 
     def __init__(self, *arguments, **options):
         raise TypeError("make a Tensor with ctensor.tensor(data), ctensor.zeros(*size) or the like")
@@ -71,8 +71,8 @@ cdef class Tensor(_Operators, Methods):
         return float(self.item())
 
     def __index__(self):
-        if is_float(self.code) or self.numel() != 1:
-            raise TypeError("only an integer tensor with one element can be used as an integer")
+        if is_float(self.code) or self.rank != 0:
+            raise TypeError("only an integer tensor of rank 0 can be used as an integer")
         return int(self.item())
 
     def __repr__(self):
@@ -81,6 +81,15 @@ cdef class Tensor(_Operators, Methods):
 
     def __format__(self, str spec):
         return format(self.item(), spec) if self.rank == 0 else object.__format__(self, spec)
+
+    def __array_ufunc__(self, ufunc, method, *inputs, **options):
+        from ctensor._api.protocols import call_ufunc
+        return call_ufunc(ufunc, method, inputs, options)
+
+    @classmethod
+    def __torch_function__(cls, function, types, arguments=(), options=None):
+        from ctensor._api.protocols import call_torch
+        return call_torch(function, arguments, options or {})
 
     def __getbuffer__(self, Py_buffer* buffer, int flags):
         export_buffer(self, buffer, flags)

@@ -9,12 +9,15 @@ from libc.stdint cimport int64_t
 
 from ctensor._engine.scalars cimport Scalar, python_number, read_scalar
 from ctensor._engine.selection cimport refuse_index
-from ctensor._pack.measure cimport items_of
+from ctensor._pack.lists cimport items_of
 from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, NO_CODE, UINT8, is_float, itemsize
 from ctensor._runtime.layout cimport View, insert_axis, numel
+from ctensor._runtime.sharing cimport FREE_THREADED, begin_reading, load_int, was_disturbed
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
+
+from ctensor._runtime.wording import literal, type_of
 
 
 cdef extern from "Python.h":
@@ -59,9 +62,8 @@ cdef object _normalised(object item):
         read_view(tensor, &view)
         return view_of(tensor, &view) if view.rank else python_number(view.data, view.code)
     raise IndexError(
-        "an index is an integer, a slice, ..., None, a bool, or a tensor or list of them, "
-        f"not {type(item).__name__}"
-        + ("; parse_index() reads index strings" if isinstance(item, str) else "")
+        "an index is an integer, a slice, ..., " + literal(None) + ", a bool, or a tensor or list of them, "
+        + "not " + type_of(item) + ("; parse_index() reads index strings" if isinstance(item, str) else "")
     )
 
 
@@ -69,7 +71,9 @@ cdef bint _stands_for_a_tuple(list items) except -1:
     """PyTorch reads `t[[slice(None), 0]]` and `t[[[0], [1]]]` as it reads the tuple of those items."""
     if len(items) < MAX_DIMS:
         for item in items:
-            if type(item) is not int and (_is_basic(item) or PySequence_Check(item)):
+            if type(item) is int:
+                continue
+            if _is_basic(item) or PySequence_Check(item) or hasattr(item, "__dlpack__"):
                 return True
     return False
 
@@ -144,10 +148,11 @@ cdef int _take_axes(Plan* plan, const View* source, int axis, TensorBase index) 
 cdef inline bint _plan_plain(TensorBase tensor, PyObject** items, Py_ssize_t count, View* view) noexcept:
     """The usual index, of integers in range and slices without a step, in one pass. False for all else."""
     cdef int64_t offset = 0, start, stop, size
-    cdef int axis, rank = 0
-    if count > tensor.rank:
+    cdef unsigned at_start = begin_reading(&tensor.layout_changes) if FREE_THREADED else 0
+    cdef int axis, rank = 0, source_rank = load_int(&tensor.rank)
+    if count > source_rank:
         return False
-    for axis in range(tensor.rank):
+    for axis in range(source_rank):
         size = tensor.sizes[axis]
         start, stop = 0, size
         if axis < count and read_int(items[axis], &start):
@@ -161,7 +166,7 @@ cdef inline bint _plan_plain(TensorBase tensor, PyObject** items, Py_ssize_t cou
         else:
             return False
     view.data, view.code, view.rank = tensor.data + offset * itemsize(tensor.code), tensor.code, rank
-    return True
+    return not (FREE_THREADED and was_disturbed(&tensor.layout_changes, at_start))
 
 
 cdef list plan_index(TensorBase tensor, object index, Plan* plan):

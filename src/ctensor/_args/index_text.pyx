@@ -1,6 +1,15 @@
 """Index strings: Python's index syntax without the brackets, and DJL's spellings. Parsed, never evaluated."""
 
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from cpython.object cimport PyObject
+
+from ctensor._runtime.sharing cimport FREE_THREADED, make_immortal
+
+from ctensor._runtime.wording import type_of
+
+
+cdef extern from "Python.h":
+    PyObject* PyThreadState_GetDict()
 
 cdef enum:
     LONGEST_TEXT = 4096
@@ -10,7 +19,16 @@ cdef dict WORDS = {"None": None, "null": None, "...": Ellipsis, "*": slice(None)
 cdef object SLOT = object()  # stands for the next argument
 
 # By text: its items, with SLOT where `{}` was and a list for a slice that holds one; and each slot's column.
-cdef dict parsed = {}
+cdef dict shared_cache = {}
+make_immortal(SLOT)
+
+
+cdef inline dict _cache():
+    """Without the GIL each thread has its own, or all would count references on the same items."""
+    cdef PyObject* of_thread = PyThreadState_GetDict() if FREE_THREADED else NULL
+    if of_thread == NULL:
+        return shared_cache
+    return (<dict>of_thread).get(SLOT) or (<dict>of_thread).setdefault(SLOT, {})
 
 
 cdef object _error(str text, Py_ssize_t position, str cause):
@@ -44,7 +62,7 @@ cdef object _read_slice(str text, Py_ssize_t start, list fields, list columns):
     return bounds if SLOT in bounds else slice(*bounds)
 
 
-cdef tuple _parse(str text):
+cdef tuple _parse(str text, dict parsed):
     cdef list items = [], columns = []
     cdef Py_ssize_t start = 0
     cdef str field, word
@@ -76,7 +94,7 @@ cdef tuple _parse(str text):
 cdef object _bound(str text, Py_ssize_t column, object argument):
     if not PyIndex_Check(argument):
         raise TypeError(
-            f"column {column + 1} of index {text!r}: a slice takes integers, not {type(argument).__name__}"
+            f"column {column + 1} of index {text!r}: a slice takes integers, not " + type_of(argument)
         )
     return PyNumber_Index(argument)
 
@@ -86,7 +104,8 @@ def parse_index(str text not None, /, *args):
     cdef tuple items, columns
     cdef list filled, bounds
     cdef Py_ssize_t used = 0, i
-    items, columns = (parsed.get(text) if len(text) <= LONGEST_TEXT else None) or _parse(text)
+    cdef dict parsed = _cache()
+    items, columns = (parsed.get(text) if len(text) <= LONGEST_TEXT else None) or _parse(text, parsed)
     if len(args) < len(columns):
         raise _error(text, columns[len(args)], f"no argument is left for this {{}}; {len(args)} were given")
     if len(args) > len(columns):

@@ -11,10 +11,14 @@ from libc.math cimport fabs, isfinite
 from ctensor._kernels.cast cimport convert
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
-    BFLOAT16, BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, NO_CODE, UINT64,
-    is_float, is_signed, itemsize,
+    BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, NO_CODE, UINT64, is_float,
+    is_signed, itemsize, traits_of,
 )
-from ctensor._runtime.tensor cimport TensorBase
+from ctensor._runtime.layout cimport View
+from ctensor._runtime.sharing cimport load_int, make_immortal, store_int
+from ctensor._runtime.tensor cimport TensorBase, read_view
+
+from ctensor._runtime.wording import parameter, type_of
 
 import sys
 
@@ -25,16 +29,21 @@ cdef dict JAVA_CODES = {
     "java.lang.Integer": INT32, "java.lang.Double": FLOAT64,
 }
 cdef dict numpy_codes = {}
+cdef int knows_numpy = False  # set once `numpy_codes` is whole
+make_immortal(JAVA_CODES)
+make_immortal(numpy_codes)
 
 
 cdef int _numpy_code(object number) except -1:
     cdef int code
-    if not numpy_codes and "numpy" in sys.modules:
+    if not load_int(&knows_numpy) and "numpy" in sys.modules:
         import numpy
         for code in range(CODE_COUNT):
-            if code != BFLOAT16:
+            if traits_of(code).buffer_format != NULL:
                 numpy_codes[numpy.dtype(name_of(code)).type] = code
-        numpy_codes.update({numpy.longlong: INT64, numpy.ulonglong: UINT64})
+        for kind in (numpy.intc, numpy.uintc, numpy.longlong, numpy.ulonglong):  # C has two types of one size
+            numpy_codes[kind] = numpy_codes[numpy.dtype(numpy.dtype(kind).name).type]
+        store_int(&knows_numpy, True)
     return numpy_codes.get(type(number), NO_CODE)
 
 
@@ -71,12 +80,25 @@ cdef bint read_scalar(object number, Scalar* scalar) except -1:
     return True
 
 
+cdef bint _offers_elements(object value) except -1:
+    """An array of one element may also have `__index__` and `__float__`."""
+    if hasattr(value, "__dlpack__") or hasattr(value, "__array__"):
+        return True
+    return hasattr(type(value), "__array_interface__")
+
+
+cdef bint _is_array_of_rank_0(object value) except -1:
+    return getattr(value, "ndim", None) == 0 and hasattr(value, "item") and not getattr(value, "mask", False)
+
+
 cdef bint _read_other(object number, Scalar* scalar) except -1:
     cdef int code = _numpy_code(number)
     if code != NO_CODE:
         load_scalar(<char*><PyObject*>number + sizeof(PyObject), code, scalar)
         return True
     if PySequence_Check(number) or PyObject_CheckBuffer(number) or isinstance(number, complex):
+        return False
+    if not isinstance(number, (int, float)) and _offers_elements(number):
         return False
     if PyIndex_Check(number) and not isinstance(number, float):
         _read_integer(PyNumber_Index(number), scalar)
@@ -90,12 +112,16 @@ cdef bint _read_other(object number, Scalar* scalar) except -1:
 
 
 cdef int require_scalar(object number, Scalar* scalar, str what) except -1:
-    """Read a number or a tensor of rank 0."""
-    if isinstance(number, TensorBase) and (<TensorBase>number).rank == 0:
-        load_scalar((<TensorBase>number).data, (<TensorBase>number).code, scalar)
-    elif not read_scalar(number, scalar):
-        raise TypeError(f"{what} must be a number or a tensor of rank 0, not {type(number).__name__}")
-    return 0
+    """Read a number, or a tensor or array of rank 0."""
+    cdef View view
+    if isinstance(number, TensorBase):
+        read_view(<TensorBase>number, &view)
+        if view.rank == 0:
+            load_scalar(view.data, view.code, scalar)
+            return 0
+    elif read_scalar(number, scalar) or (_is_array_of_rank_0(number) and read_scalar(number.item(), scalar)):
+        return 0
+    raise TypeError(parameter(what) + " must be a number or a tensor of rank 0, not " + type_of(number))
 
 
 cdef void load_scalar(const char* element, int code, Scalar* scalar) noexcept nogil:

@@ -2,37 +2,35 @@
 
 from libc.stdint cimport int64_t
 
-cdef struct Schema:
+cdef enum:
+    ARROW_FLAG_NULLABLE = 2
+
+cdef struct ArrowSchema:
     const char* format
     const char* name
     const char* metadata
     int64_t flags
     int64_t n_children
-    Schema** children
-    Schema* dictionary
-    void (*release)(Schema*) noexcept nogil
+    ArrowSchema** children
+    ArrowSchema* dictionary
+    void (*release)(ArrowSchema*) noexcept nogil
     void* private_data
 
-cdef struct Array:
+cdef struct ArrowArray:
     int64_t length
     int64_t null_count  # -1 if not known
     int64_t offset
     int64_t n_buffers
     int64_t n_children
     const void** buffers
-    Array** children
-    Array* dictionary
-    void (*release)(Array*) noexcept nogil
+    ArrowArray** children
+    ArrowArray* dictionary
+    void (*release)(ArrowArray*) noexcept nogil
     void* private_data
 
-cdef struct Stream:
-    int (*get_schema)(Stream*, Schema*) noexcept nogil
-    int (*get_next)(Stream*, Array*) noexcept nogil
-    const char* (*get_last_error)(Stream*) noexcept nogil
-    void (*release)(Stream*) noexcept nogil
+cdef struct ArrowArrayStream:
+    int (*get_schema)(ArrowArrayStream*, ArrowSchema*) noexcept nogil
+    int (*get_next)(ArrowArrayStream*, ArrowArray*) noexcept nogil
+    const char* (*get_last_error)(ArrowArrayStream*) noexcept nogil
+    void (*release)(ArrowArrayStream*) noexcept nogil
     void* private_data
-
-
-cdef inline char format_letter(int code) noexcept nogil:
-    """Arrow's format for a dtype; 0 for bfloat16, which it lacks."""
-    return (<const char*>b"bCcsile\0fgSIL")[code]

@@ -1,3 +1,5 @@
 from ctensor._typing import Tensor
 
-def export_tensor(values: Tensor, offsets: Tensor | None = None) -> tuple[object, object]: ...
+def export_tensor(
+    values: Tensor, offsets: Tensor | None = None, requested_schema: object = None
+) -> tuple[object, object]: ...

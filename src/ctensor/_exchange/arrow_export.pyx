@@ -11,11 +11,16 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport strcpy
 
 from ctensor._engine.copying cimport contiguous_as
-from ctensor._exchange.arrow_abi cimport Array, Schema, format_letter
-from ctensor._runtime.elements cimport BFLOAT16, BOOL, INT64
+from ctensor._exchange.arrow_abi cimport ARROW_FLAG_NULLABLE, ArrowArray, ArrowSchema
+from ctensor._exchange.arrow_types cimport BITS, FIXED_LIST, LIST, NUMBERS, ArrowType, open_capsule, read_type
+from ctensor._exchange.buffers cimport bytes_at
+from ctensor._kernels.bits cimport pack_bits
+from ctensor._kernels.ranges cimport first_misfit
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, INT64, NO_CODE, is_float, is_integer, traits_of
 from ctensor._runtime.layout cimport View, numel, shape_of
 from ctensor._runtime.storage cimport Storage, allocate_storage
-from ctensor._runtime.tensor cimport TensorBase, read_view
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of
 
 from ctensor._runtime.errors import ShapeError
 
@@ -23,19 +28,16 @@ from ctensor._runtime.errors import ShapeError
 cdef extern from "Python.h":
     bint Py_IsInitialized() nogil
 
-cdef enum:
-    NULLABLE = 2  # Arrow's default, without which the types would differ from those that users spell
-
 cdef struct SchemaBlock:
     char format[16]
-    Schema* children[1]
-    Schema child
+    ArrowSchema* children[1]
+    ArrowSchema child
 
 cdef struct ArrayBlock:
     PyObject* storage
     const void* buffers[2]
-    Array* children[1]
-    Array child
+    ArrowArray* children[1]
+    ArrowArray child
 
 
 cdef void* _zeroed(size_t nbytes) except NULL:
@@ -45,7 +47,7 @@ cdef void* _zeroed(size_t nbytes) except NULL:
     return block
 
 
-cdef void _release_schema(Schema* schema) noexcept nogil:
+cdef void _release_schema(ArrowSchema* schema) noexcept nogil:
     cdef SchemaBlock* block = <SchemaBlock*>schema.private_data
     if block.child.release != NULL:
         block.child.release(&block.child)
@@ -53,7 +55,7 @@ cdef void _release_schema(Schema* schema) noexcept nogil:
     free(block)
 
 
-cdef void _release_array(Array* array) noexcept nogil:
+cdef void _release_array(ArrowArray* array) noexcept nogil:
     cdef ArrayBlock* block = <ArrayBlock*>array.private_data
     if block.child.release != NULL:
         block.child.release(&block.child)
@@ -68,14 +70,14 @@ cdef void _let_go(PyObject* storage) noexcept with gil:
 
 
 cdef void _free_schema(object capsule) noexcept:
-    cdef Schema* schema = <Schema*>PyCapsule_GetPointer(capsule, "arrow_schema")
+    cdef ArrowSchema* schema = <ArrowSchema*>PyCapsule_GetPointer(capsule, "arrow_schema")
     if schema.release != NULL:
         schema.release(schema)
     free(schema)
 
 
 cdef void _free_array(object capsule) noexcept:
-    cdef Array* array = <Array*>PyCapsule_GetPointer(capsule, "arrow_array")
+    cdef ArrowArray* array = <ArrowArray*>PyCapsule_GetPointer(capsule, "arrow_array")
     if array.release != NULL:
         array.release(array)
     free(array)
@@ -90,26 +92,35 @@ cdef object _capsule(size_t nbytes, const char* name, void (*destructor)(object)
         raise
 
 
-cdef object _schema_capsule(list formats):
-    capsule = _capsule(sizeof(Schema), "arrow_schema", _free_schema)
-    cdef Schema* schema = <Schema*>PyCapsule_GetPointer(capsule, "arrow_schema")
+cdef bytes _format_of(ArrowType kind):
+    if kind.layout == FIXED_LIST:
+        return f"+w:{kind.size}".encode()
+    if kind.layout == LIST:
+        return b"+L" if kind.code == INT64 else b"+l"
+    return traits_of(kind.code).arrow_format
+
+
+cdef object _schema_capsule(list levels):
+    capsule = _capsule(sizeof(ArrowSchema), "arrow_schema", _free_schema)
+    cdef ArrowSchema* schema = <ArrowSchema*>PyCapsule_GetPointer(capsule, "arrow_schema")
     cdef SchemaBlock* block
-    cdef bytes format
-    for depth, format in enumerate(formats):
+    cdef ArrowType kind
+    for depth, kind in enumerate(levels):
+        format = _format_of(kind)
         block = <SchemaBlock*>_zeroed(sizeof(SchemaBlock))
         strcpy(block.format, format)
         block.children[0] = &block.child
-        schema.format, schema.name, schema.flags = block.format, b"", NULLABLE
+        schema.format, schema.name, schema.flags = block.format, b"", kind.flags
         if depth:
             schema.name = b"item"
-        schema.n_children, schema.children = depth + 1 < len(formats), block.children
+        schema.n_children, schema.children = depth + 1 < len(levels), block.children
         schema.release, schema.private_data = _release_schema, block
         schema = &block.child
     return capsule
 
 
-cdef Array* _fill_array(
-    Array* array, int64_t length, bint is_list, Storage storage, const char* data
+cdef ArrowArray* _fill_array(
+    ArrowArray* array, int64_t length, bint is_list, Storage storage, const char* data
 ) except NULL:
     """Only a list of fixed size has no storage. Returns the child to fill next."""
     cdef ArrayBlock* block = <ArrayBlock*>_zeroed(sizeof(ArrayBlock))
@@ -123,46 +134,91 @@ cdef Array* _fill_array(
     return &block.child
 
 
-cdef Storage _as_bits(const char* bools, int64_t count):
-    cdef Storage bits = allocate_storage(count // 8 + 1, True)
-    cdef int64_t position
-    for position in range(count):
-        bits.data[position >> 3] |= (bools[position] != 0) << (position & 7)
-    return bits
+cdef list _own_types(list sizes, int code):
+    """The type of each level. Arrow's are nullable by default, and so are those that users spell."""
+    cdef ArrowType kind
+    cdef list levels = [ArrowType.__new__(ArrowType) for _ in range(len(sizes) + 1)]
+    for kind, size in zip(levels, sizes):
+        kind.flags = ARROW_FLAG_NULLABLE
+        kind.layout, kind.code, kind.size = (LIST, INT64, 0) if size is None else (FIXED_LIST, NO_CODE, size)
+    kind = levels[-1]
+    kind.layout, kind.code, kind.flags = BITS if code == BOOL else NUMBERS, code, ARROW_FLAG_NULLABLE
+    return levels
 
 
-def export_tensor(TensorBase values not None, TensorBase offsets=None):
-    """The schema and array capsules: a fixed-size list for each axis after the first.
+cdef list _requested_types(list sizes, object requested_schema):
+    """None if the request is for no other form of these lists; then the consumer must cast."""
+    cdef ArrowType kind
+    cdef list levels = []
+    cdef const ArrowSchema* schema = <ArrowSchema*>open_capsule(requested_schema, "arrow_schema")
+    try:
+        kind = read_type(schema)
+    except TypeError:
+        return None
+    for size in sizes:
+        if kind.layout != LIST and (kind.layout != FIXED_LIST or kind.size != size):
+            return None
+        levels.append(kind)
+        kind = kind.children[0]
+    return [*levels, kind] if kind.layout == BITS or (kind.layout == NUMBERS and kind.code != BOOL) else None
+
+
+cdef TensorBase _safely_as(TensorBase tensor, int code):
+    """A contiguous tensor. As in Arrow's own casts, no integer may wrap or lose a fraction."""
+    cdef View view
+    tensor = contiguous_as(tensor, tensor.code)
+    read_view(tensor, &view)
+    cdef TensorBase cast = contiguous_as(tensor, code)
+    if first_misfit(code, view.data, view.code, numel(&view)) < numel(&view) or (
+        is_integer(code) and is_float(view.code) and (cast != tensor).any()
+    ):
+        raise ValueError(f"the requested Arrow type has {name_of(code)}, which does not hold these values")
+    return cast
+
+
+cdef TensorBase _even_offsets(int64_t rows, int64_t size):
+    cdef View view
+    cdef int64_t row
+    view.rank, view.code, view.sizes[0] = 1, INT64, rows + 1
+    cdef TensorBase offsets = allocate(&view)
+    cdef int64_t[::1] starts = offsets
+    for row in range(rows + 1):
+        starts[row] = row * size
+    return offsets
+
+
+def export_tensor(TensorBase values not None, TensorBase offsets=None, requested_schema=None):
+    """The two capsules: a fixed-size list for each axis after the first, unless asked otherwise.
 
     With `offsets`, which the caller has checked, those items are the content of large lists.
     """
-    cdef View view, fences
-    cdef int axis
-    if values.code == BFLOAT16:
-        raise TypeError("Arrow has no bfloat16; use to(ctensor.float32) first")
-    values = contiguous_as(values, values.code)
+    cdef View view
+    cdef ArrowType kind
+    cdef TensorBase starts
     read_view(values, &view)
-    cdef Storage storage = values.storage
     if view.rank == 0:
         raise ShapeError("an Arrow array has rows, but the tensor has rank 0")
     if max(shape_of(&view)[1:], default=0) > INT32_MAX:
         raise ShapeError(f"Arrow's fixed-size lists end at {INT32_MAX} items; the shape is {shape_of(&view)}")
-    if view.code == BOOL:
-        storage = _as_bits(view.data, numel(&view))
-        view.data = storage.data
-    capsule = _capsule(sizeof(Array), "arrow_array", _free_array)
-    cdef Array* array = <Array*>PyCapsule_GetPointer(capsule, "arrow_array")
-    cdef int64_t length = view.sizes[0]
-    cdef list formats = []
-    if offsets is not None:
-        offsets = contiguous_as(offsets, INT64)
-        read_view(offsets, &fences)
-        array = _fill_array(array, numel(&fences) - 1, True, offsets.storage, fences.data)
-        formats.append(b"+L")
-    for axis in range(1, view.rank):
-        array = _fill_array(array, length, True, None, NULL)
-        formats.append(f"+w:{view.sizes[axis]}".encode())
-        length *= view.sizes[axis]
-    _fill_array(array, length, False, storage, view.data)
-    formats.append(chr(format_letter(view.code)).encode())
-    return _schema_capsule(formats), capsule
+    cdef list sizes = [None] * (offsets is not None) + list(shape_of(&view)[1:])
+    cdef list levels = None if requested_schema is None else _requested_types(sizes, requested_schema)
+    levels = levels or _own_types(sizes, view.code)
+    cdef int code = (<ArrowType>levels[-1]).code
+    if traits_of(code).arrow_format == NULL:
+        raise TypeError(f"Arrow has no {name_of(code)}; use to(ctensor.float32) first")
+    values = _safely_as(view_of(values, &view), code)
+    capsule = _capsule(sizeof(ArrowArray), "arrow_array", _free_array)
+    cdef ArrowArray* array = <ArrowArray*>PyCapsule_GetPointer(capsule, "arrow_array")
+    cdef int64_t length = view.sizes[0] if offsets is None else offsets.sizes[0] - 1
+    for kind, size in zip(levels, sizes):
+        if kind.layout == FIXED_LIST:
+            array = _fill_array(array, length, True, None, NULL)
+        else:
+            starts = _safely_as(offsets if size is None else _even_offsets(length, size), kind.code)
+            array = _fill_array(array, length, True, starts.storage, starts.data)
+        length = view.sizes[0] if size is None else length * size
+    cdef Storage storage = allocate_storage(length // 8 + 1, True) if code == BOOL else values.storage
+    if code == BOOL:
+        pack_bits(bytes_at(values.data, length), bytes_at(storage.data, storage.nbytes))
+    _fill_array(array, length, False, storage, storage.data if code == BOOL else values.data)
+    return _schema_capsule(levels), capsule

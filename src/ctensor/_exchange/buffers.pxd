@@ -1,4 +1,6 @@
-from cpython.buffer cimport Py_buffer
+from cpython.buffer cimport PyBUF_WRITE, Py_buffer
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from libc.stdint cimport int64_t
 
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase
@@ -9,3 +11,8 @@ cdef bint peek_ndarray(object array, View* view) noexcept
 cdef TensorBase borrow(View* view, bint readonly, object owner)
 cdef TensorBase import_buffer(object source, bint may_copy)
 cdef int export_buffer(TensorBase tensor, Py_buffer* buffer, int flags) except -1
+
+
+cdef inline object bytes_at(const void* data, int64_t count):
+    """For a typed memoryview on memory that the caller keeps alive."""
+    return PyMemoryView_FromMemory(<char*>data, count, PyBUF_WRITE)

@@ -6,35 +6,36 @@ from cpython.buffer cimport (
 )
 from cpython.mem cimport PyMem_Malloc
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
-from cpython.object cimport Py_TYPE, PyObject, PyObject_TypeCheck, PyTypeObject
+from cpython.object cimport Py_TPFLAGS_HEAPTYPE, Py_TYPE, PyObject, PyObject_TypeCheck, PyTypeObject
 from libc.stdint cimport int64_t, uintptr_t
 from libc.string cimport strchr, strcmp
 
+from ctensor._exchange.foreign cimport masked_places
 from ctensor._exchange.ndarray cimport NPY_WRITEABLE, PY_LITTLE_ENDIAN, code_of_ndarray, ct_npy_array
+from ctensor._kernels.bits cimport swap_bytes
+from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
-    BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, MAX_DIMS, NO_CODE, UINT8, UINT16, itemsize,
+    CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,
 )
 from ctensor._runtime.layout cimport byte_span, checked_numel, is_contiguous, numel, read_sizes, swap_axes
 from ctensor._runtime.storage cimport borrow_storage
 from ctensor._runtime.tensor cimport allocate, read_view, tensor_on
 
-cdef const char* FORMATS = b"?\0B\0b\0h\0i\0l\0e\0\0\0f\0d\0H\0I\0L"  # two bytes for each code
-cdef object ndarray_type = None
+cdef PyTypeObject* ndarray_type = NULL  # set once; NumPy's types are static
 cdef int64_t NOWHERE = 0
 
 
 cdef bint is_ndarray(object value) except -1:
     global ndarray_type
     cdef PyTypeObject* ancestor = Py_TYPE(value)
-    if ndarray_type is not None:
-        return PyObject_TypeCheck(value, <PyTypeObject*>ndarray_type)
+    if ndarray_type != NULL:
+        return PyObject_TypeCheck(value, ndarray_type)
     while ancestor != NULL and strcmp(ancestor.tp_name, "numpy.ndarray") != 0:
         ancestor = ancestor.tp_base
-    if ancestor == NULL:
+    if ancestor == NULL or ancestor.tp_flags & Py_TPFLAGS_HEAPTYPE:
         return False
-    from numpy import ndarray
-    ndarray_type = ndarray
-    return PyObject_TypeCheck(value, <PyTypeObject*>ndarray_type)
+    ndarray_type = ancestor
+    return True
 
 
 cdef inline bint _read_steps(View* view, const Py_ssize_t* sizes, const Py_ssize_t* steps) noexcept:
@@ -67,26 +68,16 @@ cdef TensorBase borrow(View* view, bint readonly, object owner):
 
 
 cdef int _code_of_format(const char* format, Py_ssize_t size) noexcept:
-    cdef int width = 0 if size == 1 else 1 if size == 2 else 2 if size == 4 else 3 if size == 8 else -1
-    if format[0] == 0 or format[1] != 0 or width < 0:
-        return NO_CODE
-    if strchr("bhilqn", format[0]):
-        return INT8 + width
-    if strchr("BHILQNc", format[0]):
-        return UINT16 + width - 1 if width else <int>UINT8
-    if format[0] == b"?efd"[width]:
-        return BOOL if width == 0 else FLOAT16 if width == 1 else FLOAT32 if width == 2 else FLOAT64
+    """C's integers have several letters for one size."""
+    cdef const char* letters
+    cdef int code
+    for code in range(CODE_COUNT if format[0] != 0 and format[1] == 0 else 0):
+        letters = traits_of(code).buffer_format
+        if is_integer(code):
+            letters = <const char*>"bhilqn" if is_signed(code) else <const char*>"BHILQNc"
+        if itemsize(code) == size and letters != NULL and strchr(letters, format[0]):
+            return code
     return NO_CODE
-
-
-cdef void _swap_bytes(char* data, int64_t count, int size) noexcept nogil:
-    cdef int64_t i
-    cdef int byte
-    for i in range(count):
-        for byte in range(size // 2):
-            data[i * size + byte], data[(i + 1) * size - 1 - byte] = (
-                data[(i + 1) * size - 1 - byte], data[i * size + byte]
-            )
 
 
 cdef TensorBase import_buffer(object source, bint may_copy):
@@ -117,7 +108,7 @@ cdef TensorBase import_buffer(object source, bint may_copy):
     cdef TensorBase copy = allocate(&view)
     PyBuffer_ToContiguous(view.data, buffer, numel(&view) * buffer.itemsize, b"C")
     if swapped:
-        _swap_bytes(view.data, numel(&view), buffer.itemsize)
+        swap_bytes(bytes_at(view.data, numel(&view) * buffer.itemsize), buffer.itemsize)
     return copy
 
 
@@ -137,10 +128,11 @@ cdef bint _meets_order(View* view, int flags) noexcept:
 cdef int export_buffer(TensorBase tensor, Py_buffer* buffer, int flags) except -1:
     """Fill all but `buffer.obj`. On release, `buffer.internal` goes to PyMem_Free."""
     cdef View view
-    cdef int axis, size = itemsize(tensor.code)
     read_view(tensor, &view)
-    if view.code == BFLOAT16:
-        raise BufferError("the buffer protocol has no bfloat16; use to(ctensor.float32) or DLPack")
+    cdef int axis, size = itemsize(view.code)
+    cdef const char* format = traits_of(view.code).buffer_format
+    if format == NULL:
+        raise BufferError(f"the buffer protocol has no {name_of(view.code)}; use float() or DLPack")
     if flags & PyBUF_WRITABLE and tensor.storage.readonly:
         raise BufferError("a writable buffer was asked of a read-only tensor")
     if not _meets_order(&view, flags):
@@ -153,7 +145,7 @@ cdef int export_buffer(TensorBase tensor, Py_buffer* buffer, int flags) except -
     buffer.buf, buffer.len, buffer.itemsize = view.data, numel(&view) * size, size
     buffer.readonly, buffer.internal, buffer.suboffsets = tensor.storage.readonly, dims, NULL
     buffer.ndim = view.rank if flags & PyBUF_ND else 1
-    buffer.format = <char*>FORMATS + 2 * view.code if flags & PyBUF_FORMAT else NULL
+    buffer.format = <char*>format if flags & PyBUF_FORMAT else NULL
     buffer.shape = dims if flags & PyBUF_ND and view.rank else NULL
     buffer.strides = dims + view.rank if flags & PyBUF_STRIDES == PyBUF_STRIDES and view.rank else NULL
     return 0
@@ -163,6 +155,8 @@ def from_numpy(ndarray, /):
     """A tensor that shares the memory of a NumPy array, and keeps it alive."""
     if not is_ndarray(ndarray):
         raise TypeError(f"from_numpy takes a NumPy array, not {type(ndarray).__name__}")
+    if masked_places(ndarray) is not None:
+        raise TypeError("an array with masked values cannot be shared; pass null_value to tensor()")
     cdef TensorBase shared = import_buffer(ndarray, False)
     if shared is None:
         raise ValueError("an array that is unaligned or byte-swapped cannot be shared; tensor() copies it")
@@ -172,6 +166,6 @@ def from_numpy(ndarray, /):
 def to_numpy(TensorBase input not None, *, bint force=False):
     """A NumPy array that shares the tensor's memory."""
     import numpy
-    if input.code == BFLOAT16:
-        raise TypeError("NumPy has no bfloat16; use to(ctensor.float32) first")
+    if traits_of(input.code).buffer_format == NULL:
+        raise TypeError(f"NumPy has no {name_of(input.code)}; use to(ctensor.float32) first")
     return numpy.asarray(memoryview(input))

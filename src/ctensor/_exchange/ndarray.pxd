@@ -3,7 +3,7 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int64_t, uintptr_t
 
-from ctensor._runtime.elements cimport CODE_COUNT, FLOAT16, NO_CODE, itemsize
+from ctensor._runtime.elements cimport FLOAT16, NO_CODE, itemsize
 
 
 cdef extern from *:
@@ -21,7 +21,8 @@ cdef extern from *:
     } ct_npy_array;
 
     static const char ct_code_by_npy_number[] = {
-        CT_BOOL, CT_INT8, CT_UINT8, CT_INT16, CT_UINT16, CT_INT32, CT_UINT32, CT_INT64, CT_UINT64,
+        CT_BOOL, CT_INT8, CT_UINT8, CT_INT16, CT_UINT16, CT_INT32, CT_UINT32,
+        sizeof(long) == 8 ? CT_INT64 : CT_INT32, sizeof(long) == 8 ? CT_UINT64 : CT_UINT32,
         CT_INT64, CT_UINT64, CT_FLOAT32, CT_FLOAT64,
     };
     """
@@ -41,6 +42,7 @@ cdef extern from *:
     const bint PY_LITTLE_ENDIAN
 
 cdef enum:
+    NPY_DOUBLE = 12
     NPY_HALF = 23
     NPY_WRITEABLE = 0x400
 
@@ -56,7 +58,7 @@ cdef inline int code_of_ndarray(const ct_npy_array* array) noexcept:
     cdef int number = array.dtype.number
     if array.dtype.byte_order == (c">" if PY_LITTLE_ENDIAN else c"<"):
         return NO_CODE
-    if 0 <= number < CODE_COUNT:
+    if 0 <= number <= NPY_DOUBLE:
         return ct_code_by_npy_number[number]
     return <int>FLOAT16 if number == NPY_HALF else <int>NO_CODE
 

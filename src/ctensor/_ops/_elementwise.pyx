@@ -1,10 +1,9 @@
 """What all elementwise operations share: operands, promotion, broadcasting, `out=` and overlap."""
 
-from cpython.buffer cimport PyObject_CheckBuffer
-
 from ctensor._engine.copying cimport set_aside
 from ctensor._engine.scalars cimport read_scalar
 from ctensor._engine.tiling cimport all_elements, map_elements
+from ctensor._exchange.foreign cimport is_array
 from ctensor._kernels.cast cimport convert
 from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport promote
@@ -20,18 +19,14 @@ from ctensor._runtime.errors import ShapeError
 cdef bint is_operand(object value) except -1:
     """Whether an operator should take the value, or leave it to the value's own type."""
     cdef Scalar unused
-    return isinstance(value, TensorBase) or _is_array(value) or read_scalar(value, &unused)
-
-
-cdef inline bint _is_array(object value) except -1:
-    return PyObject_CheckBuffer(value) and hasattr(value, "__dlpack__")
+    return isinstance(value, TensorBase) or read_scalar(value, &unused) or is_array(value)
 
 
 cdef TensorBase array_as_tensor(object value):
     """A tensor as it is, another library's array as a tensor, and None for all else."""
     if isinstance(value, TensorBase):
         return <TensorBase>value
-    return to_tensor(value, NO_CODE) if _is_array(value) else None
+    return to_tensor(value, NO_CODE) if is_array(value) else None
 
 
 cdef void read_tensor(TensorBase tensor, Operand* operand) noexcept:

@@ -4,11 +4,11 @@ from ctensor._engine.copying cimport assign_view, contiguous_as, copy_like, fill
 from ctensor._engine.scalars cimport Scalar, read_scalar, require_scalar
 from ctensor._pack.sources cimport shared_or_packed
 from ctensor._runtime.dtypes cimport code_of
-from ctensor._runtime.layout cimport View
+from ctensor._runtime.layout cimport View, numel
 from ctensor._runtime.tensor cimport TensorBase, read_view, view_of, writable_view
 
 from ctensor._runtime.device import require_cpu
-from ctensor._runtime.dtypes import dtype as dtype_class
+from ctensor._runtime.dtypes import is_dtype
 
 
 def to(
@@ -19,7 +19,7 @@ def to(
     for target in targets:
         if isinstance(target, TensorBase):
             dtype = target.dtype
-        elif isinstance(target, (dtype_class, type)):
+        elif is_dtype(target):
             dtype = target
         elif isinstance(target, bool):
             raise TypeError("pass non_blocking and copy by keyword")
@@ -64,7 +64,7 @@ def copy_(TensorBase input not None, src):
     if read_scalar(src, &number):
         fill_scalar(&target, &number)
     else:
-        src = shared_or_packed(src, target.code)
+        src = shared_or_packed(src, target.code, numel(&target))
         read_view(<TensorBase>src, &source)
         assign_view(&target, &source)
     return input

@@ -11,7 +11,7 @@ from ctensor._kernels.scatter cimport ADD, REPLACE
 from ctensor._ops.masking cimport fill_where
 from ctensor._pack.sources cimport shared_or_packed
 from ctensor._runtime.elements cimport BOOL
-from ctensor._runtime.layout cimport View, remove_axis
+from ctensor._runtime.layout cimport View, numel, remove_axis
 from ctensor._runtime.tensor cimport check_writable, read_view, view_of
 
 
@@ -55,6 +55,16 @@ cdef int _scatter(Plan* plan, list indices, View* value, bint accumulate) except
     return write_selection(&selection, &plan.view, value, ADD if accumulate else REPLACE)
 
 
+cdef double _most_selected(const Plan* plan, list indices) noexcept:
+    """No fewer than the elements that are written: each index may repeat them."""
+    cdef View view
+    cdef double most = numel(&plan.view)
+    for index in indices or ():
+        read_view(<TensorBase>index, &view)
+        most *= 1 if view.code == BOOL else numel(&view)
+    return most
+
+
 cdef int set_item(TensorBase tensor, object index, object value, bint accumulate) except -1:
     cdef Plan plan
     cdef Scalar number
@@ -68,7 +78,7 @@ cdef int set_item(TensorBase tensor, object index, object value, bint accumulate
         store_scalar(&number, <char*>&element, plan.view.code)
         source.data, source.code, source.rank = <char*>&element, plan.view.code, 0
     else:
-        value = shared_or_packed(value, plan.view.code)
+        value = shared_or_packed(value, plan.view.code, _most_selected(&plan, indices))
         read_view(<TensorBase>value, &source)
     if indices is not None or accumulate:
         return _scatter(&plan, indices, &source, accumulate)

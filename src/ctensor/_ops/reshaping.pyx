@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uintptr_t
 
 from ctensor._args.shapes cimport spread_or_listed
 from ctensor._engine.copying cimport contiguous_copy
-from ctensor._runtime.dtypes cimport code_of, dtype as element_type, name_of
+from ctensor._runtime.dtypes cimport code_of, name_of
 from ctensor._runtime.elements cimport itemsize
 from ctensor._runtime.layout cimport (
     View, as_axis, axis_set, checked_numel, copy_layout, insert_axis, is_contiguous, numel, read_sizes,
@@ -12,6 +12,7 @@ from ctensor._runtime.layout cimport (
 )
 from ctensor._runtime.tensor cimport TensorBase, change_layout, read_view, view_of
 
+from ctensor._runtime.dtypes import is_dtype
 from ctensor._runtime.errors import ShapeError
 
 cdef object ABSENT = object()
@@ -124,7 +125,7 @@ cdef TensorBase _reinterpreted(TensorBase input, int code):
 
 def view(TensorBase input not None, size=(), *rest, dtype=ABSENT):
     """Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype."""
-    if dtype is ABSENT and type(size) is not element_type:
+    if dtype is ABSENT and (type(size) is int or type(size) is tuple or not is_dtype(size)):
         return _reshaped(input, spread_or_listed(size, rest), False)
     if rest or (dtype is not ABSENT and size != ()):
         raise TypeError("view() takes a shape or a dtype, not both")

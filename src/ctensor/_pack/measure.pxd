@@ -1,15 +1,12 @@
 cimport cython
-from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
 
 from ctensor._engine.scalars cimport Scalar
+from ctensor._exchange.dlpack cimport Describe
+from ctensor._pack.numbers cimport Intake
+from ctensor._pack.padding cimport Padding
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
-
-
-cdef extern from "Python.h":
-    PyObject** items_of "PySequence_Fast_ITEMS"(object sequence)
-    Py_ssize_t length_of "Py_SIZE"(object sequence)
 
 # Which axes may be uneven.
 cdef enum:
@@ -21,6 +18,7 @@ cdef enum:
     SEQUENCE = 0  # a list or a tuple
     ARRAY = 1
     NUMBER = 2
+    MISSING = 3  # a number or a row
 
 cdef enum:
     STEPS_PER_CHECK = 65536
@@ -33,38 +31,52 @@ cdef struct Node:
 
 @cython.final
 @cython.no_gc
-cdef class Scan:
+cdef class Outline:
+    # What is asked.
     cdef int mode
     cdef int asked_code
-    cdef int inferred_code
+    cdef object null_value
+    cdef Padding padding
+    cdef int64_t shortest_cut  # no shorter row is cut; -1 if none is
+    cdef const char* out_start  # the memory of `out`
+    cdef const char* out_end
+    cdef Intake out_intake
     cdef bint first_only  # of each sequence
     cdef bint reads_all_numbers
+
+    # What was found.
+    cdef int inferred_code
+    cdef int empty_code  # of the arrays that have no elements
     cdef int rank
     cdef bint found_elements
     cdef int64_t extents[MAX_DIMS]
     cdef int64_t first_row[MAX_DIMS]  # where each axis was first seen
     cdef int64_t uneven_axes
+    cdef int64_t missing_depths  # a bit for each
     cdef int64_t longest_row
     cdef int64_t total_length  # of axis 1
-    cdef int64_t width_limit  # that axis 1 is cut to, or -1
-    cdef const char* out_start  # the memory of `out`
-    cdef const char* out_end
-    cdef bint overlaps_out
+    cdef bint spares_out  # the rows lie in `out`, or may yet be refused
+
+    # Where the walk is.
+    cdef object rows
     cdef int64_t path[MAX_DIMS + 1]
-    cdef bint row_is_cut
+    cdef int64_t cut_depths  # a bit for each sequence on the path that may be cut
     cdef int64_t steps
     cdef int64_t steps_at_check
     cdef int64_t steps_at_size_check
     cdef object array_type  # the last types met whose objects can be read in place
     cdef object exchange_type
+    cdef Describe describe
     cdef object scalar_type
     cdef int scalar_code
     cdef dict resolved
     cdef int64_t unchecked_bytes  # of resolved rows
 
 
-cdef Scan new_scan(int mode, int asked_code)
-cdef int measure(Scan scan, object data) except -1
-cdef object open_node(Scan scan, object item, int depth, Node* node)
-cdef str place(Scan scan, int depth)
-cdef int refuse_depth(Scan scan, int depth, bint is_number) except -1
+cdef Outline new_outline(int mode, int asked_code, object null_value)
+cdef int measure(Outline outline, object data, View* extents) except -1
+cdef object open_node(Outline outline, object item, int depth, Node* node)
+cdef str place(Outline outline, int depth)
+cdef int refuse_depth(Outline outline, int depth, bint is_number) except -1
+cdef int refuse_change(Outline outline, int depth) except -1
+cdef object spell_missing(object item)

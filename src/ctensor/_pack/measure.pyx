@@ -7,26 +7,32 @@ Python code may run at any point and change the data, so nothing is trusted acro
 cimport cython
 from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.object cimport PyTypeObject
+from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport INT64_MAX, uintptr_t
 
-from ctensor._engine.scalars cimport load_scalar, read_scalar
+from ctensor._engine.scalars cimport fits, load_scalar, read_scalar
 from ctensor._exchange.buffers cimport is_ndarray, peek_ndarray
-from ctensor._exchange.dlpack cimport peek_dlpack
+from ctensor._exchange.dlpack cimport describer_of, peek_dlpack
+from ctensor._exchange.foreign cimport is_lazy, is_missing
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
+from ctensor._kernels.ranges cimport can_misfit, first_misfit
 from ctensor._pack.adapters cimport BYTES_PER_ITEM, host_of, resolve
-from ctensor._pack.padding cimport no_room_for_batch
-from ctensor._runtime.dtypes cimport common_code, dtype_of, name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, NO_CODE, itemsize
-from ctensor._runtime.layout cimport byte_span, checked_numel, shape_of
+from ctensor._pack.columns cimport code_of_number, missing_error
+from ctensor._pack.lists cimport ListLock, item_at, items_of, length_of, lock_list, unlock_list
+from ctensor._pack.numbers cimport admit_scalars, takes_all
+from ctensor._pack.padding cimport cut_extents, no_room_for_batch
+from ctensor._runtime.dtypes cimport common_code, name_of
+from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, NO_CODE, is_integer, itemsize
+from ctensor._runtime.layout cimport byte_span, checked_numel, numel, shape_of
 from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport TensorBase, read_view
 
 from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._runtime.wording import function, literal, message_of, parameter, type_of
 
 
 cdef extern from "Python.h":
-    PyTypeObject PyBool_Type, PyFloat_Type, PyLong_Type
+    PyTypeObject PyBool_Type, PyFloat_Type, PyLong_Type, PyType_Type
     bint Py_IS_TYPE(PyObject* item, PyTypeObject* kind)
 
 cdef enum:
@@ -41,234 +47,311 @@ cdef tuple ERRORS_TO_PLACE = (
 @cython.final
 @cython.no_gc
 @cython.freelist(2)
-cdef class Scan:
+cdef class Outline:
     pass
 
 
-cdef Scan new_scan(int mode, int asked_code):
-    cdef Scan scan = Scan.__new__(Scan)
-    scan.mode, scan.asked_code, scan.width_limit = mode, asked_code, -1
-    return scan
+cdef Outline new_outline(int mode, int asked_code, object null_value):
+    cdef Outline outline = Outline.__new__(Outline)
+    outline.mode, outline.asked_code, outline.null_value = mode, asked_code, null_value
+    outline.shortest_cut = -1
+    return outline
 
 
-cdef int measure(Scan scan, object data) except -1:
-    scan.inferred_code, scan.found_elements = NO_CODE, False
-    scan.rank = scan.uneven_axes = scan.longest_row = scan.total_length = 0
-    return _visit(scan, data, 0)
+cdef int measure(Outline outline, object data, View* extents) except -1:
+    """Sets the view to the longest length on each axis, and to the dtype."""
+    outline.inferred_code = outline.empty_code = NO_CODE
+    outline.found_elements = False
+    outline.rank = outline.uneven_axes = outline.missing_depths = 0
+    outline.longest_row = outline.total_length = 0
+    _visit(outline, data, 0)
+    if outline.missing_depths:
+        if outline.mode != EVEN and outline.rank == 1 and not outline.found_elements:
+            _add_axis(outline, 1, 0)  # there must be rows, so all of them are missing
+        outline.uneven_axes |= outline.missing_depths & ((<int64_t>1 << outline.rank) - 1)
+    return _read_extents(outline, extents)
+
+
+cdef int _read_extents(Outline outline, View* extents) except -1:
+    cdef int axis, code = outline.inferred_code if outline.asked_code == NO_CODE else outline.asked_code
+    if code == NO_CODE:
+        code = outline.empty_code
+    if code == NO_CODE:
+        code = code_of_number(outline.null_value) if outline.missing_depths >> outline.rank else FLOAT32
+    extents.rank, extents.code = outline.rank, code
+    for axis in range(outline.rank):
+        extents.sizes[axis] = outline.extents[axis]
+    return 0
 
 
 cdef str _spell(const int64_t* path, int depth):
     return "data" + "".join([f"[{path[axis]}]" for axis in range(depth)])
 
 
-cdef str place(Scan scan, int depth):
-    return _spell(scan.path, depth)
+cdef str place(Outline outline, int depth):
+    return _spell(outline.path, depth)
 
 
-cdef int refuse_depth(Scan scan, int depth, bint is_number) except -1:
+cdef int refuse_depth(Outline outline, int depth, bint is_number) except -1:
     found, others = ("a number", "sequences") if is_number else ("a sequence", "numbers")
-    raise RaggedError(f"{place(scan, depth)} is {found}, but other items at that depth are {others}")
+    raise RaggedError(f"{place(outline, depth)} is {found}, but other items at that depth are {others}")
 
 
-cdef object _resolved(Scan scan, object item, int depth):
+cdef int refuse_change(Outline outline, int depth) except -1:
+    raise ShapeError(f"{place(outline, depth)} changed while it was read")
+
+
+cdef object spell_missing(object item):
+    return literal(None) if item is None else "null"
+
+
+cdef object _resolved(Outline outline, object item, int depth):
     """Each foreign object is read once, whichever pass meets it and however often."""
-    if scan.resolved is None:
-        scan.resolved = {}
-    known = scan.resolved.get(<size_t><PyObject*>item)
+    if outline.resolved is None:
+        outline.resolved = {}
+    known = outline.resolved.get(<size_t><PyObject*>item)
     if known is not None:
         return known[1]
-    content = resolve(
-        item, None if scan.asked_code == NO_CODE else dtype_of(scan.asked_code), scan.mode != EVEN
-    )
-    scan.resolved[<size_t><PyObject*>item] = (item, content)
+    content = resolve(item, outline.asked_code, outline.null_value, outline.mode != EVEN)
+    outline.resolved[<size_t><PyObject*>item] = (item, content)
     cdef int64_t nbytes = 0
     if isinstance(content, TensorBase) and (<TensorBase>content).storage.block.start != NULL:
         nbytes = (<TensorBase>content).storage.nbytes
     elif isinstance(content, list):
         nbytes = length_of(content) * <int>BYTES_PER_ITEM
-    scan.steps += nbytes // <int>BYTES_PER_ITEM
-    scan.unchecked_bytes += nbytes
-    if scan.unchecked_bytes >= BYTES_PER_ROOM_CHECK:
-        scan.unchecked_bytes = 0
+    outline.steps += nbytes // <int>BYTES_PER_ITEM
+    outline.unchecked_bytes += nbytes
+    if outline.unchecked_bytes >= BYTES_PER_ROOM_CHECK:
+        outline.unchecked_bytes = 0
         if not has_room(2 * BYTES_PER_ROOM_CHECK):
             raise MemoryError("the rows up to here have filled the memory; pass them as arrays")
     return content
 
 
-cdef object _placed(Scan scan, object error, int depth):
-    cdef str message = str(error), here = place(scan, depth)
-    return type(error)(message.replace("data[", here + "[") if "data[" in message else f"{here}: {message}")
+cdef object _placed(Outline outline, object error, int depth):
+    message, here = message_of(error), place(outline, depth)
+    return type(error)(message.replace("data[", here + "[") if "data[" in message else f"{here}: " + message)
 
 
-cdef object open_node(Scan scan, object item, int depth, Node* node):
+cdef inline bint _peek_exchanged(Outline outline, object item, View* view) except -1:
+    """Asking whether a view is lazy costs more than copying a row. PyTorch's own lazy views are parts of
+    complex numbers, whose elements are not adjacent, so after the first tensor only such ones are asked.
+    """
+    cdef Describe describe
+    if type(item) is not outline.exchange_type:
+        describe = NULL if _has_plain_class(item) else describer_of(type(item))
+        if describe == NULL or is_lazy(item):
+            return False
+        outline.exchange_type, outline.describe = type(item), describe
+    elif not peek_dlpack(outline.describe, item, view):
+        return False
+    elif view.rank and view.strides[view.rank - 1] == 1 and view.sizes[view.rank - 1] > 1:
+        return True
+    elif is_lazy(item):
+        return False
+    return peek_dlpack(outline.describe, item, view)
+
+
+cdef object open_node(Outline outline, object item, int depth, Node* node):
     """Say what an item is. Returns the list or tuple to walk, or what keeps `node.view` alive."""
     node.kind = ARRAY
     if isinstance(item, (list, tuple)):
-        if length_of(item) == 0 or not _is_of_a_host(<object>items_of(item)[0]):
+        if length_of(item) == 0 or not _is_of_a_host(item_at(item, 0)):
             node.kind = SEQUENCE
             return item
     elif isinstance(item, TensorBase):
         read_view(<TensorBase>item, &node.view)
-        return _array_or_number(scan, item, node)
-    elif is_ndarray(item) and peek_ndarray(item, &node.view):
-        scan.array_type = type(item)
-        return _array_or_number(scan, item, node)
+        return _array_or_number(outline, item, node)
+    elif type(item) is outline.array_type or (is_ndarray(item) and not hasattr(item, "mask")):
+        if peek_ndarray(item, &node.view):
+            outline.array_type = type(item)
+            return _array_or_number(outline, item, node)
     try:
-        if not _has_plain_class(item) and host_of(item) is None and peek_dlpack(item, &node.view):
-            scan.exchange_type = type(item)
-            return _array_or_number(scan, item, node)
-        if read_scalar(item, &node.number):
+        if not _is_of_a_host(item) and _peek_exchanged(outline, item, &node.view):
+            return _array_or_number(outline, item, node)
+        if not isinstance(item, (int, float)) and is_missing(item):
+            node.kind = MISSING
+        elif read_scalar(item, &node.number):
             if PyObject_CheckBuffer(item):  # of the numbers, only NumPy's have one
-                scan.scalar_type, scan.scalar_code = type(item), node.number.own_code
+                outline.scalar_type, outline.scalar_code = type(item), node.number.own_code
             node.kind = NUMBER
             return item
-        content = _resolved(scan, item, depth)
+        else:
+            content = _resolved(outline, item, depth)
     except ERRORS_TO_PLACE as error:
         if depth == 0 or type(error) not in ERRORS_TO_PLACE:
             raise
-        raise _placed(scan, error, depth) from error
+        raise _placed(outline, error, depth) from error
+    if node.kind == MISSING:
+        if outline.null_value is None:
+            raise missing_error(place(outline, depth), spell_missing(item), False)
+        return item
+    if item is NotImplemented:  # which `item_at` gives
+        refuse_change(outline, max(depth - 1, 0))
     if content is None:
-        found = "None" if item is None else f"of type {type(item).__name__}"
         raise TypeError(
-            f"{place(scan, depth)} is {found}, which is neither a number nor a sequence of numbers"
+            f"{place(outline, depth)} is of type " + type_of(item)
+            + ", which is neither a number nor a sequence of numbers"
         )
     if isinstance(content, TensorBase):
-        return open_node(scan, content, depth, node)
+        return open_node(outline, content, depth, node)
     node.kind = SEQUENCE
     return content
 
 
 cdef inline bint _has_plain_class(object item) noexcept:
-    return type(type(item)) is type
+    return (<PyObject*>(<PyObject*>item).ob_type).ob_type == &PyType_Type
 
 
 cdef inline bint _is_of_a_host(object item) except -1:
     return not _has_plain_class(item) and host_of(item) is not None
 
 
-cdef inline void _note_memory(Scan scan, const char* start, const char* end) noexcept:
-    if <uintptr_t>start < <uintptr_t>scan.out_end and <uintptr_t>scan.out_start < <uintptr_t>end:
-        scan.overlaps_out = True
+cdef inline void _note_memory(Outline outline, const char* start, const char* end) noexcept:
+    if <uintptr_t>start < <uintptr_t>outline.out_end and <uintptr_t>outline.out_start < <uintptr_t>end:
+        outline.spares_out = True
 
 
-cdef inline object _array_or_number(Scan scan, object item, Node* node):
+cdef inline object _array_or_number(Outline outline, object item, Node* node):
     cdef int64_t low, high
-    if scan.out_end != NULL:
+    if outline.out_end != NULL:
         byte_span(&node.view, &low, &high)
-        _note_memory(scan, node.view.data + low, node.view.data + high)
+        _note_memory(outline, node.view.data + low, node.view.data + high)
+        outline.spares_out |= can_misfit(outline.asked_code, node.view.code)
     if node.view.rank == 0:
         node.kind = NUMBER
         load_scalar(node.view.data, node.view.code, &node.number)
     return item
 
 
-cdef int _refuse_length(Scan scan, int depth, int64_t length) except -1:
+cdef int _refuse_length(Outline outline, int depth, int64_t length) except -1:
     cdef int64_t first[MAX_DIMS]
     cdef int axis
     for axis in range(depth):
-        first[axis] = scan.first_row[depth] if axis == 0 else 0
+        first[axis] = outline.first_row[depth] if axis == 0 else 0
     raise RaggedError(
-        f"{place(scan, depth)} has length {length}, but {_spell(first, depth)} has length "
-        f"{scan.extents[depth]}; use batch() to pad"
+        f"{place(outline, depth)} has length {length}, but {_spell(first, depth)} has length "
+        f"{outline.extents[depth]}; use " + function("batch") + " to pad"
     )
 
 
-cdef int _add_axis(Scan scan, int depth, int64_t length) except -1:
-    if scan.found_elements:
-        refuse_depth(scan, depth, False)
+cdef int _add_axis(Outline outline, int depth, int64_t length) except -1:
+    if outline.found_elements:
+        refuse_depth(outline, depth, False)
     if depth == MAX_DIMS:
         raise ShapeError(
-            f"{place(scan, 3)}... is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has; "
+            f"{place(outline, 3)}... is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has; "
             "does the data contain itself?"
         )
-    scan.extents[depth], scan.first_row[depth], scan.rank = length, scan.path[0], depth + 1
+    outline.extents[depth], outline.first_row[depth], outline.rank = length, outline.path[0], depth + 1
     return 0
 
 
-cdef inline int _note_length(Scan scan, int depth, int64_t length) except -1:
+cdef inline int _note_length(Outline outline, int depth, int64_t length) except -1:
     if depth == 1:
-        scan.total_length = min(scan.total_length, INT64_MAX - length) + length
-    if depth == scan.rank:
-        return _add_axis(scan, depth, length)
-    if length != scan.extents[depth]:
-        if scan.mode == EVEN or (scan.mode == RAGGED and depth > 1):
-            _refuse_length(scan, depth, length)
-        scan.uneven_axes |= <int64_t>1 << depth
-        if length > scan.extents[depth]:
-            scan.extents[depth] = length
+        outline.total_length = min(outline.total_length, INT64_MAX - length) + length
+    if depth == outline.rank:
+        return _add_axis(outline, depth, length)
+    if length != outline.extents[depth]:
+        if outline.mode == EVEN or (outline.mode == RAGGED and depth > 1):
+            _refuse_length(outline, depth, length)
+        outline.uneven_axes |= <int64_t>1 << depth
+        if length > outline.extents[depth]:
+            outline.extents[depth] = length
             if depth == 1:
-                scan.longest_row = scan.path[0]
+                outline.longest_row = outline.path[0]
     return 0
 
 
-cdef int _promote(Scan scan, int depth, int code) except -1:
-    cdef int promoted = code if scan.inferred_code == NO_CODE else common_code(scan.inferred_code, code)
+cdef int _promote(Outline outline, int depth, int code) except -1:
+    cdef int promoted = code if outline.inferred_code == NO_CODE else common_code(outline.inferred_code, code)
     if promoted == NO_CODE:
         raise TypeError(
-            f"{place(scan, depth)} is {name_of(code)}, and no dtype holds both that and "
-            f"{name_of(scan.inferred_code)}; pass dtype="
+            f"{place(outline, depth)} is {name_of(code)}, and no dtype holds both that and "
+            f"{name_of(outline.inferred_code)}; pass " + parameter("dtype")
         )
-    scan.inferred_code = promoted
+    outline.inferred_code = promoted
     return 0
 
 
-cdef inline int _note_elements(Scan scan, int depth, int code) except -1:
-    if depth != scan.rank:
-        refuse_depth(scan, depth, True)
-    scan.found_elements = True
-    if code != scan.inferred_code and scan.asked_code == NO_CODE:
-        _promote(scan, depth, code)
+cdef inline int _note_elements(Outline outline, int depth, int code) except -1:
+    """NO_CODE has no say in the dtype."""
+    if depth != outline.rank:
+        refuse_depth(outline, depth, True)
+    outline.found_elements = True
+    if code != outline.inferred_code and outline.asked_code == NO_CODE and code != NO_CODE:
+        _promote(outline, depth, code)
     return 0
 
 
-cdef int _check_in(Scan scan) except -1:
+cdef int64_t _known_total_length(Outline outline) except -1:
+    """Of axis 1, counting the rows that are yet to be walked where their length is at hand."""
+    cdef int64_t i, total = outline.total_length
+    for i in range(outline.path[0] + 1, length_of(outline.rows)):
+        row = item_at(outline.rows, i)
+        if outline.resolved is not None:
+            row = outline.resolved.get(<size_t><PyObject*>row, (row, row))[1]
+        if isinstance(row, (list, tuple)):
+            total = min(total, INT64_MAX - length_of(row)) + length_of(row)
+    return total
+
+
+cdef int _check_in(Outline outline) except -1:
     """Lists that share their rows can stand for more than any memory holds; do not walk them to the end."""
     cdef View view
     cdef int axis
     cdef int64_t count = 1
     PyErr_CheckSignals()
-    scan.steps_at_check = scan.steps
-    if scan.steps - scan.steps_at_size_check < STEPS_PER_SIZE_CHECK:
+    outline.steps_at_check = outline.steps
+    if outline.steps < max(2 * outline.steps_at_size_check, <int64_t>STEPS_PER_SIZE_CHECK):
         return 0
-    scan.steps_at_size_check = scan.steps
-    view.rank, view.code = scan.rank, max(scan.asked_code, scan.inferred_code, 0)
-    for axis in range(scan.rank):
-        view.sizes[axis] = scan.extents[axis]
-    if scan.rank > 1 and scan.mode == RAGGED:
-        view.sizes[1] = scan.total_length // (scan.path[0] + 1) if scan.path[0] == 0 else 1
-    elif scan.rank > 1 and scan.width_limit >= 0:
-        view.sizes[1] = scan.width_limit
+    outline.steps_at_size_check = outline.steps
+    _read_extents(outline, &view)
+    if view.rank > 1 and outline.mode == RAGGED:
+        view.sizes[0], view.sizes[1] = 1, _known_total_length(outline)
+    elif outline.mode == PADDED:
+        cut_extents(outline.padding, &view)
     checked_numel(&view)
-    for axis in range(scan.rank):
+    for axis in range(view.rank):
         count *= max(view.sizes[axis], 1)
     if has_room(count * itemsize(view.code)):
         return 0
-    if scan.mode == PADDED:
-        raise no_room_for_batch(&view, scan.longest_row, scan.extents[1])
-    raise MemoryError(f"data of shape {shape_of(&view)} does not fit in memory")
+    if outline.mode == PADDED:
+        raise no_room_for_batch(&view, outline.longest_row, outline.extents[1])
+    raise MemoryError(f"data of shape {shape_of(&view)[outline.mode == RAGGED:]} does not fit in memory")
 
 
-cdef inline int _note_array(Scan scan, const View* view, int depth) except -1:
+cdef inline void _note_empty(Outline outline, int code) noexcept:
+    code = code if outline.empty_code == NO_CODE else common_code(outline.empty_code, code)
+    outline.empty_code = outline.empty_code if code == NO_CODE else code
+
+
+cdef inline int _note_array(Outline outline, const View* view, int depth) except -1:
     cdef int axis
     for axis in range(view.rank):
-        _note_length(scan, depth + axis, view.sizes[axis])
-        scan.path[depth + axis] = 0
+        _note_length(outline, depth + axis, view.sizes[axis])
+        outline.path[depth + axis] = 0
     if depth == 0 and view.rank > 1:
-        scan.total_length = view.sizes[0] * view.sizes[1]
-    return _note_elements(scan, depth + view.rank, view.code)
+        outline.total_length = view.sizes[0] * view.sizes[1]
+    if numel(view):
+        return _note_elements(outline, depth + view.rank, view.code)
+    _note_empty(outline, view.code)
+    # Like an empty list, an empty last axis does not say how many more it stands for.
+    return _note_elements(outline, depth + view.rank, NO_CODE) if view.sizes[view.rank - 1] else 0
 
 
-cdef inline bint _reads_every_number(Scan scan, int depth, int64_t length) noexcept:
+cdef inline bint _reads_every_number(Outline outline, int depth, int64_t length) noexcept:
     """Numbers that are cut off count for the dtype too, and the second pass does not see them.
 
-    Any number may be a tensor of rank 0 that lies in `out`, which the second pass would find too late.
+    Any number may lie in `out`, or not fit it, which the second pass would find too late.
     """
-    if depth == 1:
-        scan.row_is_cut = 0 <= scan.width_limit < length and scan.asked_code == NO_CODE
-    return scan.reads_all_numbers or scan.row_is_cut or scan.out_end != NULL
+    if outline.shortest_cut >= 0 and outline.asked_code == NO_CODE and depth:
+        outline.cut_depths &= (<int64_t>1 << depth) - 1
+        outline.cut_depths |= <int64_t>(length > outline.shortest_cut) << depth
+    return outline.reads_all_numbers or (depth and outline.cut_depths) or outline.out_end != NULL
 
 
-cdef inline int _code_of_plain_numbers(Scan scan, PyObject** numbers, Py_ssize_t count) noexcept:
+cdef inline int _code_of_plain_numbers(Outline outline, PyObject** numbers, Py_ssize_t count) noexcept:
     """NO_CODE unless they are floats and ints, or all bools, or all NumPy scalars of the type last met."""
     cdef PyTypeObject* first = numbers[0].ob_type
     cdef int code = INT64
@@ -277,8 +360,8 @@ cdef inline int _code_of_plain_numbers(Scan scan, PyObject** numbers, Py_ssize_t
         i += 1
     if i == count and first == &PyBool_Type:
         return BOOL
-    if i == count and first == <PyTypeObject*>scan.scalar_type:
-        return scan.scalar_code
+    if i == count and first == <PyTypeObject*>outline.scalar_type:
+        return outline.scalar_code
     for i in range(i - 1, count):
         if Py_IS_TYPE(numbers[i], &PyFloat_Type):
             code = FLOAT32
@@ -287,7 +370,20 @@ cdef inline int _code_of_plain_numbers(Scan scan, PyObject** numbers, Py_ssize_t
     return code
 
 
-cdef inline bint _note_plain_row(Scan scan, object item, int depth) except -1:
+cdef inline int _code_of_plain_row(Outline outline, object row, Py_ssize_t count) noexcept:
+    cdef ListLock lock
+    cdef int code = NO_CODE
+    if outline.out_end != NULL and is_integer(outline.asked_code):
+        admit_scalars(&outline.out_intake, <PyTypeObject*>outline.scalar_type, outline.scalar_code)
+        return outline.asked_code if takes_all(&outline.out_intake, row) else NO_CODE
+    lock_list(&lock, row)
+    if count <= length_of(row):
+        code = _code_of_plain_numbers(outline, items_of(row), count)
+    unlock_list(&lock)
+    return code
+
+
+cdef inline bint _note_plain_row(Outline outline, object item, int depth) except -1:
     """The usual innermost list or array, without the calls of the general path."""
     cdef Row row
     cdef Py_ssize_t count
@@ -295,43 +391,54 @@ cdef inline bint _note_plain_row(Scan scan, object item, int depth) except -1:
         row.length = length_of(item)
         if row.length == 0:
             return False
-        count = row.length if _reads_every_number(scan, depth, row.length) else 1
-        row.code = _code_of_plain_numbers(scan, items_of(item), count)
+        count = row.length if _reads_every_number(outline, depth, row.length) else 1
+        row.code = _code_of_plain_row(outline, item, count)
         if row.code == NO_CODE:
             return False
-        scan.steps += count - 1
-    elif type(item) is scan.array_type and peek_ndarray_row(<PyObject*>item, &row):
-        _note_memory(scan, row.data, row.data + row.length * itemsize(row.code))
+        outline.steps += count - 1
+    elif type(item) is outline.array_type and peek_ndarray_row(<PyObject*>item, &row) and row.length:
+        if outline.out_end != NULL:
+            _note_memory(outline, row.data, row.data + row.length * itemsize(row.code))
+            if row.code != outline.asked_code:
+                count = first_misfit(outline.asked_code, row.data, row.code, row.length)
+                outline.spares_out |= count < row.length
     else:
         return False
-    _note_length(scan, depth, row.length)
-    scan.path[depth] = 0
-    _note_elements(scan, depth + 1, row.code)
+    _note_length(outline, depth, row.length)
+    outline.path[depth] = 0
+    _note_elements(outline, depth + 1, row.code)
     return True
 
 
-cdef int _visit(Scan scan, object item, int depth) except -1:
+cdef int _visit(Outline outline, object item, int depth) except -1:
     """Returns the item's kind."""
     cdef Node node
     cdef Py_ssize_t i = 0, length
     cdef bint reads_on
-    content = open_node(scan, item, depth, &node)
+    content = open_node(outline, item, depth, &node)
     if node.kind == NUMBER:
-        _note_elements(scan, depth, node.number.own_code)
+        _note_elements(outline, depth, node.number.own_code)
+        if outline.out_end != NULL:
+            outline.spares_out |= not fits(&node.number, outline.asked_code)
     elif node.kind == ARRAY:
-        _note_array(scan, &node.view, depth)
+        _note_array(outline, &node.view, depth)
+    elif node.kind == MISSING:
+        outline.missing_depths |= <int64_t>1 << depth
+        outline.spares_out = True
     else:
         length = length_of(content)
-        _note_length(scan, depth, length)
-        reads_on = _reads_every_number(scan, depth, length)
-        while i < min(1 if scan.first_only else length, length_of(content)):
-            scan.path[depth] = i
-            child = <object>items_of(content)[i]
-            if not _note_plain_row(scan, child, depth + 1):
-                if _visit(scan, child, depth + 1) == NUMBER and not reads_on:
+        _note_length(outline, depth, length)
+        reads_on = _reads_every_number(outline, depth, length)
+        if depth == 0 and outline.mode == RAGGED:
+            outline.rows = content
+        while i < min(1 if outline.first_only else length, length_of(content)):
+            outline.path[depth] = i
+            child = item_at(content, i)
+            if not _note_plain_row(outline, child, depth + 1):
+                if _visit(outline, child, depth + 1) == NUMBER and not reads_on:
                     break
             i += 1
-            scan.steps += 1
-            if scan.steps - scan.steps_at_check >= STEPS_PER_CHECK:
-                _check_in(scan)
+            outline.steps += 1
+            if outline.steps - outline.steps_at_check >= STEPS_PER_CHECK:
+                _check_in(outline)
     return node.kind

@@ -1,4 +1,4 @@
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyTypeObject
 from libc.stdint cimport int64_t
 
 # Which Python numbers may go straight into elements of one dtype.
@@ -14,4 +14,7 @@ cdef struct Intake:
 
 cdef void prepare_intake(Intake* intake, int code, bint inferred) noexcept
 cdef void admit_scalars(Intake* intake, PyTypeObject* scalar_type, int code) noexcept
-cdef Py_ssize_t store_numbers(const Intake* intake, char* target, PyObject** items, Py_ssize_t count) noexcept
+cdef Py_ssize_t store_numbers(
+    const Intake* intake, char* target, object row, Py_ssize_t first, Py_ssize_t count
+) noexcept
+cdef bint takes_all(const Intake* intake, object row) noexcept

@@ -1,13 +1,14 @@
 """The inner loop of packing: runs of plain Python or NumPy numbers. No Python code can run inside it."""
 
-from cpython.object cimport Py_TYPE
+from cpython.object cimport PyObject
 from libc.stdint cimport INT64_MAX, INT64_MIN, uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._engine.scalars cimport integer_limits
 from ctensor._kernels.cast cimport convert
-from ctensor._runtime.dtypes cimport common_code
+from ctensor._kernels.ranges cimport first_misfit
+from ctensor._pack.lists cimport ListLock, items_of, length_of, lock_list, unlock_list
 from ctensor._runtime.elements cimport (
-    FLOAT32, FLOAT64, INT64, LINE_BYTES, UINT64, is_float, is_integer, itemsize, prefetch, real_t, word_t,
+    FLOAT32, FLOAT64, INT64, LINE_BYTES, is_float, is_integer, itemsize, prefetch, real_t, word_t,
 )
 
 
@@ -93,7 +94,7 @@ cdef inline Py_ssize_t _read_words(
 ) noexcept:
     cdef Py_ssize_t i
     for i in range(count):
-        if Py_TYPE(<object>items[i]) != scalar_type:
+        if items[i].ob_type != scalar_type:
             return i
         target[i] = (<const word_t*>(<char*>items[i] + sizeof(PyObject)))[0]
     return count
@@ -112,20 +113,6 @@ cdef Py_ssize_t _read_scalars(
     return _read_words(<uint64_t*>target, intake.scalar_type, items, count)
 
 
-cdef Py_ssize_t _count_in_range(const Intake* intake, const char* scalars, Py_ssize_t count) noexcept:
-    cdef int64_t wide[STAGE]
-    cdef int code = intake.scalar_code
-    cdef int64_t lowest = 0 if code == UINT64 else intake.lowest, highest = intake.highest
-    cdef Py_ssize_t i
-    if not is_integer(intake.code) or common_code(code, intake.code) == intake.code:
-        return count
-    convert(<char*>wide, FLOAT64 if is_float(code) else INT64, scalars, code, count)
-    for i in range(count):
-        if not (lowest <= (<double*>wide)[i] < highest if is_float(code) else lowest <= wide[i] <= highest):
-            return i
-    return count
-
-
 cdef Py_ssize_t _store_staged(
     const Intake* intake, char* target, PyObject** items, Py_ssize_t count, bint are_scalars
 ) noexcept:
@@ -136,7 +123,7 @@ cdef Py_ssize_t _store_staged(
         asked = min(count - done, <Py_ssize_t>STAGE)
         if are_scalars:
             stored = _read_scalars(intake, <char*>staged, items + done, asked)
-            stored = _count_in_range(intake, <char*>staged, stored)
+            stored = first_misfit(intake.code, <char*>staged, code, stored)
         elif code == INT64:
             stored = _store_integers(intake, staged, items + done, asked)
         else:
@@ -146,11 +133,10 @@ cdef Py_ssize_t _store_staged(
     return done
 
 
-cdef Py_ssize_t store_numbers(
+cdef inline Py_ssize_t _store(
     const Intake* intake, char* target, PyObject** items, Py_ssize_t count
 ) noexcept:
-    """Returns how many it stored: it stops at the first item that needs a closer look."""
-    if intake.scalar_type != NULL and count and Py_TYPE(<object>items[0]) == intake.scalar_type:
+    if intake.scalar_type != NULL and count and items[0].ob_type == intake.scalar_type:
         if intake.scalar_code == intake.code:
             return _read_scalars(intake, target, items, count)
         return _store_staged(intake, target, items, count, True)
@@ -161,3 +147,26 @@ cdef Py_ssize_t store_numbers(
     if intake.code == FLOAT64:
         return _store_reals(intake, <double*>target, items, count)
     return _store_staged(intake, target, items, count, False)
+
+
+cdef Py_ssize_t store_numbers(
+    const Intake* intake, char* target, object row, Py_ssize_t first, Py_ssize_t count
+) noexcept:
+    """Returns how many it stored: it stops at the first item that needs a closer look."""
+    cdef ListLock lock
+    lock_list(&lock, row)
+    count = _store(intake, target, items_of(row) + first, count) if first + count <= length_of(row) else 0
+    unlock_list(&lock)
+    return count
+
+
+cdef bint takes_all(const Intake* intake, object row) noexcept:
+    """Whether `store_numbers` would store the whole row."""
+    cdef int64_t discarded[STAGE]
+    cdef Py_ssize_t first = 0, count, length = length_of(row)
+    while first < length:
+        count = min(length - first, <Py_ssize_t>STAGE)
+        if store_numbers(intake, <char*>discarded, row, first, count) < count:
+            return False
+        first += count
+    return True

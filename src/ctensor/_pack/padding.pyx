@@ -10,7 +10,7 @@ from libc.math cimport floor
 from ctensor._engine.copying cimport deliver
 from ctensor._engine.scalars cimport as_double, fits, python_number, require_scalar, store_scalar
 from ctensor._pack.fill cimport fill_gaps
-from ctensor._runtime.dtypes cimport code_of, name_of
+from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport FLOAT32, INT64, NO_CODE, add_overflows, is_integer
 from ctensor._runtime.layout cimport (
     as_integer, copy_layout, insert_axis, is_contiguous, read_sizes, set_contiguous_strides, shape_of,
@@ -40,6 +40,7 @@ cdef class Padding:
         if self.truncates and length is not None and self.length % self.multiple_of:
             raise ValueError(f"rows cut to length {length} cannot be a multiple of {multiple_of} long")
         self.out = None if out is None else require_tensor(out, "out")
+        self.shortest_cut = self.length
 
 
 cdef int code_of_batch(object dtype, Padding padding) except -1:
@@ -80,15 +81,15 @@ cdef int _fit_into_out(Padding padding, View* view, const View* out, int64_t lon
     return 0
 
 
-cdef int _store_pad_value(const Scalar* value, int64_t* element, int code) except -1:
+cdef int store_exactly(const Scalar* value, char* element, int code, str what) except -1:
     cdef double real = as_double(value)
     if not fits(value, code):
         raise OverflowError(
-            f"pad_value {python_number(<char*>&value.value, value.code)} does not fit {name_of(code)}"
+            f"{what} {python_number(<char*>&value.value, value.code)} does not fit {name_of(code)}"
         )
     if is_integer(code) and real != floor(real):
         raise ValueError(
-            f"pad_value {real} is no whole number, and the batch is {name_of(code)}; pass a float dtype"
+            f"{what} {real} is no whole number, and the batch is {name_of(code)}; pass a float dtype"
         )
     return store_scalar(value, <char*>element, code)
 
@@ -118,7 +119,7 @@ cdef class Frame:
             _fit_into_out(padding, view, &out, longest_row)
         elif view.rank > 1:
             _choose_width(padding, view, padding.length, longest_row)
-        _store_pad_value(&padding.pad_value, &self.pad_element, view.code)
+        store_exactly(&padding.pad_value, <char*>&self.pad_element, view.code, "pad_value")
         cdef bint in_place = padding.out is not None and is_contiguous(view) and not rows_lie_in_out
         try:
             self.values = padding.out if in_place else allocate(view)
@@ -164,3 +165,25 @@ cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t len
         f"a batch of shape {shape_of(view)} does not fit in memory; the longest row is data[{longest_row}], "
         f"of length {length}: pass length= and truncate= to cut it"
     )
+
+
+cdef class Draft:
+    cdef object finish(self, bint filled):
+        return self.frame.finish(filled)
+
+
+cdef Draft open_draft(Padding padding, const View* extents, int64_t uneven_axes, int64_t longest_row, bint staged):
+    cdef Draft draft = Draft()
+    draft.frame = Frame(padding, shape_of(extents), uneven_axes, dtype_of(extents.code), longest_row, staged)
+    draft.view, draft.pad_element = draft.frame.view, draft.frame.pad_element
+    draft.pads_left, draft.cuts_left = 2 * padding.pads_left, 2 * padding.cuts_left
+    for axis in range(1, draft.view.rank):
+        lengths = draft.frame.lengths[axis - 1]
+        if isinstance(lengths, TensorBase) and (<TensorBase>lengths).storage.nbytes:
+            draft.lengths[axis] = <int64_t*>(<TensorBase>lengths).data
+    return draft
+
+
+cdef void cut_extents(Padding padding, View* view) noexcept:
+    if view.rank > 1 and padding.length >= 0:
+        view.sizes[1] = padding.length

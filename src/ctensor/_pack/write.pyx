@@ -1,31 +1,36 @@
-"""The second pass over nested Python data: copies it into the tensor that the scan measured."""
+"""The second pass over nested Python data: copies it into the tensor that the first pass measured."""
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject, PyTypeObject
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
-from ctensor._engine.copying cimport copy_elements
-from ctensor._engine.scalars cimport fits, python_number
+from ctensor._engine.scalars cimport Scalar, fits, python_number, require_scalar
 from ctensor._exchange.dlpack cimport peek_dlpack
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.move cimport copy_bytes
+from ctensor._kernels.ranges cimport convert_checked
+from ctensor._pack.casts cimport copy_checked, misfit_error
+from ctensor._pack.columns cimport missing_error
 from ctensor._pack.fill cimport Filler, fill_bytes, prepare_filler
+from ctensor._pack.lists cimport item_at, items_of, length_of
 from ctensor._pack.measure cimport (
-    ARRAY, EVEN, NUMBER, PADDED, RAGGED, STEPS_PER_CHECK, Node, Scan, items_of, length_of, measure, new_scan,
-    open_node, place, refuse_depth,
+    ARRAY, EVEN, MISSING, NUMBER, PADDED, RAGGED, STEPS_PER_CHECK, Node, Outline, measure, new_outline,
+    open_node, place, refuse_change, refuse_depth, spell_missing,
 )
 from ctensor._pack.numbers cimport Intake, admit_scalars, prepare_intake, store_numbers
-from ctensor._pack.padding cimport Frame
-from ctensor._runtime.dtypes cimport common_code, dtype_of, name_of
-from ctensor._runtime.elements cimport FLOAT32, INT64, MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
+from ctensor._pack.padding cimport Draft, open_draft, store_exactly
+from ctensor._runtime.dtypes cimport common_code, name_of
+from ctensor._runtime.elements cimport INT64, MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
 from ctensor._runtime.layout cimport (
-    View, byte_span, checked_numel, copy_layout, insert_axis, numel, remove_axis, shape_of,
+    View, byte_span, checked_numel, copy_layout, insert_axis, numel, remove_axis,
 )
+from ctensor._runtime.sharing cimport FREE_THREADED
 from ctensor._runtime.tensor cimport allocate, read_view
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
 
 from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._runtime.wording import function
 
 cdef enum:
     WRITTEN = 0
@@ -40,8 +45,8 @@ cdef struct Target:
     int size
     Intake intake
     bint guessed
-    bint pads_left
-    bint cuts_left
+    uint32_t pads_left  # a bit for each axis
+    uint32_t cuts_left
     Filler* filler  # to pad each row as it is placed, or NULL
     int64_t* lengths[MAX_DIMS]  # NULL where an axis has none
     int last_lengths  # the last axis that has some
@@ -55,10 +60,6 @@ cdef struct Span:
     int64_t start
 
 
-cdef int _refuse_change(Scan scan, int depth) except -1:
-    raise ShapeError(f"{place(scan, depth)} changed while it was read")
-
-
 cdef inline int _check_signals(Target* target) except -1:
     if target.steps_to_check < 0:
         target.steps_to_check = STEPS_PER_CHECK
@@ -66,36 +67,41 @@ cdef inline int _check_signals(Target* target) except -1:
     return 0
 
 
-cdef inline int _check_length(Scan scan, int depth, int64_t length) except -1:
-    if length != scan.extents[depth] and (length > scan.extents[depth] or not scan.uneven_axes >> depth & 1):
-        _refuse_change(scan, depth)
+cdef inline int _check_length(Outline outline, int depth, int64_t length) except -1:
+    cdef int64_t extent = outline.extents[depth]
+    if length != extent and (length > extent or not outline.uneven_axes >> depth & 1):
+        refuse_change(outline, depth)
     return 0
 
 
 cdef inline void _pad_row(const Target* target, int64_t row, int64_t length) noexcept:
-    cdef int64_t width = target.view.sizes[1], first = row * width + (0 if target.pads_left else length)
+    cdef int64_t width = target.view.sizes[1], first = row * width + (0 if target.pads_left & 2 else length)
     fill_bytes(target.filler, target.view.data + first * target.size, (width - length) * target.size)
 
 
+cdef inline void _fit(const Target* target, int axis, int64_t length, Span* span) noexcept:
+    span.kept = min(length, target.view.sizes[axis])
+    span.skipped = length - span.kept if target.cuts_left >> axis & 1 else 0
+    span.start = target.view.sizes[axis] - span.kept if target.pads_left >> axis & 1 else 0
+
+
 cdef inline int _place_items(
-    Scan scan, Target* target, int depth, int64_t position, int64_t length, Span* span
+    Outline outline, Target* target, int depth, int64_t position, int64_t length, Span* span
 ) except -1:
     """`position` counts the nodes at this depth, in the order of the target's memory."""
-    _check_length(scan, depth, length)
+    _check_length(outline, depth, length)
     span.skipped, span.kept, span.start = 0, length, 0
-    if depth == 1 and scan.mode == PADDED:
-        span.kept = min(length, target.view.sizes[1])
-        span.skipped = length - span.kept if target.cuts_left else 0
-        span.start = target.view.sizes[1] - span.kept if target.pads_left else 0
-        if target.filler != NULL:
+    if outline.mode == PADDED:
+        _fit(target, depth, length, span)
+        if depth == 1 and target.filler != NULL:
             _pad_row(target, position, span.kept)
-    elif depth == 1 and scan.mode == RAGGED:
+        if target.lengths[depth] != NULL:
+            target.lengths[depth][position] = span.kept
+    elif depth == 1 and outline.mode == RAGGED:
         span.start = target.offsets[position]
         if length > target.view.sizes[1] - span.start:
-            _refuse_change(scan, depth)
+            refuse_change(outline, depth)
         target.offsets[position + 1] = span.start + length
-    if target.lengths[depth] != NULL:
-        target.lengths[depth][position] = span.kept
     return 0
 
 
@@ -104,24 +110,27 @@ cdef inline bint _widens(const Target* target, int code) noexcept:
     return target.guessed and code != guess and common_code(guess, code) != guess
 
 
-cdef inline void _admit_scalars(Scan scan, Target* target) noexcept:
-    if scan.scalar_type is not None and not _widens(target, scan.scalar_code):
-        admit_scalars(&target.intake, <PyTypeObject*>scan.scalar_type, scan.scalar_code)
+cdef inline void _admit_scalars(Outline outline, Target* target) noexcept:
+    if outline.scalar_type is not None and not _widens(target, outline.scalar_code):
+        admit_scalars(&target.intake, <PyTypeObject*>outline.scalar_type, outline.scalar_code)
 
 
-cdef inline void _copy_row(
+cdef inline bint _copy_row(
     const Target* target, char* data, const char* source, int code, int64_t count
 ) noexcept:
-    if code == target.view.code:
-        copy_bytes(data, source, count * target.size)
-    else:
-        convert(data, target.view.code, source, code, count)
+    """False if a value does not fit."""
+    if code != target.view.code:
+        return convert_checked(data, target.view.code, source, code, count) == count
+    copy_bytes(data, source, count * target.size)
+    return True
 
 
-cdef int _write_number(Scan scan, Target* target, const Node* node, int depth, char* element) except -1:
+cdef int _write_number(
+    Outline outline, Target* target, const Node* node, int depth, char* element
+) except -1:
     cdef int code = target.view.code
-    if depth != scan.rank:
-        _refuse_change(scan, depth)
+    if depth != outline.rank:
+        refuse_change(outline, depth)
     if _widens(target, node.number.own_code):
         return GUESSED_WRONG
     # As in PyTorch, a float that is too large for a float dtype becomes infinite.
@@ -129,75 +138,108 @@ cdef int _write_number(Scan scan, Target* target, const Node* node, int depth, c
         if target.guessed:
             return GUESSED_WRONG
         value = python_number(<char*>&node.number.value, node.number.code)
-        raise OverflowError(f"{place(scan, depth)} is {value}, which does not fit {name_of(code)}")
+        raise OverflowError(f"{place(outline, depth)} is {value}, which does not fit {name_of(code)}")
     convert(element, code, <char*>&node.number.value, node.number.code, 1)
-    _admit_scalars(scan, target)
+    _admit_scalars(outline, target)
+    return WRITTEN
+
+
+cdef int _write_missing(
+    Outline outline, Target* target, object item, int depth, char* data, int64_t position
+) except -1:
+    cdef Scalar number
+    cdef Span span
+    if depth == outline.rank:
+        require_scalar(outline.null_value, &number, "null_value")
+        try:
+            store_exactly(&number, data, target.view.code, "null_value")
+        except (OverflowError, ValueError):
+            if target.guessed:
+                return GUESSED_WRONG
+            raise
+    elif outline.mode == PADDED or (outline.mode == RAGGED and depth == 1):
+        _place_items(outline, target, depth, position, 0, &span)
+    else:
+        raise missing_error(place(outline, depth), spell_missing(item), True)
     return WRITTEN
 
 
 cdef void _record_lengths(
-    Scan scan, Target* target, const int64_t* sizes, int depth, int64_t first, int64_t count
+    Target* target, const Span* spans, int depth, int64_t first, int64_t count
 ) noexcept:
     """For the inner axes of an array, which are even in it but not across the batch."""
-    cdef int64_t position
+    cdef int64_t position, width = target.view.sizes[depth]
     for position in range(first, first + count):
         if target.lengths[depth] != NULL:
-            target.lengths[depth][position] = sizes[0]
-        if depth < target.last_lengths:
-            _record_lengths(scan, target, sizes + 1, depth + 1, position * target.view.sizes[depth], sizes[0])
+            target.lengths[depth][position] = spans.kept
+        if depth < target.last_lengths and spans.kept:
+            _record_lengths(target, spans + 1, depth + 1, position * width + spans.start, spans.kept)
 
 
-cdef int _write_rows_of_array(Scan scan, Target* target, const View* source) except -1:
+cdef object _misfit_in_array(
+    Outline outline, int depth, const View* source, const Span* spans, int64_t misfit, int code
+):
+    """`source` is what is kept of the array."""
+    cdef int64_t rest = misfit
+    cdef int axis
+    for axis in range(source.rank - 1, -1, -1):
+        outline.path[depth + axis] = spans[axis].skipped + rest % source.sizes[axis]
+        rest //= source.sizes[axis]
+    return misfit_error(place(outline, depth + source.rank), source, misfit, code)
+
+
+cdef int _write_rows_of_array(Outline outline, Target* target, const View* source) except -1:
     cdef View row
-    cdef int64_t i
-    _check_length(scan, 0, source.sizes[0])
+    cdef int64_t i, step = target.view.strides[0] * target.size
+    _check_length(outline, 0, source.sizes[0])
     for i in range(source.sizes[0]):
         copy_layout(&row, source)
         remove_axis(&row, 0)
         row.data += i * source.strides[0] * itemsize(source.code)
-        scan.path[0] = i
-        _write_array(scan, target, &row, 1, target.view.data + i * target.view.strides[0] * target.size, i)
+        outline.path[0] = i
+        _write_array(outline, target, &row, 1, target.view.data + i * step, i)
         _check_signals(target)
     return WRITTEN
 
 
 cdef int _write_array(
-    Scan scan, Target* target, View* source, int depth, char* data, int64_t position
+    Outline outline, Target* target, View* source, int depth, char* data, int64_t position
 ) except -1:
-    cdef Span span
+    cdef Span spans[MAX_DIMS]
     cdef View part
-    cdef int axis
-    if depth + source.rank != scan.rank:
-        _refuse_change(scan, depth)
-    if _widens(target, source.code):
+    cdef int axis, spare_axes = outline.rank - depth - source.rank
+    if spare_axes < 0 or (spare_axes and source.sizes[source.rank - 1]):
+        refuse_change(outline, depth)
+    if numel(source) and _widens(target, source.code):
         return GUESSED_WRONG
-    if depth == 0 and scan.mode != EVEN:
-        return _write_rows_of_array(scan, target, source)
-    _place_items(scan, target, depth, position, source.sizes[0], &span)
-    source.data += span.skipped * source.strides[0] * itemsize(source.code)
-    source.sizes[0] = span.kept
-    data += span.start * target.view.strides[depth] * target.size
-    target.steps_to_check -= span.kept + 1
-    if source.rank == 1 and source.strides[0] == 1 and span.kept * target.size < RELEASE_GIL_WORK:
-        _copy_row(target, data, source.data, source.code, span.kept)
-        return WRITTEN
+    if depth == 0 and outline.mode != EVEN:
+        return _write_rows_of_array(outline, target, source)
+    _place_items(outline, target, depth, position, source.sizes[0], spans)
     part.data, part.code, part.rank = data, target.view.code, source.rank
     for axis in range(source.rank):
         if axis:
-            _check_length(scan, depth + axis, source.sizes[axis])
-        part.sizes[axis], part.strides[axis] = source.sizes[axis], target.view.strides[depth + axis]
+            _check_length(outline, depth + axis, source.sizes[axis])
+            _fit(target, depth + axis, source.sizes[axis], &spans[axis])
+        part.sizes[axis] = source.sizes[axis] = spans[axis].kept
+        part.strides[axis] = target.view.strides[depth + axis]
+        part.data += spans[axis].start * part.strides[axis] * target.size
+        source.data += spans[axis].skipped * source.strides[axis] * itemsize(source.code)
+    target.steps_to_check -= spans[0].kept + 1
+    if source.rank == 1 and source.strides[0] == 1 and spans[0].kept * target.size < RELEASE_GIL_WORK:
+        if _copy_row(target, part.data, source.data, source.code, spans[0].kept):
+            return WRITTEN
     target.steps_to_check -= numel(&part)
     if depth < target.last_lengths:
-        _record_lengths(
-            scan, target, source.sizes + 1, depth + 1,
-            position * target.view.sizes[depth] + span.start, span.kept
-        )
-    copy_elements(&part, source)
+        position = position * target.view.sizes[depth] + spans[0].start
+        _record_lengths(target, spans + 1, depth + 1, position, spans[0].kept)
+    cdef int64_t misfit = copy_checked(&part, source)
+    if misfit >= 0:
+        raise _misfit_in_array(outline, depth, source, spans, misfit, part.code)
     return WRITTEN
 
 
 cdef int64_t _write_plain_rows(
-    Scan scan, Target* target, object rows, int64_t first, int64_t count, int depth, char* data,
+    Outline outline, Target* target, object rows, int64_t first, int64_t count, int depth, char* data,
     int64_t position,
 ) except -1:
     """The usual innermost rows, without the calls of the general path. Returns how many it wrote."""
@@ -207,22 +249,23 @@ cdef int64_t _write_plain_rows(
     for i in range(count):
         if length_of(rows) != length:  # another library's tensor may run any code
             return i
-        if i + PREFETCHED_ROWS < count:
+        if not FREE_THREADED and i + PREFETCHED_ROWS < count:
             prefetch(items_of(rows)[first + i + PREFETCHED_ROWS])
-        scan.path[depth - 1] = first + i
-        row = <object>items_of(rows)[first + i]
+        outline.path[depth - 1] = first + i
+        row = item_at(rows, first + i)
         if type(row) is list or type(row) is tuple:
-            _place_items(scan, target, depth, position + i, length_of(row), &span)
+            _place_items(outline, target, depth, position + i, length_of(row), &span)
             if span.kept != store_numbers(
-                &target.intake, data + span.start * target.size, items_of(row) + span.skipped, span.kept
+                &target.intake, data + span.start * target.size, row, span.skipped, span.kept
             ):
                 return i
-        elif _peek_row(scan, row, &array) and not _widens(target, array.code):
-            _place_items(scan, target, depth, position + i, array.length, &span)
+        elif _peek_row(outline, row, &array) and not _widens(target, array.code):
+            _place_items(outline, target, depth, position + i, array.length, &span)
             if span.kept * target.size >= RELEASE_GIL_WORK:
                 return i
             array.data += span.skipped * itemsize(array.code)
-            _copy_row(target, data + span.start * target.size, array.data, array.code, span.kept)
+            if not _copy_row(target, data + span.start * target.size, array.data, array.code, span.kept):
+                return i
         else:
             return i
         data += step
@@ -232,16 +275,13 @@ cdef int64_t _write_plain_rows(
     return count
 
 
-cdef inline bint _peek_row(Scan scan, object item, Row* row) except -1:
+cdef inline bint _peek_row(Outline outline, object item, Row* row) except -1:
     cdef View view
-    if type(item) is scan.array_type:
+    if type(item) is outline.array_type:
         return peek_ndarray_row(<PyObject*>item, row)
-    if type(item) is scan.exchange_type:
-        try:
-            if not peek_dlpack(item, &view):
-                return False
-        except Exception:
-            return False  # the general path meets it again, and names its place
+    if type(item) is outline.exchange_type:
+        if not peek_dlpack(outline.describe, item, &view) or view.rank != 1 or view.sizes[0] < 2:
+            return False  # a single element may be lazy
     elif isinstance(item, TensorBase):
         read_view(<TensorBase>item, &view)
     else:
@@ -253,172 +293,164 @@ cdef inline bint _peek_row(Scan scan, object item, Row* row) except -1:
 
 
 cdef int _write_sequence(
-    Scan scan, Target* target, object items, int depth, char* data, int64_t position
+    Outline outline, Target* target, object items, int depth, char* data, int64_t position
 ) except -1:
     cdef Span span
     cdef int64_t length = length_of(items), i = 0, step = target.view.strides[depth] * target.size
     cdef int outcome
-    _place_items(scan, target, depth, position, length, &span)
+    _place_items(outline, target, depth, position, length, &span)
     data += span.start * step
     position = position * target.view.sizes[depth] + span.start
     target.steps_to_check -= span.kept + 1
     while i < span.kept:
-        if depth + 1 == scan.rank:
-            i += store_numbers(
-                &target.intake, data + i * step, items_of(items) + span.skipped + i, span.kept - i
-            )
-        elif depth + 2 == scan.rank:
+        if depth + 1 == outline.rank:
+            i += store_numbers(&target.intake, data + i * step, items, span.skipped + i, span.kept - i)
+        elif depth + 2 == outline.rank:
             i += _write_plain_rows(
-                scan, target, items, span.skipped + i, span.kept - i, depth + 1, data + i * step, position + i
+                outline, target, items, span.skipped + i, span.kept - i, depth + 1, data + i * step,
+                position + i,
             )
             if length_of(items) != length:
-                _refuse_change(scan, depth)
+                refuse_change(outline, depth)
         if i == span.kept:
             break
-        scan.path[depth] = span.skipped + i
-        child = <object>items_of(items)[span.skipped + i]
-        if type(child) is list and scan.resolved is None and depth + 1 < scan.rank:
-            outcome = _write_sequence(scan, target, child, depth + 1, data + i * step, position + i)
+        outline.path[depth] = span.skipped + i
+        child = item_at(items, span.skipped + i)
+        if type(child) is list and outline.resolved is None and depth + 1 < outline.rank:
+            outcome = _write_sequence(outline, target, child, depth + 1, data + i * step, position + i)
         else:
-            outcome = _write(scan, target, child, depth + 1, data + i * step, position + i)
+            outcome = _write(outline, target, child, depth + 1, data + i * step, position + i)
         child = None  # may run a finaliser
         if outcome == GUESSED_WRONG:
             return outcome
         _check_signals(target)
         if length_of(items) != length:
-            _refuse_change(scan, depth)
+            refuse_change(outline, depth)
         i += 1
     return WRITTEN
 
 
-cdef int _write(Scan scan, Target* target, object item, int depth, char* data, int64_t position) except -1:
+cdef int _write(
+    Outline outline, Target* target, object item, int depth, char* data, int64_t position
+) except -1:
     cdef Node node
-    content = open_node(scan, item, depth, &node)
+    content = open_node(outline, item, depth, &node)
     target.steps_to_check -= 1
     if node.kind == NUMBER:
-        return _write_number(scan, target, &node, depth, data)
-    if depth == scan.rank:
-        refuse_depth(scan, depth, False)
+        return _write_number(outline, target, &node, depth, data)
+    if node.kind == MISSING:
+        return _write_missing(outline, target, item, depth, data, position)
+    if depth == outline.rank:
+        refuse_depth(outline, depth, False)
     if node.kind == ARRAY:
-        return _write_array(scan, target, &node.view, depth, data, position)
-    return _write_sequence(scan, target, content, depth, data, position)
+        return _write_array(outline, target, &node.view, depth, data, position)
+    return _write_sequence(outline, target, content, depth, data, position)
 
 
-cdef int _measure_into(Scan scan, object data, View* view) except -1:
-    cdef int axis
-    measure(scan, data)
-    view.rank = scan.rank
-    view.code = scan.asked_code if scan.asked_code != NO_CODE else scan.inferred_code
-    if view.code == NO_CODE:
-        view.code = FLOAT32
-    for axis in range(scan.rank):
-        view.sizes[axis] = scan.extents[axis]
-    return 0
-
-
-cdef void _prepare(Scan scan, Target* target) noexcept:
+cdef void _prepare(Outline outline, Target* target) noexcept:
     cdef int axis
     target.size, target.steps_to_check = itemsize(target.view.code), STEPS_PER_CHECK
-    target.guessed = scan.asked_code == NO_CODE and not scan.reads_all_numbers
+    target.guessed = outline.asked_code == NO_CODE and not outline.reads_all_numbers
     prepare_intake(&target.intake, target.view.code, target.guessed)
-    _admit_scalars(scan, target)
-    target.last_lengths, target.filler = 0, NULL
+    _admit_scalars(outline, target)
+    target.last_lengths, target.filler, target.pads_left, target.cuts_left = 0, NULL, 0, 0
     for axis in range(target.view.rank):
         target.lengths[axis] = NULL
 
 
-cdef bint _try_writing(Scan scan, Target* target, object data) except -1:
-    """If the dtype was guessed wrong, the next scan reads every number, and cannot be."""
-    scan.reads_all_numbers = True
-    return _write(scan, target, data, 0, target.view.data, 0) == WRITTEN
+cdef bint _try_writing(Outline outline, Target* target, object data) except -1:
+    """If the dtype was guessed wrong, the next outline reads every number, and cannot be."""
+    outline.reads_all_numbers = True
+    return _write(outline, target, data, 0, target.view.data, 0) == WRITTEN
 
 
-cdef TensorBase _try_even(Scan scan, object data):
-    """None if a full scan must come first."""
+cdef TensorBase _try_even(Outline outline, object data):
+    """None if a full outline must come first."""
     cdef Target target
-    _measure_into(scan, data, &target.view)
-    if scan.first_only and checked_numel(&target.view) == 0:
+    measure(outline, data, &target.view)
+    if outline.first_only and (outline.missing_depths or checked_numel(&target.view) == 0):
         return None
     cdef TensorBase result = allocate(&target.view)
-    _prepare(scan, &target)
-    return result if _try_writing(scan, &target, data) else None
+    _prepare(outline, &target)
+    return result if _try_writing(outline, &target, data) else None
 
 
-cdef TensorBase pack_even(object data, int code):
+cdef TensorBase pack_even(object data, int code, object null_value):
     """Even data has the shape of its first items, so one pass both checks and copies it."""
-    cdef Scan scan = new_scan(EVEN, code)
+    cdef Outline outline = new_outline(EVEN, code, null_value)
     cdef TensorBase result
-    scan.first_only = True
+    cdef View unused
+    outline.first_only = True
     try:
-        result = _try_even(scan, data)
+        result = _try_even(outline, data)
     except (ShapeError, MemoryError) as error:
         if not isinstance(error, RaggedError):
-            scan.first_only = scan.reads_all_numbers = False
-            measure(scan, data)  # if the data is uneven, that is the cause to name
+            outline.first_only = outline.reads_all_numbers = False
+            measure(outline, data, &unused)  # if the data is uneven, that is the cause to name
         raise
-    scan.first_only = False
+    outline.first_only = False
     while result is None:
-        result = _try_even(scan, data)
+        result = _try_even(outline, data)
     return result
 
 
-cdef object pack_padded(object data, int code, Padding padding):
-    cdef Scan scan = new_scan(PADDED, code)
+cdef object pack_padded(object data, int code, Padding padding, object null_value):
+    cdef Outline outline = new_outline(PADDED, code, null_value)
     cdef Target target
     cdef View out
-    cdef Frame frame
+    cdef Draft draft
     cdef Filler filler
     cdef int64_t low, high
     cdef int axis
-    scan.width_limit = padding.length
+    outline.padding, outline.shortest_cut = padding, padding.shortest_cut
     if padding.out is not None:
         read_view(padding.out, &out)
         byte_span(&out, &low, &high)
-        scan.out_start, scan.out_end, scan.asked_code = out.data + low, out.data + high, out.code
-        scan.width_limit = out.sizes[1] if out.rank > 1 else -1
+        outline.out_start, outline.out_end, outline.asked_code = out.data + low, out.data + high, out.code
+        prepare_intake(&outline.out_intake, out.code, False)
     while True:
-        _measure_into(scan, data, &target.view)
-        frame = Frame(
-            padding, shape_of(&target.view), scan.uneven_axes, dtype_of(target.view.code), scan.longest_row
+        measure(outline, data, &target.view)
+        draft = open_draft(
+            padding, &target.view, outline.uneven_axes, outline.longest_row, outline.spares_out
         )
-        if scan.overlaps_out and frame.values is padding.out:
-            frame.values = allocate(&frame.view)
-        copy_layout(&target.view, &frame.view)
-        _prepare(scan, &target)
-        target.pads_left, target.cuts_left = padding.pads_left, padding.cuts_left
+        copy_layout(&target.view, &draft.view)
+        _prepare(outline, &target)
+        target.pads_left, target.cuts_left = draft.pads_left, draft.cuts_left
         for axis in range(1, target.view.rank):
-            lengths = frame.lengths[axis - 1]
-            if isinstance(lengths, TensorBase) and (<TensorBase>lengths).storage.nbytes:
-                target.lengths[axis], target.last_lengths = <int64_t*>(<TensorBase>lengths).data, axis
+            if draft.lengths[axis] != NULL:
+                target.lengths[axis], target.last_lengths = draft.lengths[axis], axis
         if target.view.rank == 2 and target.view.sizes[1] * target.size <= WIDEST_FILLED_ROW:
             target.filler = &filler
-            prepare_filler(&filler, <char*>&frame.pad_element, target.size)
-        if _try_writing(scan, &target, data):
-            return frame.finish(target.filler != NULL)
-        frame = None
+            prepare_filler(&filler, <char*>&draft.pad_element, target.size)
+        if _try_writing(outline, &target, data):
+            return draft.finish(target.filler != NULL)
+        draft = None
 
 
-cdef tuple pack_ragged(object data, int code):
+cdef tuple pack_ragged(object data, int code, object null_value):
     """The rows end to end, and the int64 offsets between them."""
-    cdef Scan scan = new_scan(RAGGED, code)
+    cdef Outline outline = new_outline(RAGGED, code, null_value)
     cdef Target target
     cdef View fences
     while True:
-        _measure_into(scan, data, &target.view)
-        if scan.rank == 0 or (scan.rank == 1 and scan.extents[0]):
-            raise ShapeError(f"ragged() takes rows of numbers, but data has rank {scan.rank}; use tensor()")
-        fences.rank, fences.code, fences.sizes[0] = 1, INT64, scan.extents[0] + 1
+        measure(outline, data, &target.view)
+        if outline.rank == 0 or (outline.rank == 1 and outline.extents[0]):
+            raise ShapeError(
+                function("ragged") + f" takes rows of numbers, but data has rank {outline.rank}; use "
+                + function("tensor")
+            )
+        fences.rank, fences.code, fences.sizes[0] = 1, INT64, outline.extents[0] + 1
         offsets = allocate(&fences, True)
-        if scan.rank > 1:
+        if outline.rank > 1:
             remove_axis(&target.view, 0)
-        target.view.sizes[0], target.offsets = scan.total_length, <int64_t*>fences.data
+        target.view.sizes[0], target.offsets = outline.total_length, <int64_t*>fences.data
         values = allocate(&target.view)
-        if scan.rank == 1:
+        if outline.rank == 1:
             return values, offsets
-        insert_axis(&target.view, 0, scan.extents[0], 0)  # each row is placed by its offset
-        _prepare(scan, &target)
-        if _try_writing(scan, &target, data):
-            if target.offsets[scan.extents[0]] != scan.total_length:
-                _refuse_change(scan, 0)
+        insert_axis(&target.view, 0, outline.extents[0], 0)  # each row is placed by its offset
+        _prepare(outline, &target)
+        if _try_writing(outline, &target, data):
+            if target.offsets[outline.extents[0]] != outline.total_length:
+                refuse_change(outline, 0)
             return values, offsets
         values = None

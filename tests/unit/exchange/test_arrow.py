@@ -3,10 +3,10 @@
 import gc
 import subprocess
 import sys
+import sysconfig
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -16,6 +16,11 @@ from ctensor._runtime.storage import allocated_bytes
 ROWS = [[1, 2, 3], [], [4]]
 PADDED = [[1, 2, 3], [0, 0, 0], [4, 0, 0]]
 NAMES = "bool uint8 int8 int16 int32 int64 float16 float32 float64 uint16 uint32 uint64".split()  # noqa: SIM905
+
+
+def polars():
+    """It has no wheel for free-threaded Python."""
+    return (pytest.importorskip if sysconfig.get_config_var("Py_GIL_DISABLED") else __import__)("polars")
 
 
 def objects(rows):
@@ -29,7 +34,8 @@ COLUMNS = {
     "large list": lambda rows: pa.array(rows, pa.large_list(pa.int64())),
     "slice": lambda rows: pa.array([None, [None], *rows, None])[2:-1],
     "chunks": lambda rows: pa.chunked_array([rows[:1], [], rows[1:]], pa.list_(pa.int64())),
-    "Polars": pl.Series,
+    "list view": lambda rows: pa.array(rows, pa.list_view(pa.int64())),
+    "Polars": lambda rows: polars().Series(rows),
     "pandas": lambda rows: pd.Series(rows, index=[7, 3, 5]),
     "pandas on Arrow": lambda rows: pd.Series(rows, dtype=pd.ArrowDtype(pa.list_(pa.int64()))),
     "NumPy objects": objects,
@@ -83,6 +89,7 @@ def test_a_null_of_pandas_does_not_become_nan(dtype):
 
 @pytest.mark.once
 def test_no_pyarrow_is_needed():
+    polars()
     program = """if True:
         import sys; sys.modules["pyarrow"] = None
         import ctensor as ct, numpy as np, pandas as pd, polars as pl
@@ -122,7 +129,20 @@ def test_ragged_rows_go_out_as_large_lists():
 
 def test_tensors_are_columns_of_tables():
     grid = ct.tensor(PADDED)
-    assert pa.table({"x": grid})["x"].to_pylist() == pl.Series(grid).to_list() == PADDED
+    assert pa.table({"x": grid})["x"].to_pylist() == polars().Series(grid).to_list() == PADDED
+
+
+def test_polars_frames_and_nulls():
+    pl = polars()
+    assert ct.tensor(pl.DataFrame({"a": [1, None], "b": [0.5, 2]}), null_value=-1).tolist() == [
+        [1, 0.5],
+        [-1, 2],
+    ]
+    assert ct.ragged(pl.Series([[1, None], None]), null_value=-1).tolist() == [[1, -1], []]
+    with pytest.raises(TypeError, match="pass one of its columns"):
+        ct.batch(pl.DataFrame({"a": [[1]]}))
+    with pytest.raises(TypeError, match=r"data\[1\]\[0\] is null"):
+        ct.batch(pl.Series([[], [None]]))
 
 
 def test_what_arrow_cannot_hold_is_refused():
@@ -191,12 +211,10 @@ def test_empty_columns_keep_their_dtype_and_rank():
     "data, error, message",
     [
         (pa.array([["a"]]), TypeError, "format 'u'"),
-        (pa.array([[1]], pa.list_view(pa.int8())), TypeError, "cast it"),
+        (pa.array([[1]], pa.list_(pa.date32())), TypeError, "dates or times"),
         (pa.array([1]).dictionary_encode(), TypeError, "dictionary"),
         (pa.table({"a": [[1]]}), TypeError, "pass one of its columns"),
-        (pl.DataFrame({"a": [[1]]}), TypeError, "pass one of its columns"),
         (pa.array([[], [None]]), TypeError, r"data\[1\]\[0\] is null"),
-        (pl.Series([[], [None]]), TypeError, r"data\[1\]\[0\] is null"),
         (pa.array([1, 2]), ct.ShapeError, "rank 1"),
     ],
 )

@@ -4,10 +4,12 @@ import array
 import ctypes
 import mmap
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,36 +59,30 @@ def test_buffer_requests_are_answered_as_memoryview_answers_them(content, order)
         assert answer(ct.from_numpy(content), order | extra) == answer(memoryview(content), order | extra)
 
 
-CONSUMER = """
-def double(float[:, :] grid):
-    for i in range(grid.shape[0]):
-        for j in range(grid.shape[1]):
-            grid[i, j] *= 2
-
-def last(const long long[::1] row):
-    return row[row.shape[0] - 1]
-"""
+EXAMPLE = Path(__file__).parents[3] / "examples/row_norms.pyx"
 
 
 @pytest.mark.once
 @pytest.mark.unsanitized
 def test_a_cython_function_takes_a_tensor_as_a_typed_memoryview(tmp_path, monkeypatch):
-    (tmp_path / "typed_consumer.pyx").write_text(CONSUMER)
-    command = [sys.executable, "-m", "Cython.Build.Cythonize", "-3iq", "typed_consumer.pyx"]
+    shutil.copy(EXAMPLE, tmp_path)
+    command = [sys.executable, "-m", "Cython.Build.Cythonize", "-3iq", EXAMPLE.name]
     subprocess.run(command, cwd=tmp_path, env={**os.environ, "CFLAGS": "-O0 -g0"}, check=True)
     monkeypatch.syspath_prepend(tmp_path)
-    import typed_consumer
+    from row_norms import normalize_rows
 
-    grid = ct.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
-    typed_consumer.double(grid[::-1, ::2])
-    assert grid.tolist() == [[2, 2, 6], [8, 5, 12]]
-    assert typed_consumer.last(ct.frombuffer(bytes(ct.arange(5).numpy()), dtype=ct.int64)) == 4
+    grid = ct.tensor([[0.0, 2.0, 3.0], [3.0, 5.0, 4.0]])
+    normalize_rows(grid[::-1, ::2], ct.tensor([2, 2]))
+    np.testing.assert_allclose(grid, [[0, 2, 1], [0.6, 5, 0.8]])
+    batch = ct.batch([[3.0, 4.0], [2.0]], pad_value=-1)
+    normalize_rows(batch.values, ct.frombuffer(bytes(batch.lengths), dtype=ct.int64))  # which is read-only
+    np.testing.assert_allclose(batch.values, [[0.6, 0.8], [1, -1]])
     with pytest.raises(ValueError, match="dtype mismatch"):
-        typed_consumer.double(grid.double())
+        normalize_rows(grid.double(), batch.lengths)
     with pytest.raises(BufferError, match="contiguous"):
-        typed_consumer.last(ct.arange(6)[::2])
+        normalize_rows(grid, ct.arange(4)[::2])
     with pytest.raises(BufferError, match="read-only"):
-        typed_consumer.double(ct.from_numpy(FROZEN))
+        normalize_rows(ct.from_numpy(FROZEN), batch.lengths)
 
 
 IMPORTS = [ct.from_numpy, ct.as_tensor, ct.from_dlpack, lambda content: ct.as_tensor(memoryview(content))]

@@ -1,0 +1,110 @@
+"""PyTorch's tensors and dtypes, wherever data enters."""
+
+import numpy as np
+import pytest
+import torch
+from source_kinds import GRIDS, check_as_operand, check_ways_in
+from torch._subclasses.fake_tensor import FakeTensorMode
+
+import ctensor as ct
+
+KINDS = {
+    "plain": torch.from_numpy,
+    "transposed": lambda array: torch.from_numpy(array.T.copy()).T,
+    "negative view": lambda array: torch._neg_view(torch.from_numpy(-array)),
+}
+
+
+@pytest.mark.parametrize("array", GRIDS, ids=["grid", "one element"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_tensor_takes_every_way_in(kind, array):
+    check_ways_in(KINDS[kind], array)
+    check_as_operand(KINDS[kind], array)
+
+
+def test_masks_and_lists_of_index_tensors():
+    grid, model = ct.arange(6).view(3, 2), torch.arange(6).view(3, 2)
+    for index in (torch.tensor([True, False, True]), torch.tensor(1), [torch.tensor([2]), torch.tensor([1])]):
+        assert grid[index].tolist() == model[tuple(index) if isinstance(index, list) else index].tolist()
+    one = ct.tensor([9])
+    one[torch.tensor([False])] = 0
+    assert one.tolist() == [9]
+
+
+def test_rank_0_is_a_scalar_argument_and_promotes_as_a_tensor():
+    assert ct.full((1,), torch.tensor(2.5)).tolist() == [2.5]
+    assert (ct.ones(1, dtype=ct.int32) * torch.tensor(2.0, dtype=torch.float64)).dtype == ct.float64
+    assert (ct.ones(1) + torch.ones(1, requires_grad=True)).tolist() == [2]
+
+
+@pytest.mark.parametrize("length", [1, 3])
+def test_a_lazy_view_gives_the_values_that_it_shows(length):
+    lazy = (torch.arange(1, length + 1) * 1j).conj().imag
+    shown, plain = lazy.tolist(), torch.ones(length)
+    assert lazy.is_neg() and ct.as_tensor(lazy).tolist() == ct.from_dlpack(lazy).tolist() == shown
+    assert ct.tensor([plain, plain, lazy])[2].tolist() == ct.batch([plain, lazy]).values[1].tolist() == shown
+    assert ct.tensor([plain[0], lazy[0]]).tolist() == [1, -1]
+    with pytest.raises(BufferError, match="copy=False"):
+        ct.from_dlpack(lazy, copy=False)
+
+
+def fake():
+    with FakeTensorMode():
+        return torch.ones(2)
+
+
+@pytest.mark.parametrize(
+    "make, words",
+    [
+        (lambda: torch.ones(2, device="meta"), "meta tensor"),
+        (fake, "FakeTensor"),
+        (lambda: torch.ones(2).to_sparse(), "to_dense"),
+        (lambda: torch.ones(2, dtype=torch.complex64).conj(), "complex64"),
+        (lambda: torch.ones(2, dtype=torch.float8_e4m3fn), "float8"),
+    ],
+)
+def test_what_cannot_be_read_gets_a_plain_error(make, words):
+    ones = ct.ones(2)
+    ways = [ct.tensor, ct.as_tensor, ct.from_dlpack, ones.add, ones.copy_, ones.__getitem__]
+    ways += [lambda row, pack=pack: pack([torch.ones(2), row]) for pack in (ct.tensor, ct.batch, ct.ragged)]
+    for way in ways:
+        with pytest.raises(TypeError, match=words) as caught:
+            way(make())
+        assert "\n" not in str(caught.value)
+
+
+def test_a_tensor_under_vmap_has_no_memory():
+    with pytest.raises(BufferError, match="no memory") as caught:
+        torch.vmap(ct.tensor)(torch.ones(2, 2))
+    assert "\n" not in str(caught.value)
+
+
+def test_a_nested_tensor_is_its_rows():
+    nested = torch.nested.nested_tensor([torch.ones(2), torch.ones(1)], layout=torch.jagged)
+    assert ct.batch(nested).values.tolist() == [[1, 1], [1, 0]]
+
+
+def test_an_empty_row_does_not_turn_ids_into_floats():
+    assert ct.batch([torch.tensor([]), torch.tensor([2**24 + 1])]).values.tolist() == [[0], [2**24 + 1]]
+
+
+def test_a_torch_tensor_changes_in_place():
+    tensor = alias = torch.zeros(2)
+    tensor += ct.ones(2)
+    tensor[ct.tensor([1])] = ct.tensor([5.0])
+    assert tensor is alias and alias.tolist() == [1, 5]
+    assert torch.cat([alias, ct.ones(1)]).tolist() == [1, 5, 1]
+    with pytest.raises(TypeError):
+        torch.neg(alias, out=ct.ones(2)[::-1])
+
+
+@pytest.mark.parametrize("name", ["bool", "long", "half", "bfloat16", "float", "uint16"])
+def test_dtypes_are_understood(name):
+    dtype = getattr(torch, name)
+    assert ct.zeros(1, dtype=dtype).dtype == ct.ones(1).to(dtype).dtype == getattr(ct, name)
+
+
+def test_the_documented_ways_to_pytorch_keep_the_values():
+    tensor = ct.arange(4)
+    assert torch.from_dlpack(tensor).tolist() == tensor.to_torch().tolist() == [0, 1, 2, 3]
+    assert torch.asarray(np.asarray(tensor)).tolist() == [0, 1, 2, 3]
