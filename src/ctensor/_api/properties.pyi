@@ -1,6 +1,6 @@
 from typing import Any, NoReturn, Self, overload
 
-from ctensor import _device
+from ctensor._runtime import device as _device
 from ctensor._runtime import dtypes
 from ctensor._runtime.tensor import TensorBase
 from ctensor._runtime.size import Size

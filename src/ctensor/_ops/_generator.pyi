@@ -1,6 +1,6 @@
 from typing import final
 
-from ctensor import _device
+from ctensor._runtime import device as _device
 from ctensor._typing import DeviceLike, Tensor
 
 @final

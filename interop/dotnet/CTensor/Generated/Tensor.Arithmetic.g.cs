@@ -29,6 +29,42 @@ public sealed partial class Tensor
         Call.To(callClamp_1 ??= new("Tensor.clamp_")).With(this).WithOptionalData(min).WithOptionalData(max).ToSelf(this);
     private static Function? callClamp_1;
 
+    /// <summary><c>Clamp</c> with only <c>max</c>.</summary>
+    /// <remarks><paramref name="max"/> may be a number.</remarks>
+    public Tensor ClampMax(Tensor max, Tensor? @out = null) =>
+        Call.To(callClampMax1 ??= new("Tensor.clamp_max", "out")).With(this).WithData(max).WithOptional(@out).ToTensor();
+    private static Function? callClampMax1;
+
+    /// <summary><c>ClampMax</c> in place.</summary>
+    /// <remarks><paramref name="max"/> may be a number.</remarks>
+    public Tensor ClampMax_(Tensor max) =>
+        Call.To(callClampMax_1 ??= new("Tensor.clamp_max_")).With(this).WithData(max).ToSelf(this);
+    private static Function? callClampMax_1;
+
+    /// <summary><c>Clamp</c> with only <c>min</c>.</summary>
+    /// <remarks><paramref name="min"/> may be a number.</remarks>
+    public Tensor ClampMin(Tensor min, Tensor? @out = null) =>
+        Call.To(callClampMin1 ??= new("Tensor.clamp_min", "out")).With(this).WithData(min).WithOptional(@out).ToTensor();
+    private static Function? callClampMin1;
+
+    /// <summary><c>ClampMin</c> in place.</summary>
+    /// <remarks><paramref name="min"/> may be a number.</remarks>
+    public Tensor ClampMin_(Tensor min) =>
+        Call.To(callClampMin_1 ??= new("Tensor.clamp_min_")).With(this).WithData(min).ToSelf(this);
+    private static Function? callClampMin_1;
+
+    /// <summary>Limits the elements to the range from <c>min</c> to <c>max</c>. Where the two cross, <c>max</c> wins.</summary>
+    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    public Tensor Clip(Tensor? min = null, Tensor? max = null, Tensor? @out = null) =>
+        Call.To(callClip1 ??= new("Tensor.clip", "out")).With(this).WithOptionalData(min).WithOptionalData(max).WithOptional(@out).ToTensor();
+    private static Function? callClip1;
+
+    /// <summary><c>Clamp</c> in place.</summary>
+    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    public Tensor Clip_(Tensor? min = null, Tensor? max = null) =>
+        Call.To(callClip_1 ??= new("Tensor.clip_")).With(this).WithOptionalData(min).WithOptionalData(max).ToSelf(this);
+    private static Function? callClip_1;
+
     /// <summary>The quotient: a float, unless <c>roundingMode</c> rounds it down or towards zero.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="roundingMode"/> is one of "trunc", "floor".</remarks>
     public Tensor Div(Tensor other, string? roundingMode = null, Tensor? @out = null) =>
@@ -40,30 +76,6 @@ public sealed partial class Tensor
     public Tensor Div_(Tensor other, string? roundingMode = null) =>
         Call.To(callDiv_1 ??= new("Tensor.div_", "rounding_mode")).With(this).WithData(other).WithOptional(roundingMode).ToSelf(this);
     private static Function? callDiv_1;
-
-    /// <summary>The quotient, rounded down. Dividing integers by zero is an error.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor FloorDivide(Tensor other, Tensor? @out = null) =>
-        Call.To(callFloorDivide1 ??= new("Tensor.floor_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
-    private static Function? callFloorDivide1;
-
-    /// <summary><c>FloorDivide</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor FloorDivide_(Tensor other) =>
-        Call.To(callFloorDivide_1 ??= new("Tensor.floor_divide_")).With(this).WithData(other).ToSelf(this);
-    private static Function? callFloorDivide_1;
-
-    /// <summary>The remainder with the sign of the dividend, as in C.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Fmod(Tensor other, Tensor? @out = null) =>
-        Call.To(callFmod1 ??= new("Tensor.fmod", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
-    private static Function? callFmod1;
-
-    /// <summary><c>Fmod</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Fmod_(Tensor other) =>
-        Call.To(callFmod_1 ??= new("Tensor.fmod_")).With(this).WithData(other).ToSelf(this);
-    private static Function? callFmod_1;
 
     /// <summary><c>this + weight * (end - this)</c>, for floats.</summary>
     /// <remarks><paramref name="weight"/> may be a number.</remarks>
@@ -77,51 +89,35 @@ public sealed partial class Tensor
         Call.To(callLerp_1 ??= new("Tensor.lerp_")).With(this).With(end).WithData(weight).ToSelf(this);
     private static Function? callLerp_1;
 
-    /// <summary>The larger of each pair, or NaN if either is NaN.</summary>
-    public Tensor Maximum(Tensor other, Tensor? @out = null) =>
-        Call.To(callMaximum1 ??= new("Tensor.maximum", "out")).With(this).With(other).WithOptional(@out).ToTensor();
-    private static Function? callMaximum1;
+    /// <summary>Replaces NaN and the infinities: by default with 0 and the dtype's largest and lowest values.</summary>
+    public Tensor NanToNum(double? nan = 0.0, double? posinf = null, double? neginf = null, Tensor? @out = null) =>
+        Call.To(callNanToNum1 ??= new("Tensor.nan_to_num", "out")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).WithOptional(@out).ToTensor();
+    private static Function? callNanToNum1;
 
-    /// <summary>The smaller of each pair, or NaN if either is NaN.</summary>
-    public Tensor Minimum(Tensor other, Tensor? @out = null) =>
-        Call.To(callMinimum1 ??= new("Tensor.minimum", "out")).With(this).With(other).WithOptional(@out).ToTensor();
-    private static Function? callMinimum1;
+    /// <summary><c>NanToNum</c> in place.</summary>
+    public Tensor NanToNum_(double? nan = 0.0, double? posinf = null, double? neginf = null) =>
+        Call.To(callNanToNum_1 ??= new("Tensor.nan_to_num_")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).ToSelf(this);
+    private static Function? callNanToNum_1;
 
-    /// <summary>The elementwise product.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Mul(Tensor other, Tensor? @out = null) =>
-        Call.To(callMul1 ??= new("Tensor.mul", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
-    private static Function? callMul1;
+    /// <summary>Rounds to <c>decimals</c> places. A tie goes to the even neighbour.</summary>
+    public Tensor Round(long decimals = 0, Tensor? @out = null) =>
+        Call.To(callRound1 ??= new("Tensor.round", "decimals,out")).With(this).With(decimals).WithOptional(@out).ToTensor();
+    private static Function? callRound1;
 
-    /// <summary><c>Mul</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Mul_(Tensor other) =>
-        Call.To(callMul_1 ??= new("Tensor.mul_")).With(this).WithData(other).ToSelf(this);
-    private static Function? callMul_1;
+    /// <summary><c>Round</c> in place.</summary>
+    public Tensor Round_(long decimals = 0) =>
+        Call.To(callRound_1 ??= new("Tensor.round_", "decimals")).With(this).With(decimals).ToSelf(this);
+    private static Function? callRound_1;
 
-    /// <summary><c>this</c> to the power of <c>exponent</c>.</summary>
-    /// <remarks><paramref name="exponent"/> may be a number.</remarks>
-    public Tensor Pow(Tensor exponent, Tensor? @out = null) =>
-        Call.To(callPow1 ??= new("Tensor.pow", "out")).With(this).WithData(exponent).WithOptional(@out).ToTensor();
-    private static Function? callPow1;
+    /// <summary><c>this * this</c>.</summary>
+    public Tensor Square(Tensor? @out = null) =>
+        Call.To(callSquare1 ??= new("Tensor.square", "out")).With(this).WithOptional(@out).ToTensor();
+    private static Function? callSquare1;
 
-    /// <summary><c>Pow</c> in place.</summary>
-    /// <remarks><paramref name="exponent"/> may be a number.</remarks>
-    public Tensor Pow_(Tensor exponent) =>
-        Call.To(callPow_1 ??= new("Tensor.pow_")).With(this).WithData(exponent).ToSelf(this);
-    private static Function? callPow_1;
-
-    /// <summary>The remainder with the sign of the divisor, as in Python.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Remainder(Tensor other, Tensor? @out = null) =>
-        Call.To(callRemainder1 ??= new("Tensor.remainder", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
-    private static Function? callRemainder1;
-
-    /// <summary><c>Remainder</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor Remainder_(Tensor other) =>
-        Call.To(callRemainder_1 ??= new("Tensor.remainder_")).With(this).WithData(other).ToSelf(this);
-    private static Function? callRemainder_1;
+    /// <summary><c>Square</c> in place.</summary>
+    public Tensor Square_() =>
+        Call.To(callSquare_1 ??= new("Tensor.square_")).With(this).ToSelf(this);
+    private static Function? callSquare_1;
 
     /// <summary><c>this - alpha * other</c>.</summary>
     /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
@@ -134,16 +130,4 @@ public sealed partial class Tensor
     public Tensor Sub_(Tensor other, Scalar? alpha = null) =>
         Call.To(callSub_1 ??= new("Tensor.sub_", "alpha")).With(this).WithData(other).With(alpha ?? 1).ToSelf(this);
     private static Function? callSub_1;
-
-    /// <summary>The quotient, as a float.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor TrueDivide(Tensor other, Tensor? @out = null) =>
-        Call.To(callTrueDivide1 ??= new("Tensor.true_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
-    private static Function? callTrueDivide1;
-
-    /// <summary><c>TrueDivide</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
-    public Tensor TrueDivide_(Tensor other) =>
-        Call.To(callTrueDivide_1 ??= new("Tensor.true_divide_")).With(this).WithData(other).ToSelf(this);
-    private static Function? callTrueDivide_1;
 }

@@ -42,6 +42,11 @@ public sealed partial class Tensor
         Call.To(callNewOnes2 ??= new("Tensor.new_ones")).With(this).WithEach(sizes).ToTensor();
     private static Function? callNewOnes2;
 
+    /// <summary>A copy of <c>data</c>, of this tensor's dtype.</summary>
+    public Tensor NewTensor(object data, DType? dtype = null) =>
+        Call.To(callNewTensor1 ??= new("Tensor.new_tensor", "dtype")).With(this).WithData(data).WithOptional(dtype).ToTensor();
+    private static Function? callNewTensor1;
+
     /// <summary>Zeros of this tensor's dtype.</summary>
     public Tensor NewZeros(Ints size, DType? dtype = null) =>
         Call.To(callNewZeros1 ??= new("Tensor.new_zeros", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();

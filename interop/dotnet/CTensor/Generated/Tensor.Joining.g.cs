@@ -10,6 +10,11 @@ public sealed partial class Tensor
         Call.To(callCat1 ??= new("cat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callCat1;
 
+    /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have.</summary>
+    public static Tensor Concat(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
+        Call.To(callConcat1 ??= new("concat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
+    private static Function? callConcat1;
+
     /// <summary>Joins vectors end to end, and other tensors along axis 1.</summary>
     public static Tensor Hstack(IEnumerable<object> tensors, Tensor? @out = null) =>
         Call.To(callHstack1 ??= new("hstack", "out")).With(tensors).WithOptional(@out).ToTensor();

@@ -5,10 +5,47 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
+    /// <summary>Random ones and zeros. The probability of a one is <c>p</c>, or else the element of <c>this</c>.</summary>
+    public Tensor Bernoulli(double? p = null, Generator? generator = null, Tensor? @out = null) =>
+        Call.To(callBernoulli1 ??= new("Tensor.bernoulli", "generator,out")).With(this).WithOptional(p).WithOptional(generator).WithOptional(@out).ToTensor();
+    private static Function? callBernoulli1;
+
+    /// <summary>Fills the tensor with random ones and zeros. The probability of a one is <c>p</c>, which broadcasts.</summary>
+    /// <remarks><paramref name="p"/> may be a number. <paramref name="p"/> is 0.5 by default.</remarks>
+    public Tensor Bernoulli_(Tensor? p = null, Generator? generator = null) =>
+        Call.To(callBernoulli_1 ??= new("Tensor.bernoulli_", "generator")).With(this).WithData(p ?? 0.5).WithOptional(generator).ToSelf(this);
+    private static Function? callBernoulli_1;
+
+    /// <summary>Fills the tensor with random numbers from a normal distribution.</summary>
+    public Tensor Normal_(double mean = 0.0, double std = 1.0, Generator? generator = null) =>
+        Call.To(callNormal_1 ??= new("Tensor.normal_", "generator")).With(this).With(mean).With(std).WithOptional(generator).ToSelf(this);
+    private static Function? callNormal_1;
+
+    /// <summary>Fills the tensor with random numbers, uniform between two bounds, without the upper one.</summary>
+    public Tensor Uniform_(double from_ = 0.0, double to = 1.0, Generator? generator = null) =>
+        Call.To(callUniform_1 ??= new("Tensor.uniform_", "generator")).With(this).With(from_).With(to).WithOptional(generator).ToSelf(this);
+    private static Function? callUniform_1;
+
     /// <summary>Restarts the default generator from a seed, and returns it.</summary>
     public static Generator ManualSeed(long seed) =>
         Call.To(callManualSeed1 ??= new("manual_seed")).With(seed).ToGenerator();
     private static Function? callManualSeed1;
+
+    /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
+    /// <remarks><paramref name="std"/> may be a number. <paramref name="std"/> is 1.0 by default.</remarks>
+    public static Tensor Normal(Tensor mean, Tensor? std = null, Generator? generator = null, Tensor? @out = null) =>
+        Call.To(callNormal1 ??= new("normal", "generator,out")).With(mean).WithData(std ?? 1.0).WithOptional(generator).WithOptional(@out).ToTensor();
+    private static Function? callNormal1;
+
+    /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
+    public static Tensor Normal(double mean, Tensor std, Generator? generator = null, Tensor? @out = null) =>
+        Call.To(callNormal2 ??= new("normal", "generator,out")).With(mean).With(std).WithOptional(generator).WithOptional(@out).ToTensor();
+    private static Function? callNormal2;
+
+    /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
+    public static Tensor Normal(double mean, double std, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
+        Call.To(callNormal3 ??= new("normal", "generator,dtype,out")).With(mean).With(std).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
+    private static Function? callNormal3;
 
     /// <summary>Random numbers, uniform from 0 up to but without 1.</summary>
     public static Tensor Rand(Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>

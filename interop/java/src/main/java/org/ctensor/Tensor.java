@@ -534,6 +534,102 @@ public final class Tensor extends TensorBase {
         return listOf(Core.handles("meshgrid:indexing", Values.tuple(tensors), indexing));
     }
 
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>. Uses std=1.0.
+     */
+    public static Tensor normal(Tensor mean) {
+        return new Tensor(Core.handle("normal", mean));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>. Uses std=1.0.
+     */
+    public static Tensor normal(Tensor mean, Generator generator) {
+        return new Tensor(Core.handle("normal:generator", mean, generator));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(Tensor mean, Tensor std) {
+        return new Tensor(Core.handle("normal", mean, std));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(Tensor mean, double std) {
+        return new Tensor(Core.handle("normal", mean, std));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, Tensor std) {
+        return new Tensor(Core.handle("normal", mean, std));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(Tensor mean, Tensor std, Generator generator) {
+        return new Tensor(Core.handle("normal:generator", mean, std, generator));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(Tensor mean, double std, Generator generator) {
+        return new Tensor(Core.handle("normal:generator", mean, std, generator));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, Tensor std, Generator generator) {
+        return new Tensor(Core.handle("normal:generator", mean, std, generator));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, double std, long[] size) {
+        return new Tensor(Core.handle("normal", mean, std, size));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, double std, long[] size, Generator generator) {
+        return new Tensor(Core.handle("normal:generator", mean, std, size, generator));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, double std, long[] size, DType dtype) {
+        return new Tensor(Core.handle("normal:dtype", mean, std, size, dtype));
+    }
+
+    /**
+     * Normally distributed random numbers. Tensors for <code>mean</code> and <code>std</code>
+     * broadcast; numbers need <code>size</code>.
+     */
+    public static Tensor normal(double mean, double std, long[] size, Generator generator, DType dtype) {
+        return new Tensor(Core.handle("normal:generator,dtype", mean, std, size, generator, dtype));
+    }
+
     /** A tensor of ones. */
     public static Tensor ones(long... size) {
         return new Tensor(Core.handle("ones", size));
@@ -1147,6 +1243,92 @@ public final class Tensor extends TensorBase {
     /** Sets sizes and strides, which must stay inside the storage. */
     public Tensor asStrided_(long[] size, long[] stride, long storageOffset) {
         Core.run("Tensor.as_strided_", this, size, stride, storageOffset);
+        return this;
+    }
+
+    /**
+     * Random ones and zeros. The probability of a one is <code>p</code>, or else the element of
+     * <code>input</code>.
+     */
+    public Tensor bernoulli() {
+        return new Tensor(Core.handle("Tensor.bernoulli", this));
+    }
+
+    /**
+     * Random ones and zeros. The probability of a one is <code>p</code>, or else the element of
+     * <code>input</code>.
+     */
+    public Tensor bernoulli(Generator generator) {
+        return new Tensor(Core.handle("Tensor.bernoulli:generator", this, generator));
+    }
+
+    /**
+     * Random ones and zeros. The probability of a one is <code>p</code>, or else the element of
+     * <code>input</code>.
+     */
+    public Tensor bernoulli(double p) {
+        return new Tensor(Core.handle("Tensor.bernoulli", this, p));
+    }
+
+    /**
+     * Random ones and zeros. The probability of a one is <code>p</code>, or else the element of
+     * <code>input</code>.
+     */
+    public Tensor bernoulli(double p, Generator generator) {
+        return new Tensor(Core.handle("Tensor.bernoulli:generator", this, p, generator));
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts. Uses p=0.5.
+     */
+    public Tensor bernoulli_() {
+        Core.run("Tensor.bernoulli_", this);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts. Uses p=0.5.
+     */
+    public Tensor bernoulli_(Generator generator) {
+        Core.run("Tensor.bernoulli_:generator", this, generator);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts.
+     */
+    public Tensor bernoulli_(Tensor p) {
+        Core.run("Tensor.bernoulli_", this, p);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts.
+     */
+    public Tensor bernoulli_(double p) {
+        Core.run("Tensor.bernoulli_", this, p);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts.
+     */
+    public Tensor bernoulli_(Tensor p, Generator generator) {
+        Core.run("Tensor.bernoulli_:generator", this, p, generator);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random ones and zeros. The probability of a one is <code>p</code>,
+     * which broadcasts.
+     */
+    public Tensor bernoulli_(double p, Generator generator) {
+        Core.run("Tensor.bernoulli_:generator", this, p, generator);
         return this;
     }
 
@@ -2829,6 +3011,16 @@ public final class Tensor extends TensorBase {
         return new Tensor(Core.handle("Tensor.new_ones:dtype", this, size, dtype));
     }
 
+    /** A copy of <code>data</code>, of this tensor's dtype. */
+    public Tensor newTensor(Object data) {
+        return new Tensor(Core.handle("Tensor.new_tensor", this, Values.data(data)));
+    }
+
+    /** A copy of <code>data</code>, of this tensor's dtype. */
+    public Tensor newTensor(Object data, DType dtype) {
+        return new Tensor(Core.handle("Tensor.new_tensor:dtype", this, Values.data(data), dtype));
+    }
+
     /** Zeros of this tensor's dtype. */
     public Tensor newZeros(long... size) {
         return new Tensor(Core.handle("Tensor.new_zeros", this, size));
@@ -2845,6 +3037,42 @@ public final class Tensor extends TensorBase {
      */
     public Tensor nonzero() {
         return new Tensor(Core.handle("Tensor.nonzero", this));
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. Uses mean=0.0, std=1.0. */
+    public Tensor normal_() {
+        Core.run("Tensor.normal_", this);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. Uses mean=0.0, std=1.0. */
+    public Tensor normal_(Generator generator) {
+        Core.run("Tensor.normal_:generator", this, generator);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. Uses std=1.0. */
+    public Tensor normal_(double mean) {
+        Core.run("Tensor.normal_", this, mean);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. Uses std=1.0. */
+    public Tensor normal_(double mean, Generator generator) {
+        Core.run("Tensor.normal_:generator", this, mean, generator);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. */
+    public Tensor normal_(double mean, double std) {
+        Core.run("Tensor.normal_", this, mean, std);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers from a normal distribution. */
+    public Tensor normal_(double mean, double std, Generator generator) {
+        Core.run("Tensor.normal_:generator", this, mean, std, generator);
+        return this;
     }
 
     /**
@@ -4056,6 +4284,54 @@ public final class Tensor extends TensorBase {
      */
     public Tensor unfold(long dimension, long size, long step) {
         return new Tensor(Core.handle("Tensor.unfold", this, dimension, size, step));
+    }
+
+    /**
+     * Fills the tensor with random numbers, uniform between two bounds, without the upper one.
+     * Uses from_=0.0, to=1.0.
+     */
+    public Tensor uniform_() {
+        Core.run("Tensor.uniform_", this);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random numbers, uniform between two bounds, without the upper one.
+     * Uses from_=0.0, to=1.0.
+     */
+    public Tensor uniform_(Generator generator) {
+        Core.run("Tensor.uniform_:generator", this, generator);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random numbers, uniform between two bounds, without the upper one.
+     * Uses to=1.0.
+     */
+    public Tensor uniform_(double from_) {
+        Core.run("Tensor.uniform_", this, from_);
+        return this;
+    }
+
+    /**
+     * Fills the tensor with random numbers, uniform between two bounds, without the upper one.
+     * Uses to=1.0.
+     */
+    public Tensor uniform_(double from_, Generator generator) {
+        Core.run("Tensor.uniform_:generator", this, from_, generator);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers, uniform between two bounds, without the upper one. */
+    public Tensor uniform_(double from_, double to) {
+        Core.run("Tensor.uniform_", this, from_, to);
+        return this;
+    }
+
+    /** Fills the tensor with random numbers, uniform between two bounds, without the upper one. */
+    public Tensor uniform_(double from_, double to, Generator generator) {
+        Core.run("Tensor.uniform_:generator", this, from_, to, generator);
+        return this;
     }
 
     /** Gives a view with an axis of size 1 inserted at <code>dim</code>. */
