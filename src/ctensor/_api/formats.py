@@ -37,7 +37,7 @@ def _require(condition: bool, fault: str) -> None:
 
 def _pieces(tensor: Tensor) -> list[memoryview]:
     """The bytes of the elements, in row-major order."""
-    raw = memoryview(tensor.contiguous().view(-1).view(UINT8))  # type: ignore[arg-type]
+    raw = memoryview(tensor.contiguous().view(-1).view(UINT8))
     return [raw[start : start + PIECE] for start in range(0, len(raw), PIECE)]
 
 

@@ -81,7 +81,7 @@ def test_ramps_of_floats_and_eye():
         (lambda: ct.zeros(2**64), ct.ShapeError, "overflows"),
         (lambda: ct.zeros(2**50), MemoryError, "cannot allocate"),
         (lambda: ct.zeros(2.0), TypeError, "integer"),
-        (lambda: ct.zeros(2, dtype="float32"), TypeError, "dtype"),
+        (lambda: ct.zeros(2, dtype="text"), TypeError, "dtype"),
         (lambda: ct.zeros(2, dtype=ct.int8, requires_grad=True), RuntimeError, "floating"),
         (lambda: ct.zeros(2).cuda(), RuntimeError, "to_torch"),
         (lambda: ct.arange(0, 5, 0), ct.ShapeError, "steps of 0"),
