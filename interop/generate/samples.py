@@ -50,6 +50,12 @@ def ramp(dtype: str, shape: tuple[int, ...], start: int) -> Elements:
 def tensors(name: str, position: int) -> list[Elements]:
     if name == "out":  # with no elements, it takes the result's shape
         return [Elements(dtype, (0,), ()) for dtype in ("float32", "float64", "int64", "bool")]
+    if name == "images":
+        return [ramp("int64", (2, 3), position)]
+    if name == "q":
+        return [Elements("float32", (2,), (0.25, 0.75))]
+    if name == "sorter":
+        return [Elements("int64", (3,), (0, 1, 2)), Elements("int64", (2, 3), (0, 1, 2, 0, 1, 2))]
     if name in ("mask", "condition"):
         return [Elements("bool", (2, 3), (True, False, True, False, False, True))]
     if name in ("index", "indices", "repeats"):
@@ -79,6 +85,8 @@ def candidates(parameter: Parameter, position: int) -> list[Any]:
             return [(1, 0), (1,)] if name != "destination" else [(0, 1), (0,)]
         case Kind.INTS:
             return [(3, 2), (2, 3), (1, 2), (2, 1), (2, 2, 3), (2,)]
+        case Kind.FLOATS if name in ("mean", "std"):
+            return [(0.5, 1.5, position)]
         case Kind.FLOATS:
             return [(0.5, 1.5), (0.5, 1.5, 2.0), (0.5,)]
         case Kind.DTYPE:
@@ -87,6 +95,8 @@ def candidates(parameter: Parameter, position: int) -> list[Any]:
             return ["cpu"]
         case Kind.GENERATOR:
             return [SEED + 1]
+        case Kind.TEXT if name == "equation":
+            return ["ij,kj->ik"]
         case Kind.TEXT:
             return sorted(parameter.choices, key=lambda choice: choice == parameter.default)
 

@@ -28,6 +28,7 @@ from ctensor._pack.sources import as_tensor
 from ctensor._pack.sources import batch
 from ctensor._ops.images import batch_images
 from ctensor._ops.random import bernoulli
+from ctensor._ops.searching import bincount
 from ctensor._ops.pointwise import bitwise_and
 from ctensor._ops.pointwise import bitwise_not
 from ctensor._ops.pointwise import bitwise_or
@@ -35,8 +36,10 @@ from ctensor._ops.pointwise import bitwise_xor
 from ctensor._ops.matmul import bmm
 from ctensor._ops.views import broadcast_tensors
 from ctensor._ops.views import broadcast_to
+from ctensor._ops.searching import bucketize
 from ctensor._runtime.dtypes import can_cast
 from ctensor._ops.joining import cat
+from ctensor._ops.norms import cdist
 from ctensor._ops.pointwise import ceil
 from ctensor._ops.splitting import chunk
 from ctensor._ops.arithmetic import clamp
@@ -48,13 +51,17 @@ from ctensor._api.collate import collate
 from ctensor._ops.joining import cat as concat
 from ctensor._ops.pointwise import cos
 from ctensor._ops.reduce import count_nonzero
+from ctensor._ops.cumulative import cumprod
 from ctensor._ops.along_axis import cumsum
 from ctensor._ops.convert import detach
 from ctensor._runtime.device import device
+from ctensor._ops.linear_algebra import diag
 from ctensor._ops.views import diagonal
+from ctensor._ops.cumulative import diff
 from ctensor._ops.arithmetic import div
 from ctensor._ops.matmul import dot
 from ctensor._runtime.dtypes import dtype
+from ctensor._ops.linear_algebra import einsum
 from ctensor._ops.create import empty
 from ctensor._ops.create import empty_like
 from ctensor._ops.pointwise import eq
@@ -90,6 +97,7 @@ from ctensor._ops.gathering import index_select
 from ctensor._api.inspection import is_tensor
 from ctensor._ops.compare import isclose
 from ctensor._ops.pointwise import isfinite
+from ctensor._ops.searching import isin
 from ctensor._ops.pointwise import isinf
 from ctensor._ops.pointwise import isnan
 from ctensor._ops.pointwise import le
@@ -115,6 +123,7 @@ from ctensor._ops.matmul import matmul
 from ctensor._ops.reduce import max
 from ctensor._ops.pointwise import maximum
 from ctensor._ops.reduce import mean
+from ctensor._ops.statistics import median
 from ctensor._ops.views import meshgrid
 from ctensor._ops.reduce import min
 from ctensor._ops.pointwise import minimum
@@ -124,10 +133,13 @@ from ctensor._ops.pointwise import mul
 from ctensor._ops.multinomial import multinomial
 from ctensor._ops.matmul import mv
 from ctensor._ops.arithmetic import nan_to_num
+from ctensor._ops.statistics import nanmean
+from ctensor._ops.statistics import nansum
 from ctensor._ops.splitting import narrow
 from ctensor._ops.pointwise import ne
 from ctensor._ops.pointwise import neg
 from ctensor._ops.masking import nonzero
+from ctensor._ops.norms import norm
 from ctensor._ops.random import normal
 from ctensor._ops.create import ones
 from ctensor._ops.create import ones_like
@@ -139,6 +151,7 @@ from ctensor._ops.pointwise import pow
 from ctensor._ops.reduce import prod
 from ctensor._runtime.dtypes import promote_types
 from ctensor._ops.gathering import put
+from ctensor._ops.statistics import quantile
 from ctensor._pack.ragged import ragged
 from ctensor._ops.random import rand
 from ctensor._ops.random import rand_like
@@ -159,6 +172,8 @@ from ctensor._ops.pointwise import rsqrt
 from ctensor._api.files import save
 from ctensor._ops.gathering import scatter
 from ctensor._ops.gathering import scatter_add
+from ctensor._ops.scatter_reduce import scatter_reduce
+from ctensor._ops.searching import searchsorted
 from ctensor._ops.splitting import select
 from ctensor._runtime.threads import set_num_threads
 from ctensor._ops.pointwise import sigmoid
@@ -190,6 +205,7 @@ from ctensor._ops.pointwise import true_divide
 from ctensor._ops.pointwise import trunc
 from ctensor._ops.splitting import unbind
 from ctensor._ops.reshaping import unflatten
+from ctensor._ops.searching import unique
 from ctensor._ops.reshaping import unsqueeze
 from ctensor._ops.reduce import var
 from ctensor._ops.joining import vstack
@@ -246,6 +262,7 @@ __all__ = [
     "batch_images",
     "bernoulli",
     "bfloat16",
+    "bincount",
     "bitwise_and",
     "bitwise_not",
     "bitwise_or",
@@ -254,8 +271,10 @@ __all__ = [
     "bool",
     "broadcast_tensors",
     "broadcast_to",
+    "bucketize",
     "can_cast",
     "cat",
+    "cdist",
     "ceil",
     "chunk",
     "clamp",
@@ -267,14 +286,18 @@ __all__ = [
     "concat",
     "cos",
     "count_nonzero",
+    "cumprod",
     "cumsum",
     "detach",
     "device",
+    "diag",
     "diagonal",
+    "diff",
     "div",
     "dot",
     "double",
     "dtype",
+    "einsum",
     "empty",
     "empty_like",
     "eq",
@@ -320,6 +343,7 @@ __all__ = [
     "is_tensor",
     "isclose",
     "isfinite",
+    "isin",
     "isinf",
     "isnan",
     "le",
@@ -346,6 +370,7 @@ __all__ = [
     "max",
     "maximum",
     "mean",
+    "median",
     "meshgrid",
     "min",
     "minimum",
@@ -355,11 +380,14 @@ __all__ = [
     "multinomial",
     "mv",
     "nan_to_num",
+    "nanmean",
+    "nansum",
     "narrow",
     "ne",
     "neg",
     "nn",
     "nonzero",
+    "norm",
     "normal",
     "ones",
     "ones_like",
@@ -371,6 +399,7 @@ __all__ = [
     "prod",
     "promote_types",
     "put",
+    "quantile",
     "ragged",
     "rand",
     "rand_like",
@@ -391,6 +420,8 @@ __all__ = [
     "save",
     "scatter",
     "scatter_add",
+    "scatter_reduce",
+    "searchsorted",
     "select",
     "set_num_threads",
     "short",
@@ -427,6 +458,7 @@ __all__ = [
     "uint8",
     "unbind",
     "unflatten",
+    "unique",
     "unsqueeze",
     "var",
     "vstack",

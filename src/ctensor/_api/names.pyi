@@ -7,19 +7,25 @@ import ctensor._ops.arithmetic
 import ctensor._ops.compare
 import ctensor._ops.convert
 import ctensor._ops.create
+import ctensor._ops.cumulative
 import ctensor._ops.gathering
 import ctensor._ops.indexing
+import ctensor._ops.linear_algebra
 import ctensor._ops.masking
 import ctensor._ops.matmul
 import ctensor._ops.multinomial
+import ctensor._ops.norms
 import ctensor._ops.pointwise
 import ctensor._ops.random
 import ctensor._ops.rearranging
 import ctensor._ops.reduce
 import ctensor._ops.repeating
 import ctensor._ops.reshaping
+import ctensor._ops.scatter_reduce
+import ctensor._ops.searching
 import ctensor._ops.sort
 import ctensor._ops.splitting
+import ctensor._ops.statistics
 import ctensor._ops.triangles
 import ctensor._ops.views
 from ctensor._typing import Operand, Tensor
@@ -49,6 +55,7 @@ class NamedMethods:
     as_strided_ = ctensor._ops.views.as_strided_
     bernoulli = ctensor._ops.random.bernoulli
     bernoulli_ = ctensor._ops.random.bernoulli_
+    bincount = ctensor._ops.searching.bincount
     bitwise_and = ctensor._ops.pointwise.bitwise_and
     bitwise_and_ = ctensor._ops.pointwise.bitwise_and_
     bitwise_not = ctensor._ops.pointwise.bitwise_not
@@ -76,10 +83,14 @@ class NamedMethods:
     cos = ctensor._ops.pointwise.cos
     cos_ = ctensor._ops.pointwise.cos_
     count_nonzero = ctensor._ops.reduce.count_nonzero
+    cumprod = ctensor._ops.cumulative.cumprod
+    cumprod_ = ctensor._ops.cumulative.cumprod_
     cumsum = ctensor._ops.along_axis.cumsum
     cumsum_ = ctensor._ops.along_axis.cumsum_
     detach = ctensor._ops.convert.detach
+    diag = ctensor._ops.linear_algebra.diag
     diagonal = ctensor._ops.views.diagonal
+    diff = ctensor._ops.cumulative.diff
     div = ctensor._ops.arithmetic.div
     div_ = ctensor._ops.arithmetic.div_
     dot = ctensor._ops.matmul.dot
@@ -153,6 +164,7 @@ class NamedMethods:
     max = ctensor._ops.reduce.max
     maximum = ctensor._ops.pointwise.maximum
     mean = ctensor._ops.reduce.mean
+    median = ctensor._ops.statistics.median
     min = ctensor._ops.reduce.min
     minimum = ctensor._ops.pointwise.minimum
     mm = ctensor._ops.matmul.mm
@@ -163,6 +175,8 @@ class NamedMethods:
     mv = ctensor._ops.matmul.mv
     nan_to_num = ctensor._ops.arithmetic.nan_to_num
     nan_to_num_ = ctensor._ops.arithmetic.nan_to_num_
+    nanmean = ctensor._ops.statistics.nanmean
+    nansum = ctensor._ops.statistics.nansum
     narrow = ctensor._ops.splitting.narrow
     ne = ctensor._ops.pointwise.ne
     ne_ = ctensor._ops.pointwise.ne_
@@ -174,6 +188,7 @@ class NamedMethods:
     new_tensor = ctensor._ops.create.new_tensor
     new_zeros = ctensor._ops.create.new_zeros
     nonzero = ctensor._ops.masking.nonzero
+    norm = ctensor._ops.norms.norm
     normal_ = ctensor._ops.random.normal_
     outer = ctensor._ops.matmul.outer
     permute = ctensor._ops.views.permute
@@ -183,6 +198,7 @@ class NamedMethods:
     prod = ctensor._ops.reduce.prod
     put = ctensor._ops.gathering.put
     put_ = ctensor._ops.gathering.put_
+    quantile = ctensor._ops.statistics.quantile
     ravel = ctensor._ops.reshaping.ravel
     reciprocal = ctensor._ops.pointwise.reciprocal
     reciprocal_ = ctensor._ops.pointwise.reciprocal_
@@ -203,6 +219,8 @@ class NamedMethods:
     scatter_ = ctensor._ops.gathering.scatter_
     scatter_add = ctensor._ops.gathering.scatter_add
     scatter_add_ = ctensor._ops.gathering.scatter_add_
+    scatter_reduce = ctensor._ops.scatter_reduce.scatter_reduce
+    scatter_reduce_ = ctensor._ops.scatter_reduce.scatter_reduce_
     select = ctensor._ops.splitting.select
     sigmoid = ctensor._ops.pointwise.sigmoid
     sigmoid_ = ctensor._ops.pointwise.sigmoid_
@@ -250,6 +268,7 @@ class NamedMethods:
     unflatten = ctensor._ops.reshaping.unflatten
     unfold = ctensor._ops.views.unfold
     uniform_ = ctensor._ops.random.uniform_
+    unique = ctensor._ops.searching.unique
     unsqueeze = ctensor._ops.reshaping.unsqueeze
     unsqueeze_ = ctensor._ops.reshaping.unsqueeze_
     var = ctensor._ops.reduce.var
