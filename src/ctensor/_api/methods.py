@@ -9,7 +9,7 @@ from ctensor._runtime.dtypes import BY_NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
     from typing import Any, SupportsIndex
 
     from ctensor._typing import Tensor
@@ -25,12 +25,6 @@ def _cast_to(name: str) -> Callable[[Tensor], Tensor]:
     return cast
 
 
-def _with_arrays(value: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(map(_with_arrays, value))
-    return value.numpy() if isinstance(value, Sharing) else value
-
-
 class Sharing:
     __slots__ = ()
     numpy = buffers.to_numpy
@@ -44,16 +38,6 @@ class Sharing:
         shared = buffers.to_numpy(self)
         # NumPy 1 refuses `copy=None`.
         return numpy.asarray(shared, dtype) if copy is None else numpy.array(shared, dtype, copy=copy)
-
-    def __array_function__(
-        self: Tensor, function: Any, types: Iterable[type], arguments: Any, options: dict[str, Any]
-    ) -> Any:
-        """NumPy's functions get arrays, or they would call our methods, whose defaults are PyTorch's."""
-        import numpy
-
-        others = tuple(kind for kind in types if not issubclass(kind, Sharing))
-        options = {name: _with_arrays(value) for name, value in options.items()}
-        return numpy.empty(0).__array_function__(function, others, _with_arrays(arguments), options)
 
     def __arrow_c_array__(self: Tensor, requested_schema: object = None) -> tuple[object, object]:
         from ctensor._exchange.arrow_export import export_tensor

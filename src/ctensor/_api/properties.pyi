@@ -2,8 +2,8 @@ from typing import Any, NoReturn, Self, overload
 
 from ctensor._runtime import device as _device
 from ctensor._runtime import dtypes
-from ctensor._runtime.tensor import TensorBase
 from ctensor._runtime.size import Size
+from ctensor._runtime.tensor import TensorBase
 
 class DescribedTensor(TensorBase):
     requires_grad: bool

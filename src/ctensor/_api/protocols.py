@@ -1,4 +1,4 @@
-"""A tensor as an argument of NumPy's ufuncs and PyTorch's functions.
+"""A tensor as an argument of NumPy's and PyTorch's functions.
 
 Without these, `array += tensor` would fall back on `array = array + tensor`, and leave the array as it was.
 """
@@ -9,7 +9,7 @@ from ctensor._runtime.tensor import TensorBase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 # The method of the right operand, by the ufunc that NumPy calls for an operator.
@@ -39,6 +39,17 @@ def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[s
     if is_operator and isinstance(inputs[0], numpy.ndarray | numpy.generic):
         return getattr(inputs[1], REFLECTED[ufunc.__name__])(inputs[0])
     return getattr(ufunc, method)(*_converted(inputs, "numpy"), **_converted(options, "numpy"))
+
+
+def call_numpy(
+    function: Callable[..., Any], types: Iterable[type], arguments: tuple[Any, ...], options: dict[str, Any]
+) -> Any:
+    """NumPy's functions get arrays, or they would call a tensor's methods, whose defaults are PyTorch's."""
+    import numpy
+
+    others = tuple(kind for kind in types if not issubclass(kind, TensorBase))
+    with_arrays = _converted(arguments, "numpy"), _converted(options, "numpy")
+    return numpy.empty(0).__array_function__(function, others, *with_arrays)
 
 
 def call_torch(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:

@@ -6,9 +6,9 @@ from cpython.mem cimport PyMem_Free
 from ctensor._api.properties cimport DescribedTensor
 from ctensor._exchange.buffers cimport export_buffer
 from ctensor._kernels cimport operations as op
+from ctensor._ops._elementwise cimport array_as_tensor
 from ctensor._ops._rules cimport contains, operate, unary
 from ctensor._ops.indexing cimport get_item, set_item
-from ctensor._ops.matmul cimport matmul_operator
 from ctensor._runtime.elements cimport is_float
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport read_view
@@ -36,10 +36,12 @@ cdef class Tensor(_Operators, Methods):
         set_item(self, index, value, False)
 
     def __matmul__(self, other):
-        return matmul_operator(self, other)
+        other = array_as_tensor(other)
+        return NotImplemented if other is None else self.matmul(other)
 
     def __rmatmul__(self, other):
-        return matmul_operator(other, self)
+        other = array_as_tensor(other)
+        return NotImplemented if other is None else other.matmul(self)
 
     def __pos__(self):
         return self
@@ -85,6 +87,10 @@ cdef class Tensor(_Operators, Methods):
     def __array_ufunc__(self, ufunc, method, *inputs, **options):
         from ctensor._api.protocols import call_ufunc
         return call_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function, types, arguments, options):
+        from ctensor._api.protocols import call_numpy
+        return call_numpy(function, types, arguments, options)
 
     @classmethod
     def __torch_function__(cls, function, types, arguments=(), options=None):

@@ -13,7 +13,7 @@ from ctensor._runtime.elements cimport Block, itemsize
 from ctensor._runtime.layout cimport (
     copy_layout, expand_to, is_contiguous, may_overlap, may_overlap_itself, numel, same_sizes,
 )
-from ctensor._runtime.tensor cimport allocate, allocate_like, output_view, read_view, require_tensor
+from ctensor._runtime.tensor cimport allocate, allocate_like, output_view, read_view, require_tensor, view_of
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
 
 
@@ -97,10 +97,12 @@ cdef TensorBase copy_like(const View* view, int code):
 
 
 cdef TensorBase contiguous_as(TensorBase tensor, int code):
-    """The tensor, or a copy if it is not contiguous and of that dtype."""
+    """A view whose shape no other thread can change; a copy, if that is not contiguous and of the dtype."""
     cdef View view
     read_view(tensor, &view)
-    return tensor if view.code == code and is_contiguous(&view) else contiguous_copy(&view, code)
+    if view.code == code and is_contiguous(&view):
+        return view_of(tensor, &view)
+    return contiguous_copy(&view, code)
 
 
 cdef int move_to_copy(View* view, int code, Temporaries held) except -1:

@@ -14,6 +14,7 @@ from ctensor._runtime.layout cimport (
 from ctensor._runtime.tensor cimport allocate, allocate_like, output_view, read_view, require_tensor
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import type_of
 
 
 cdef bint is_operand(object value) except -1:
@@ -55,7 +56,7 @@ cdef int read_operand(object value, Operand* operand, str what, Temporaries held
         return 0
     cdef TensorBase tensor = array_as_tensor(value)
     if tensor is None:
-        raise TypeError(f"{what} must be a tensor or a number, not {type(value).__name__}")
+        raise TypeError(f"{what} must be a tensor or a number, not " + type_of(value))
     read_tensor(tensor, operand)
     return held.keep(tensor)
 

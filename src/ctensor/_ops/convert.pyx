@@ -1,10 +1,10 @@
 """Copies, casts and fills of a whole tensor."""
 
-from ctensor._engine.copying cimport assign_view, contiguous_as, copy_like, fill_scalar
+from ctensor._engine.copying cimport assign_view, contiguous_copy, copy_like, fill_scalar
 from ctensor._engine.scalars cimport Scalar, read_scalar, require_scalar
 from ctensor._pack.sources cimport shared_or_packed
 from ctensor._runtime.dtypes cimport code_of
-from ctensor._runtime.layout cimport View, numel
+from ctensor._runtime.layout cimport View, is_contiguous, numel
 from ctensor._runtime.tensor cimport TensorBase, read_view, view_of, writable_view
 
 from ctensor._runtime.device import require_cpu
@@ -39,7 +39,9 @@ def type_as(TensorBase input not None, TensorBase other not None):
 
 def contiguous(TensorBase input not None):
     """The tensor with its elements in row-major order. Gives a view or a copy."""
-    return contiguous_as(input, input.code)
+    cdef View view
+    read_view(input, &view)
+    return input if is_contiguous(&view) else contiguous_copy(&view, view.code)
 
 
 def clone(TensorBase input not None):

@@ -9,7 +9,7 @@ from ctensor._kernels.formula cimport Formula
 from ctensor._kernels.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
 from ctensor._kernels.operations cimport MULTIPLY, SCALED_SUM
 from ctensor._ops._blas cimport multiply_by_blas, suits_blas
-from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, array_as_tensor, read_plain, read_tensor
+from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_plain, read_tensor
 from ctensor._ops._rules cimport evaluate, evaluate_as, is_wide_unsigned, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float
@@ -331,11 +331,3 @@ def addmm_(
 ):
     """`addmm` in place."""
     return _add_product(input, mat1, mat2, beta, alpha, input)
-
-
-cdef object matmul_operator(object left, object right):
-    """For `@`, which takes NumPy arrays too, and leaves other operands to their own type."""
-    left, right = array_as_tensor(left), array_as_tensor(right)
-    if left is None or right is None:
-        return NotImplemented
-    return _product("matmul", left, ANY_RANK, right, ANY_RANK, None)

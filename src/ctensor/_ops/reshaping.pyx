@@ -14,6 +14,7 @@ from ctensor._runtime.tensor cimport TensorBase, change_layout, read_view, view_
 
 from ctensor._runtime.dtypes import is_dtype
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function, parameter
 
 cdef object ABSENT = object()
 
@@ -78,7 +79,7 @@ cdef TensorBase _with_sizes(TensorBase input, View* source, View* wanted, bint m
         strides = tuple([source.strides[axis] for axis in range(source.rank)])
         raise ShapeError(
             f"shape {shape_of(source)} with strides {strides} has no view of shape {shape_of(wanted)}; "
-            "use reshape(), which copies where it must"
+            + "use " + function("reshape") + ", which copies where it must"
         )
     cdef TensorBase copy = contiguous_copy(source, source.code)
     wanted.data = copy.data
@@ -117,7 +118,9 @@ cdef TensorBase _reinterpreted(TensorBase input, int code):
             aligned &= source.strides[axis] * old % new == 0
             source.strides[axis] = source.strides[axis] * old // new
         if not aligned:
-            raise ShapeError(f"{refusal}: its rows do not start at multiples of {new} bytes; clone() it")
+            raise ShapeError(
+                f"{refusal}: its rows do not start at multiples of {new} bytes; " + function("clone") + " it"
+            )
     source.code = code
     checked_numel(&source)
     return view_of(input, &source)
@@ -153,7 +156,9 @@ def flatten(TensorBase input not None, start_dim=0, end_dim=-1):
     read_view(input, &source)
     cdef int first = as_axis(start_dim, source.rank), last = as_axis(end_dim, source.rank), axis
     if first > last:
-        raise ShapeError(f"start_dim {start_dim} comes after end_dim {end_dim}")
+        raise ShapeError(
+            parameter("start_dim") + f" {start_dim} comes after " + parameter("end_dim") + f" {end_dim}"
+        )
     if first == last and source.rank:
         return input
     copy_layout(&wanted, &source)
@@ -172,7 +177,7 @@ def unflatten(TensorBase input not None, dim, sizes):
     read_view(input, &source)
     cdef int axis = as_axis(dim, source.rank), part
     if source.rank == 0 or parts.rank == 0:
-        raise ShapeError("unflatten() needs a tensor with an axis, and at least one size")
+        raise ShapeError(function("unflatten") + " needs a tensor with an axis, and at least one size")
     parts.code = source.code
     _resolve_sizes(&parts, source.sizes[axis])
     cdef int64_t stride = source.strides[axis]

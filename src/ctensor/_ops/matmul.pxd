@@ -1,1 +1,0 @@
-cdef object matmul_operator(object left, object right)
