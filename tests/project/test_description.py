@@ -12,7 +12,7 @@ pytestmark = pytest.mark.once
 
 OPERATIONS = {operation.path: operation for operation in operations()}
 # Operations that need one of their optional arguments.
-NEEDED = {"clamp": {"min"}, "clamp_": {"min"}, "interpolate": {"size"}}
+NEEDED = dict.fromkeys(["clamp", "clamp_", "clip", "clip_"], {"min"}) | {"interpolate": {"size"}}
 
 
 def signature_of(source):
