@@ -4,7 +4,9 @@ from ctensor import interop as interop
 from ctensor import nn
 from ctensor._api.tensor import Tensor
 from ctensor._pack.batch import Batch
+from ctensor._api.buckets import Buckets
 from ctensor._ops._generator import Generator
+from ctensor._api.sequences import Pack
 from ctensor._pack.ragged import Ragged
 from ctensor._runtime.errors import RaggedError
 from ctensor._runtime.errors import ShapeError
@@ -25,7 +27,7 @@ from ctensor._ops.sort import argsort
 from ctensor._ops.masking import argwhere
 from ctensor._ops.views import as_strided
 from ctensor._pack.sources import as_tensor
-from ctensor._pack.sources import batch
+from ctensor._pack.batching import batch
 from ctensor._ops.images import batch_images
 from ctensor._ops.random import bernoulli
 from ctensor._ops.searching import bincount
@@ -37,6 +39,7 @@ from ctensor._ops.matmul import bmm
 from ctensor._ops.views import broadcast_tensors
 from ctensor._ops.views import broadcast_to
 from ctensor._ops.searching import bucketize
+from ctensor._api.buckets import buckets
 from ctensor._runtime.dtypes import can_cast
 from ctensor._ops.joining import cat
 from ctensor._ops.norms import cdist
@@ -144,6 +147,8 @@ from ctensor._ops.random import normal
 from ctensor._ops.create import ones
 from ctensor._ops.create import ones_like
 from ctensor._ops.matmul import outer
+from ctensor._api.sequences import pack
+from ctensor._api.sequences import pad_sequence
 from ctensor._args.index_text import parse_index
 from ctensor._ops.views import permute
 from ctensor._ops.gathering import pick
@@ -210,6 +215,7 @@ from ctensor._ops.reshaping import unsqueeze
 from ctensor._ops.reduce import var
 from ctensor._ops.joining import vstack
 from ctensor._ops.masking import where
+from ctensor._api.sequences import windows
 from ctensor._ops.create import zeros
 from ctensor._ops.create import zeros_like
 
@@ -236,7 +242,9 @@ double: dtype
 
 __all__ = [
     "Batch",
+    "Buckets",
     "Generator",
+    "Pack",
     "Ragged",
     "RaggedError",
     "ShapeError",
@@ -272,6 +280,7 @@ __all__ = [
     "broadcast_tensors",
     "broadcast_to",
     "bucketize",
+    "buckets",
     "can_cast",
     "cat",
     "cdist",
@@ -392,6 +401,8 @@ __all__ = [
     "ones",
     "ones_like",
     "outer",
+    "pack",
+    "pad_sequence",
     "parse_index",
     "permute",
     "pick",
@@ -463,6 +474,7 @@ __all__ = [
     "var",
     "vstack",
     "where",
+    "windows",
     "zeros",
     "zeros_like",
 ]

@@ -1,15 +1,18 @@
 """Names for the annotations of the API. Only type checkers import this module."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from ctensor._runtime.dtypes import dtype as dtype
-from ctensor._runtime.device import device
 from ctensor._api.tensor import Tensor as Tensor
+from ctensor._runtime.device import device
+from ctensor._runtime.dtypes import dtype as dtype
 
 Number: TypeAlias = bool | int | float
 Operand: TypeAlias = Tensor | Number
 Dims: TypeAlias = int | Sequence[int]
+Lengths: TypeAlias = int | Sequence[int | None]  # one for all of `dim`, or one for each
+Side: TypeAlias = Literal["right", "left"]
+Rows: TypeAlias = slice | Sequence[int] | Tensor  # numbers of rows, or a mask over them
 DeviceLike: TypeAlias = device | str
 # Any source: Java and C# objects have no static type here.
 Data: TypeAlias = Any

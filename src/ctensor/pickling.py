@@ -6,17 +6,18 @@ import math
 from pickle import PickleBuffer
 from typing import TYPE_CHECKING, Any
 
+from ctensor._api.sequences import Pack
+from ctensor._ops.create import empty
 from ctensor._pack.batch import Batch
+from ctensor._pack.ragged import Ragged
+from ctensor._pack.sources import from_blob, frombuffer
 from ctensor._runtime import dtypes
 from ctensor._runtime.tensor import TensorBase
-from ctensor._pack.sources import from_blob, frombuffer
-from ctensor._ops.create import empty
-from ctensor._pack.ragged import Ragged
 
 if TYPE_CHECKING:
     from ctensor._typing import Tensor
 
-__all__ = ["batch_v1", "ragged_v1", "tensor_v1"]
+__all__ = ["batch_v1", "batch_v2", "pack_v1", "ragged_v1", "tensor_v1"]
 
 _DTYPES = {str(dtype).removeprefix("ctensor."): dtype for dtype in dtypes.ALL}
 _UINT8, _INT64 = _DTYPES["uint8"], _DTYPES["int64"]
@@ -63,6 +64,13 @@ def _are_lengths(lengths: Tensor | int, shape: tuple[int, ...], axis: int) -> bo
 
 def batch_v1(values: Tensor, lengths: tuple[Tensor | int, ...], side: str) -> Batch:
     """A batch. `lengths` has an item for each axis from 1 on: a tensor, or an int where all rows agree."""
+    return batch_v2(values, lengths, side, 1)
+
+
+def batch_v2(
+    values: Tensor, lengths: tuple[Tensor | int, ...], side: str, dim: int | tuple[int, ...]
+) -> Batch:
+    """As `batch_v1`, for a batch with another `dim`."""
     _require(isinstance(values, TensorBase) and values.ndim >= 2, "Batch", "values is no tensor of rows")
     _require(side in ("right", "left"), "Batch", f"there is no side {side!r}")
     has_all_axes = isinstance(lengths, tuple) and len(lengths) == values.ndim - 1
@@ -70,8 +78,15 @@ def batch_v1(values: Tensor, lengths: tuple[Tensor | int, ...], side: str) -> Ba
     for axis, of_axis in enumerate(lengths, 1):
         fault = f"the lengths of axis {axis} do not fit shape {tuple(values.shape)}"
         _require(_are_lengths(of_axis, values.shape, axis), "Batch", fault)
-    assert isinstance(lengths[0], TensorBase)
-    return Batch._of(values, lengths[0], lengths[1:], side == "left")
+    return Batch._of(values, lengths, side, dim)
+
+
+def pack_v1(values: Tensor, begins: Tensor, ends: Tensor) -> Pack:
+    """A pack, whose source row `i` is `values.flatten(0, 1)[begins[i]:ends[i]]`."""
+    _require(isinstance(values, TensorBase) and values.ndim >= 2, "Pack", "values is no tensor of rows")
+    packed = Pack._of(values, begins, ends)
+    packed._rows()  # checks them
+    return packed
 
 
 def ragged_v1(values: Tensor, offsets: Tensor) -> Ragged:

@@ -1,8 +1,10 @@
 """Batches and ragged rows reach real PyTorch, from a DataLoader's workers too."""
 
+from functools import partial
+
 import pytest
 import torch
-from torch.utils.data import DataLoader
+from torch.utils.data import DataLoader, default_collate
 
 import ctensor as ct
 
@@ -42,5 +44,51 @@ def test_ragged_rows_become_a_jagged_tensor():
     nested = ragged.to_torch()
     assert nested.layout is torch.jagged and nested.values().data_ptr() == ragged.values.data_ptr()
     assert [row.tolist() for row in nested.unbind()] == ragged.tolist()
-    assert torch.equal(nested.to_padded_tensor(-1, (4, 3, 2)), ragged.to_batch(-1).values.to_torch())
+    assert torch.equal(nested.to_padded_tensor(-1), ragged.to_batch(-1).values.to_torch())
     assert ct.ragged(nested.unbind()).tolist() == ragged.tolist()
+
+
+def collate_and_look(samples):
+    joined = ct.collate(samples, output="torch")
+    return joined, joined["image"].is_shared()
+
+
+@pytest.mark.parametrize("start", [None, "fork", "spawn"])
+def test_torch_output_is_that_of_default_collate_and_a_worker_writes_it_in_shared_memory(start):
+    samples = [
+        {"image": torch.rand(3, 4, 5).to(torch.bfloat16), "none": torch.ones(0), "label": label, "name": "a"}
+        for label in range(4)
+    ]
+    workers = {"num_workers": 1, "multiprocessing_context": start, "timeout": 300} if start else {}
+    ((joined, was_shared),) = DataLoader(samples, batch_size=4, collate_fn=collate_and_look, **workers)
+    wanted = default_collate(samples)
+    assert joined.pop("name") == wanted.pop("name") and was_shared == bool(start)
+    torch.testing.assert_close(joined, wanted, rtol=0, atol=0)
+
+
+def test_buckets_are_a_batch_sampler():
+    sampler = ct.buckets([len(row) for row in ROWS], 4, shuffle=True)
+    loader = DataLoader(ROWS, batch_sampler=sampler, collate_fn=partial(ct.collate, output="torch"))
+    assert len(loader) == 3 and sorted(part.tolist() for part in loader) == [
+        [[]],
+        [[1, 2, 3]],
+        [[5, 6], [4, 0]],
+    ]
+
+
+def test_torch_tensors_choose_rows_and_give_values():
+    tokens = ct.batch(ROWS)
+    for rows in tokens, tokens.to_ragged():
+        assert (
+            [row.tolist() for row in rows[torch.tensor([3])]] == [rows[torch.tensor(3)].tolist()] == [[5, 6]]
+        )
+        assert [row.tolist() for row in rows[torch.tensor([False, True, False, False])]] == [[4]]
+    assert tokens.with_values(torch.ones(4, 1, 3).transpose(1, 2)).sum().tolist() == [[3], [1], [0], [2]]
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize("batch_first", [False, True])
+def test_pad_sequence_is_pytorchs(batch_first, side):
+    rows = [torch.rand(len(row), 2) for row in ROWS]
+    wanted = torch.nn.utils.rnn.pad_sequence(rows, batch_first, -1.0, side)
+    assert torch.equal(ct.pad_sequence(rows, batch_first, -1.0, side).to_torch(), wanted)

@@ -26,6 +26,9 @@ UPWARDS = {
     ("ctensor._pack.batch", "ctensor.pickling"),
     ("ctensor._pack.ragged", "ctensor.pickling"),
     ("ctensor._api.methods", "ctensor.pickling"),
+    ("ctensor._api.sequences", "ctensor.pickling"),
+    # The packers make a Batch, whose other methods build on operations.
+    ("ctensor._pack.batch", "ctensor._api.batch_methods"),
     # An adapter is loaded when its data turns up.
     ("ctensor._pack.adapters", "ctensor._pack.arrow"),
     ("ctensor._pack.adapters", "ctensor.interop._dotnet"),
@@ -66,7 +69,9 @@ def import_graph(package):
 
 def test_no_module_imports_itself_through_others():
     graph = import_graph(PACKAGE)
-    assert {"ctensor._exchange.buffers", "ctensor._api.methods", "ctensor._api.printing"} <= graph["ctensor._api.tensor"]
+    assert {"ctensor._exchange.buffers", "ctensor._api.methods", "ctensor._api.printing"} <= graph[
+        "ctensor._api.tensor"
+    ]
     graphlib.TopologicalSorter(graph).prepare()
 
 
@@ -84,7 +89,9 @@ def test_every_private_folder_is_a_layer():
 
 def test_a_folder_imports_only_the_layers_below_it():
     graph = import_graph(PACKAGE)
-    inner = {module: imported for module, imported in graph.items() if not module.startswith("ctensor.interop")}
+    inner = {
+        module: imported for module, imported in graph.items() if not module.startswith("ctensor.interop")
+    }
     assert imports_of_higher_layers(inner) == set()
     graph = {"ctensor._engine.copying": {"ctensor._runtime.layout", "ctensor._ops.create"}}
     assert imports_of_higher_layers(graph) == {("ctensor._engine.copying", "ctensor._ops.create")}

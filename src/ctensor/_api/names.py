@@ -3,7 +3,9 @@
 
 FUNCTIONS = {
     "Batch": ("ctensor._pack.batch", "Batch"),
+    "Buckets": ("ctensor._api.buckets", "Buckets"),
     "Generator": ("ctensor._ops._generator", "Generator"),
+    "Pack": ("ctensor._api.sequences", "Pack"),
     "Ragged": ("ctensor._pack.ragged", "Ragged"),
     "RaggedError": ("ctensor._runtime.errors", "RaggedError"),
     "ShapeError": ("ctensor._runtime.errors", "ShapeError"),
@@ -24,7 +26,7 @@ FUNCTIONS = {
     "argwhere": ("ctensor._ops.masking", "argwhere"),
     "as_strided": ("ctensor._ops.views", "as_strided"),
     "as_tensor": ("ctensor._pack.sources", "as_tensor"),
-    "batch": ("ctensor._pack.sources", "batch"),
+    "batch": ("ctensor._pack.batching", "batch"),
     "batch_images": ("ctensor._ops.images", "batch_images"),
     "bernoulli": ("ctensor._ops.random", "bernoulli"),
     "bincount": ("ctensor._ops.searching", "bincount"),
@@ -36,6 +38,7 @@ FUNCTIONS = {
     "broadcast_tensors": ("ctensor._ops.views", "broadcast_tensors"),
     "broadcast_to": ("ctensor._ops.views", "broadcast_to"),
     "bucketize": ("ctensor._ops.searching", "bucketize"),
+    "buckets": ("ctensor._api.buckets", "buckets"),
     "can_cast": ("ctensor._runtime.dtypes", "can_cast"),
     "cat": ("ctensor._ops.joining", "cat"),
     "cdist": ("ctensor._ops.norms", "cdist"),
@@ -143,6 +146,8 @@ FUNCTIONS = {
     "ones": ("ctensor._ops.create", "ones"),
     "ones_like": ("ctensor._ops.create", "ones_like"),
     "outer": ("ctensor._ops.matmul", "outer"),
+    "pack": ("ctensor._api.sequences", "pack"),
+    "pad_sequence": ("ctensor._api.sequences", "pad_sequence"),
     "parse_index": ("ctensor._args.index_text", "parse_index"),
     "permute": ("ctensor._ops.views", "permute"),
     "pick": ("ctensor._ops.gathering", "pick"),
@@ -209,6 +214,7 @@ FUNCTIONS = {
     "var": ("ctensor._ops.reduce", "var"),
     "vstack": ("ctensor._ops.joining", "vstack"),
     "where": ("ctensor._ops.masking", "where"),
+    "windows": ("ctensor._api.sequences", "windows"),
     "zeros": ("ctensor._ops.create", "zeros"),
     "zeros_like": ("ctensor._ops.create", "zeros_like"),
 }

@@ -1,46 +1,101 @@
 # The entries that make padded batches and ragged rows. A part of table.pyx.
 
-cdef dict SIDES = {c.CT_SIDE_RIGHT: "right", c.CT_SIDE_LEFT: "left"}
+from ctensor._engine.scalars cimport require_scalar
+from ctensor._kernels.ranges cimport can_misfit
+from ctensor._pack.batch cimport Batch, mask_of
+from ctensor._pack.padding cimport (
+    NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,
+    read_sizes_by_dim,
+)
+from ctensor._pack.ragged cimport unchecked_ragged
+from ctensor._pack.sources cimport pad as pad_rows
 
 
-cdef object side_of(c.ct_side side, object default):
-    if side != c.CT_SIDE_DEFAULT and side not in SIDES:
-        raise ValueError(f"{side} is no ct_side")
-    return SIDES.get(side, default)
+cdef inline bint is_plain(const c.ct_value* value) noexcept:
+    return value.kind == c.CT_VALUE_NONE or value.kind == c.CT_VALUE_INT and value.integer != NOT_GIVEN
+
+
+cdef inline int64_t integer_or(const c.ct_value* value, int64_t default) noexcept:
+    return default if value.kind == c.CT_VALUE_NONE else value.integer
 
 
 cdef inline object option(const c.ct_value* value, object default):
     return default if value.kind == c.CT_VALUE_NONE else decode(value, 0)
 
 
-cdef Padding read_padding(const c.ct_padding* given):
-    if given.from_python:
-        return <Padding?>object_of(given.from_python)
-    return Padding(
-        option(&given.pad_value, 0),
-        option(&given.length, None),
+cdef inline bint is_left(c.ct_side side) except -1:
+    if not c.CT_SIDE_DEFAULT <= side <= c.CT_SIDE_LEFT:
+        raise ValueError(f"{side} is no ct_side")
+    return side == c.CT_SIDE_LEFT
+
+
+cdef int read_limits(Padding padding, const c.ct_padding* given) except -1:
+    """The usual options make no Python objects."""
+    cdef bint plain_lengths = is_plain(&given.length) and is_plain(&given.max_length)
+    if plain_lengths and is_plain(&given.dim) and is_plain(&given.multiple_of):
+        padding.dim_count = 1
+        padding.limits[0] = Limits(
+            integer_or(&given.dim, 1), integer_or(&given.length, NOT_GIVEN),
+            integer_or(&given.max_length, NOT_GIVEN), integer_or(&given.multiple_of, 1),
+        )
+        return 0
+    return read_sizes_by_dim(
+        padding, option(&given.dim, 1), option(&given.length, None), option(&given.max_length, None),
         option(&given.multiple_of, 1),
-        side_of(given.side, "right"),
-        side_of(given.truncate, None),
-        object_of(given.out) if given.out else None,
     )
 
 
-cdef bint rows_lie_in(TensorBase out, const c.ct_outline* outline) except -1:
+cdef Padding read_padding(const c.ct_padding* given):
+    if given.from_python:
+        return <Padding?>object_of(given.from_python)
+    cdef Padding padding = Padding.__new__(Padding)
+    padding.pads_left, padding.cuts_left = is_left(given.side), is_left(given.truncate)
+    padding.truncates = given.truncate != c.CT_SIDE_DEFAULT
+    if is_plain(&given.pad_value):
+        padding.pad_value.code, padding.pad_value.value.integer = INT64, integer_or(&given.pad_value, 0)
+    else:
+        require_scalar(decode(&given.pad_value, 0), &padding.pad_value, "pad_value")
+    read_limits(padding, given)
+    if given.out:
+        padding.out = require_tensor(object_of(given.out), "out")
+    check_options(padding)
+    return padding
+
+
+cdef int read_code(const c.ct_padding* given, Padding padding) except -1:
+    """NO_CODE if it is left to the data."""
+    if given.dtype.kind == c.CT_VALUE_DTYPE and 0 <= given.dtype.integer < CODE_COUNT:
+        return code_for_out(given.dtype.integer, padding)
+    return code_of_batch(option(&given.dtype, None), padding)
+
+
+cdef bint needs_staging(TensorBase out, const c.ct_outline* outline) except -1:
+    """Whether writing straight to `out` could change the rows, or stop at a value that does not fit."""
     cdef View rows, target
-    if out is None:
-        return False
     rows.data, rows.code, rows.rank, rows.strides[0] = <char*>outline.rows_from, UINT8, 1, 1
     rows.sizes[0] = <uintptr_t>outline.rows_to - <uintptr_t>outline.rows_from
     read_view(out, &target)
-    return may_overlap(&rows, &target)
+    if may_overlap(&rows, &target):
+        return True
+    return can_misfit(target.code, FLOAT32 if outline.dtype == NO_CODE else outline.dtype)
 
 
 cdef int give_rows(object whole, object values, object bounds, c.ct_rows* rows) except -1:
-    cdef c.ct_value* parts = encode_all((whole, values, bounds), 0)
-    rows.whole, rows.values, rows.bounds = parts[0].handle, parts[1].handle, parts[2].handle
-    c.ct_scratch_clear()
+    rows.whole = rows.values = rows.bounds = 0
+    try:
+        rows.whole = c.ct_slots_open(whole)
+        rows.values = c.ct_slots_open(values)
+        rows.bounds = c.ct_slots_open(bounds)
+    except MemoryError:
+        c.ct_slots_close(rows.whole)
+        c.ct_slots_close(rows.values)
+        c.ct_slots_sweep()
+        raise
     return 0
+
+
+cdef inline int give_batch(Batch batch, c.ct_rows* rows) except -1:
+    return give_rows(batch, batch.dense, batch.row_lengths, rows)
 
 
 cdef void describe_draft(const View* view, c.ct_draft* draft) noexcept:
@@ -56,42 +111,46 @@ cdef c.ct_status open_batch(
 ) noexcept:
     cdef View extents
     cdef Padding padding
-    cdef Frame frame
-    cdef int code
+    cdef Draft opened
+    cdef int code, axis
+    cdef bint staged
     try:
         padding = read_padding(given)
-        code = code_of_batch(option(&given.dtype, None), padding)
+        code = read_code(given, padding)
         read_shape(&extents, outline.dtype if code == NO_CODE else code, outline.ndim, outline.extents)
-        frame = Frame(
-            padding, shape_of(&extents), outline.uneven_axes,
-            None if extents.code == NO_CODE else dtype_of(extents.code), outline.longest_row,
-            rows_lie_in(padding.out, outline),
-        )
-        describe_draft(&frame.view, draft)
-        for axis, lengths in enumerate(frame.lengths, 1):
-            if isinstance(lengths, TensorBase):
-                draft.lengths[axis] = <int64_t*>(<TensorBase>lengths).data
-        draft.pads_left, draft.cuts_left = padding.pads_left << 1, padding.cuts_left << 1
-        draft.pad_element = frame.pad_element
-        draft.handle = c.ct_slots_open(frame)
+        staged = padding.out is not None and needs_staging(padding.out, outline)
+        opened = open_draft(padding, &extents, outline.uneven_axes, outline.longest_row, staged)
+        describe_draft(&opened.view, draft)
+        for axis in range(opened.view.rank):
+            draft.lengths[axis] = opened.lengths[axis]
+        draft.pads_left, draft.cuts_left = opened.pads_left, opened.cuts_left
+        draft.pad_element = opened.pad_element
+        draft.handle = c.ct_slots_open(opened)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
 
 
 cdef c.ct_status finish_batch(c.ct_handle draft, int32_t padded, c.ct_rows* rows) noexcept:
+    cdef bint sweeps = False
     try:
-        batch = (<Frame?>take(draft)).finish(padded)
-        give_rows(batch, batch.values, batch.lengths, rows)
+        found = object_of(draft)
+        sweeps = c.ct_slots_close(draft)
+        if type(found) is not Draft:
+            raise TypeError("the handle does not name a draft")
+        give_batch((<Draft>found).finish(padded), rows)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
+    finally:
+        if sweeps:
+            c.ct_slots_sweep()
 
 
 cdef c.ct_status pad(c.ct_handle source, const c.ct_padding* given, c.ct_rows* rows) noexcept:
     try:
-        batch = batch_with(object_of(source), option(&given.dtype, None), read_padding(given))
-        give_rows(batch, batch.values, batch.lengths, rows)
+        padding = read_padding(given)
+        give_batch(pad_rows(object_of(source), read_code(given, padding), padding, None), rows)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -100,9 +159,9 @@ cdef c.ct_status pad(c.ct_handle source, const c.ct_padding* given, c.ct_rows* r
 cdef c.ct_status mask(c.ct_handle batch, int32_t ndim, c.ct_dtype code, c.ct_handle* tensor) noexcept:
     try:
         found = object_of(batch)
-        if not isinstance(found, ctensor.Batch):
+        if type(found) is not Batch:
             raise TypeError("the handle does not name a batch")
-        tensor[0] = c.ct_slots_open(found.mask(ndim or 2).to(dtype_of(code)))
+        tensor[0] = c.ct_slots_open(mask_of(<Batch>found, ndim, code))
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -124,9 +183,7 @@ cdef c.ct_status open_ragged(
         values = allocate(&view)
         describe_draft(&view, draft)
         draft.lengths[1] = <int64_t*>fences.data + 1
-        ragged = ctensor.Ragged.__new__(ctensor.Ragged)  # its offsets are checked whenever they are used
-        ragged._values, ragged._offsets = values, offsets
-        give_rows(ragged, values, offsets, rows)
+        give_rows(unchecked_ragged(values, offsets), values, offsets, rows)
         return c.CT_OK
     except BaseException as error:
         return fail(error)

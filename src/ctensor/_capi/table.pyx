@@ -16,8 +16,6 @@ from ctensor._capi cimport declarations as c
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.ranges cimport convert_checked
 from ctensor._ops.indexing cimport get_item, set_item
-from ctensor._pack.padding cimport Frame, Padding, code_of_batch
-from ctensor._pack.sources cimport batch_with
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport (

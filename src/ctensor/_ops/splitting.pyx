@@ -5,20 +5,16 @@ from libc.stdint cimport int64_t
 
 from ctensor._args.shapes cimport as_sequence, narrow_axis
 from ctensor._engine.scalars cimport python_number
+from ctensor._pack.batch cimport require_room_for_views
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport INT64, MAX_DIMS, is_integer, itemsize, multiply_overflows
+from ctensor._runtime.elements cimport INT64, is_integer, itemsize
 from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, remove_axis, shape_of
-from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport TensorBase, read_view, view_of
 
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import parameter
 
 cdef object ABSENT = object()
-
-cdef enum:
-    FEW_PIECES = 65536  # not worth asking the system about
-    PIECE_BYTES = 256 + 16 * MAX_DIMS  # a generous size of a view object
 
 
 cdef int _read_with_axis(TensorBase input, object dim, View* view) except -1:
@@ -41,13 +37,6 @@ cdef TensorBase _item(TensorBase input, const View* whole, int axis, int64_t ind
     narrow_axis(&item, axis, index, 1)
     remove_axis(&item, axis)
     return view_of(input, &item)
-
-
-cdef int _check_piece_count(int64_t count) except -1:
-    cdef int64_t nbytes
-    if count > FEW_PIECES and (multiply_overflows(count, PIECE_BYTES, &nbytes) or not has_room(nbytes)):
-        raise MemoryError(f"there is no room for {count} pieces")
-    return 0
 
 
 def narrow(TensorBase input not None, dim, start, length):
@@ -92,7 +81,7 @@ def slice(TensorBase input not None, dim=0, start=None, end=None, step=1):
 
 
 cdef tuple _pieces_of_length(TensorBase input, const View* whole, int axis, int64_t length, int64_t count):
-    _check_piece_count(count)
+    require_room_for_views(count)
     cdef int64_t size = whole.sizes[axis], i
     return tuple([
         _part(input, whole, axis, i * length, min(length, size - i * length)) for i in range(count)
@@ -121,7 +110,7 @@ def split_with_sizes(TensorBase input not None, split_sizes, dim=0):
     cdef int axis = _read_with_axis(input, dim, &whole)
     cdef int64_t start = 0, length, size = whole.sizes[axis]
     cdef list pieces = []
-    _check_piece_count(len(split_sizes))
+    require_room_for_views(len(split_sizes))
     for given in split_sizes:
         length = as_integer(given, "a split size")
         if not 0 <= length <= size - start:
@@ -160,7 +149,7 @@ cdef object _read_cuts(TensorBase cuts):
         raise ShapeError(f"a tensor of indices or sections has at most one axis, not shape {shape_of(&view)}")
     if view.rank == 0:
         return python_number(view.data, INT64)
-    _check_piece_count(view.sizes[0])
+    require_room_for_views(view.sizes[0])
     cdef int64_t step = view.strides[0] * itemsize(INT64)
     return [python_number(view.data + i * step, INT64) for i in range(view.sizes[0])]
 
@@ -168,7 +157,7 @@ cdef object _read_cuts(TensorBase cuts):
 cdef tuple _pieces_between(TensorBase input, const View* whole, int axis, object cuts):
     cdef int64_t size = whole.sizes[axis], start = 0, end
     cdef list pieces = []
-    _check_piece_count(len(cuts))
+    require_room_for_views(len(cuts))
     for cut in cuts:
         end = as_integer(cut, "an index")
         end = max(end + size, 0) if end < 0 else min(end, size)
@@ -190,7 +179,7 @@ def tensor_split(TensorBase input not None, indices_or_sections, dim=0):
     cdef int64_t count = as_integer(cuts, "the number of sections"), i
     if count <= 0:
         raise ShapeError(f"the number of sections must be positive, not {count}")
-    _check_piece_count(count)
+    require_room_for_views(count)
     cdef int64_t length = whole.sizes[axis] // count, longer = whole.sizes[axis] % count
     return tuple([
         _part(input, &whole, axis, i * length + min(i, longer), length + (i < longer)) for i in range(count)
@@ -202,5 +191,5 @@ def unbind(TensorBase input not None, dim=0):
     cdef View whole
     cdef int axis = _read_with_axis(input, dim, &whole)
     cdef int64_t index
-    _check_piece_count(whole.sizes[axis])
+    require_room_for_views(whole.sizes[axis])
     return tuple([_item(input, &whole, axis, index) for index in range(whole.sizes[axis])])

@@ -1,7 +1,8 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from ctensor._kernels.move cimport copy_bytes
+from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 
 cdef enum:
@@ -11,9 +12,20 @@ cdef enum:
 cdef struct Filler:
     int64_t pattern[PATTERN_BYTES >> 3]
 
+# Where a padded batch holds data. A node of an axis is a position of the axes before it.
+cdef struct Lengths:
+    int rank
+    uint32_t pads_left  # a bit for each axis
+    int64_t sizes[MAX_DIMS]
+    int64_t* by_node[MAX_DIMS]  # in row-major order; NULL where all real nodes agree, but never on axis 1
+    int64_t common[MAX_DIMS]  # where they agree
+
 
 cdef void prepare_filler(Filler* filler, const char* element, int size) noexcept
-cdef int fill_gaps(const View* view, tuple lengths, bint pads_left, const char* element) except -1
+cdef void fill_gaps(const View* view, const Lengths* real, const char* element) noexcept
+cdef void mark_real(const View* mask, const Lengths* real, uint32_t axes) noexcept
+cdef int64_t longest_in_row(const Lengths* real, int axis, int64_t row) noexcept
+cdef int64_t count_real(const Lengths* real, int axis) noexcept
 
 
 cdef inline void fill_bytes(const Filler* filler, char* target, int64_t nbytes) noexcept nogil:

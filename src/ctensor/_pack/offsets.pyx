@@ -5,14 +5,16 @@ copied, and only that copy is trusted.
 """
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy
 
-from ctensor._engine.copying cimport Temporaries, copy_elements, make_contiguous
+from ctensor._engine.copying cimport contiguous_as, copy_elements
+from ctensor._engine.scalars cimport python_number
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.move cimport copy_bytes
-from ctensor._pack.padding cimport Frame
-from ctensor._runtime.dtypes cimport dtype_of, name_of
+from ctensor._kernels.ranges cimport can_misfit, first_misfit
+from ctensor._pack.padding cimport Draft, open_draft
+from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
     View, checked_numel, copy_layout, may_overlap, numel, remove_axis, set_contiguous_strides, shape_of,
@@ -22,16 +24,17 @@ from ctensor._runtime.tensor cimport allocate, read_view, view_of
 from ctensor._runtime.threads cimport run_task
 
 from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._runtime.wording import function
 
 cdef enum:
     WORK_PER_ROW = 32
 
 cdef struct Writer:
     const View* target
-    int64_t* lengths[MAX_DIMS]  # NULL where an axis has none
+    int64_t** lengths  # by axis; NULL where one has none
     int last_axis  # each list of it is one run of memory, in the source and in the target
-    bint pads_left
-    bint cuts_left
+    uint32_t pads_left  # a bit for each axis
+    uint32_t cuts_left
     const Lists* axes
     int64_t first_row
     const char* elements
@@ -49,6 +52,18 @@ cdef inline int64_t _start(const Lists* lists, int64_t position) noexcept nogil:
 
 cdef inline int64_t _length(const Lists* lists, int64_t position) noexcept nogil:
     return _start(lists, position + 1) - _start(lists, position)
+
+
+cdef int64_t _parent(const Lists* lists, int64_t item) noexcept:
+    """The list that holds an item."""
+    cdef int64_t low = 0, high = lists.count - 1, middle
+    while low < high:
+        middle = low + (high - low) // 2
+        if _start(lists, middle + 1) <= item:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 cdef Chunk new_chunk(int64_t first_row, int64_t rows):
@@ -116,29 +131,27 @@ cdef str place_of(Chunk chunk, int depth, int64_t position):
     cdef str indices = ""
     for axis in range(depth - 1, 0, -1):
         lists = &chunk.axes[axis]
-        parent = 0 if lists.offsets else position // lists.longest
-        while _start(lists, parent + 1) <= position:
-            parent += 1
+        parent = _parent(lists, position)
         indices, position = f"[{position - _start(lists, parent)}]{indices}", parent
     return f"data[{chunk.first_row + position}]{indices}"
 
 
 cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets):
-    cdef View view, fences
+    cdef View view
     cdef int axis
     if not is_integer(offsets.code):
         raise TypeError(f"offsets must be integers, not {name_of(offsets.code)}")
-    cdef Temporaries held = Temporaries()
-    read_view(offsets, &fences)
-    make_contiguous(&fences, INT64, held)
-    if fences.rank != 1 or fences.sizes[0] == 0:
-        raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&fences)}")
+    read_view(offsets, &view)
+    if view.rank != 1 or view.sizes[0] == 0:
+        raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&view)}")
+    cdef const int64_t[::1] fences = contiguous_as(view_of(offsets, &view), INT64)
     read_view(values, &view)
     if view.rank == 0:
         raise ShapeError("values must have an axis for the offsets to point into, but has rank 0")
-    cdef Chunk chunk = new_chunk(0, fences.sizes[0] - 1)
-    cdef int64_t first = (<int64_t*>fences.data)[0], last = (<int64_t*>fences.data)[fences.sizes[0] - 1]
-    if first or last != view.sizes[0] or add_axis(chunk, fences.data, 8, last) or chunk.item_count != last:
+    cdef Chunk chunk = new_chunk(0, fences.shape[0] - 1)
+    cdef int64_t first = fences[0], last = fences[-1]
+    cdef bint covers = first == 0 and last == view.sizes[0]
+    if not covers or add_axis(chunk, <char*>&fences[0], 8, last) or chunk.item_count != last:
         raise ShapeError(f"offsets go from {first} to {last}, not from 0 to len(values), {view.sizes[0]}")
     for axis in range(1, view.rank):
         add_even_axis(chunk, view.sizes[axis])
@@ -184,8 +197,46 @@ cdef int _require_even(list chunks, int64_t uneven_axes) except -1:
             elif length != expected:
                 raise RaggedError(
                     f"{place_of(chunk, axis, position)} has length {length}, but {first} has length "
-                    f"{expected}; use batch() to pad"
+                    f"{expected}; use " + function("batch") + " to pad"
                 )
+    return 0
+
+
+cdef bint _is_cut_off(Chunk chunk, Draft draft, int64_t item) noexcept:
+    cdef const Lists* lists
+    cdef int64_t parent, place
+    cdef int axis
+    for axis in range(chunk.rank - 1, 0, -1):
+        lists = &chunk.axes[axis]
+        parent = _parent(lists, item)
+        place = item - _start(lists, parent)
+        if draft.cuts_left >> axis & 1:
+            place = _length(lists, parent) - 1 - place
+        if place >= draft.view.sizes[axis]:
+            return True
+        item = parent
+    return False
+
+
+cdef int _require_range(list chunks, int code, Draft draft) except -1:
+    """Before the first write, so that a refusal leaves `out` alone. What a draft cuts off need not fit."""
+    cdef Chunk chunk
+    cdef int64_t item
+    cdef const char* element
+    for chunk in chunks:
+        if not can_misfit(code, chunk.elements.code):
+            continue
+        chunk.elements, item = contiguous_as(chunk.elements, chunk.elements.code), 0
+        while item < chunk.item_count:
+            element = chunk.elements.data + item * itemsize(chunk.elements.code)
+            item += first_misfit(code, element, chunk.elements.code, chunk.item_count - item)
+            if item < chunk.item_count and (draft is None or not _is_cut_off(chunk, draft, item)):
+                element = chunk.elements.data + item * itemsize(chunk.elements.code)
+                raise OverflowError(
+                    f"{place_of(chunk, chunk.rank, item)} is {python_number(element, chunk.elements.code)}, "
+                    f"which does not fit {name_of(code)}"
+                )
+            item += 1
     return 0
 
 
@@ -195,6 +246,7 @@ cdef TensorBase _concatenated(list chunks, View* view):
     cdef View source, target
     cdef Chunk chunk
     cdef char* end = view.data
+    _require_range(chunks, view.code, None)
     for chunk in chunks:
         read_view(chunk.elements, &source)
         copy_layout(&target, &source)
@@ -227,17 +279,17 @@ cdef tuple join_ragged(list chunks, int code):
     if view.rank == 1 and view.sizes[0]:
         raise ShapeError("ragged() takes rows of numbers, but data has rank 1; use tensor()")
     fences.rank, fences.code, fences.sizes[0] = 1, INT64, view.sizes[0] + 1
-    offsets = allocate(&fences, True)
+    cdef int64_t[::1] offsets = allocate(&fences, True)
     for chunk in chunks:
         for row in range(chunk.axes[0].longest):
             total += _length(&chunk.axes[1], row)
             if total < 0:
                 raise ShapeError("the size of the data overflows 64 bits")
-            (<int64_t*>fences.data)[chunk.first_row + row + 1] = total
+            offsets[chunk.first_row + row + 1] = total
     if view.rank > 1:
         remove_axis(&view, 0)
     view.sizes[0] = total
-    return _concatenated(chunks, &view), offsets
+    return _concatenated(chunks, &view), offsets.base
 
 
 cdef void _write_list(const Writer* writer, int axis, int64_t source, int64_t position) noexcept nogil:
@@ -248,9 +300,8 @@ cdef void _write_list(const Writer* writer, int axis, int64_t source, int64_t po
     if writer.lengths[axis]:
         writer.lengths[axis][position] = kept
     source, position = _start(&writer.axes[axis], source), position * target.sizes[axis]
-    if axis == 1:
-        source += length - kept if writer.cuts_left else 0
-        position += target.sizes[1] - kept if writer.pads_left else 0
+    source += length - kept if writer.cuts_left >> axis & 1 else 0
+    position += target.sizes[axis] - kept if writer.pads_left >> axis & 1 else 0
     if axis < writer.last_axis:
         for item in range(kept):
             _write_list(writer, axis + 1, source + item, position + item)
@@ -286,63 +337,48 @@ cdef int64_t _longest_row(list chunks, int64_t length) except -1:
     return 0
 
 
-cdef void _prepare(Writer* writer, Frame frame, const View* extents) noexcept:
+cdef void _prepare(Writer* writer, Draft draft, const View* extents) noexcept:
     cdef int axis
-    writer.target, writer.last_axis = &frame.view, 1
-    writer.pads_left, writer.cuts_left = frame.padding.pads_left, frame.padding.cuts_left
-    for axis in range(1, frame.view.rank):
-        writer.lengths[axis] = NULL
-        if isinstance(frame.lengths[axis - 1], TensorBase):
-            writer.lengths[axis] = <int64_t*>(<TensorBase>frame.lengths[axis - 1]).data
+    cdef bint is_resized
+    writer.target, writer.lengths, writer.last_axis = &draft.view, draft.lengths, 1
+    writer.pads_left, writer.cuts_left = draft.pads_left, draft.cuts_left
+    for axis in range(1, extents.rank):
+        is_resized = extents.sizes[axis] != draft.view.sizes[axis] and numel(&draft.view) > 0
+        if is_resized or draft.lengths[axis] != NULL:
             writer.last_axis = axis
-        elif axis < extents.rank and extents.sizes[axis] != frame.view.sizes[axis] and numel(&frame.view):
-            writer.last_axis = axis
+
+
+cdef bint _lies_in(list chunks, TensorBase out) except -1:
+    cdef View source, target
+    cdef Chunk chunk
+    read_view(out, &target)
+    for chunk in chunks:
+        read_view(chunk.elements, &source)
+        if may_overlap(&source, &target):
+            return True
+    return False
 
 
 cdef object join_padded(list chunks, int code, Padding padding):
-    cdef View extents, source
+    cdef View extents
     cdef Writer writer
     cdef Chunk chunk
     cdef int64_t uneven_axes = _measure(chunks, code, &extents), work
     cdef int64_t longest_row = _longest_row(chunks, extents.sizes[1] if extents.rank > 1 else 0)
-    cdef Frame frame = Frame(padding, shape_of(&extents), uneven_axes, dtype_of(extents.code), longest_row)
-    if frame.view.rank == 1:
-        frame.values = _concatenated(chunks, &frame.view)
-        return frame.finish()
+    cdef bint staged = padding.out is not None and _lies_in(chunks, padding.out)
+    cdef Draft draft = open_draft(padding, &extents, uneven_axes, longest_row, staged)
+    if draft.view.rank == 1:
+        draft.values = _concatenated(chunks, &draft.view)
+        return draft.finish()
     for chunk in chunks:
-        read_view(chunk.elements, &source)
-        if frame.values is padding.out and may_overlap(&source, &frame.view):
-            frame.values = allocate(&frame.view)
-    _prepare(&writer, frame, &extents)
+        chunk.elements = contiguous_as(chunk.elements, chunk.elements.code)
+    _require_range(chunks, draft.view.code, draft)
+    _prepare(&writer, draft, &extents)
     for chunk in chunks:
         if chunk.axes[0].longest:
-            held = Temporaries()
-            read_view(chunk.elements, &source)
-            make_contiguous(&source, source.code, held)
-            writer.axes, writer.first_row, writer.code = chunk.axes, chunk.first_row, source.code
-            writer.elements = source.data if chunk.item_count and numel(&frame.view) else NULL
-            work = min(chunk.item_count // chunk.axes[0].longest, frame.view.strides[0])
-            work = 2 * work * itemsize(source.code) + WORK_PER_ROW
+            writer.axes, writer.first_row, writer.code = chunk.axes, chunk.first_row, chunk.elements.code
+            writer.elements = chunk.elements.data if chunk.item_count and numel(&draft.view) else NULL
+            work = min(chunk.item_count // chunk.axes[0].longest, draft.view.strides[0])
+            work = 2 * work * itemsize(writer.code) + WORK_PER_ROW
             run_task(_write_rows, &writer, chunk.axes[0].longest, work)
-    return frame.finish()
-
-
-def check_offsets(TensorBase values not None, TensorBase offsets not None):
-    """Raise unless the offsets divide all of `values` into rows."""
-    ragged_chunk(values, offsets)
-
-
-def lengths_between(TensorBase values not None, TensorBase offsets not None):
-    cdef Chunk chunk = ragged_chunk(values, offsets)
-    cdef View view
-    cdef int64_t row
-    view.rank, view.code, view.sizes[0] = 1, INT64, chunk.axes[1].count
-    lengths = allocate(&view)
-    for row in range(view.sizes[0]):
-        (<int64_t*>view.data)[row] = _length(&chunk.axes[1], row)
-    return lengths
-
-
-def pad_ragged(TensorBase values not None, TensorBase offsets not None, Padding padding not None):
-    cdef int code = NO_CODE if padding.out is None else padding.out.code
-    return join_padded([ragged_chunk(values, offsets)], code, padding)
+    return draft.finish()

@@ -1,46 +1,64 @@
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
 from ctensor._engine.scalars cimport Scalar
+from ctensor._pack.batch cimport Batch
+from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase
 
 
+cdef extern from "<stdint.h>":
+    const int64_t NOT_GIVEN "INT64_MIN"
+
+# The options for one axis that `dim` names.
+cdef struct Limits:
+    int64_t dim
+    int64_t length
+    int64_t max_length
+    int64_t multiple_of
+
+
 @cython.final
+@cython.no_gc
 cdef class Padding:
     cdef Scalar pad_value
-    cdef int64_t length  # -1 if none was given
-    cdef int64_t multiple_of
     cdef readonly bint pads_left
     cdef readonly bint cuts_left
-    cdef readonly bint truncates
-    cdef readonly TensorBase out
-    cdef int64_t shortest_cut
+    cdef bint truncates
+    cdef TensorBase out
+    cdef object allocator  # None, or a function from a shape and a dtype to the memory of the result
     cdef bint for_a_part  # of larger nested data, which may be a single row
+    cdef int64_t shortest_cut  # the least length to which some axis is cut, or -1
+    cdef bint dim_is_tuple
+    cdef int dim_count
+    cdef Limits limits[MAX_DIMS]
 
 
 @cython.final
-cdef class Frame:
-    cdef Padding padding
+@cython.no_gc
+cdef class Draft:
+    cdef Batch batch
+    cdef TensorBase out
     cdef TensorBase values
     cdef View view
-    cdef tuple lengths  # of the axes from 1 on, as `gaps` describes
+    cdef int64_t** lengths  # by axis: where not NULL, takes the kept length of each node
+    cdef uint32_t pads_left  # a bit for each axis
+    cdef uint32_t cuts_left
     cdef int64_t pad_element
+    cdef int overlong_axis  # 0, or a later axis that is longer than `overlong_limit`
+    cdef int64_t overlong_limit
+
+    cdef Batch finish(self, bint filled=*)
 
 
+cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of) except -1
+cdef int check_options(Padding padding) except -1
+cdef int code_for_out(int code, Padding padding) except -1
 cdef int code_of_batch(object dtype, Padding padding) except -1
-cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t length)
-
-
-cdef class Draft:
-    cdef Frame frame
-    cdef View view
-    cdef unsigned pads_left, cuts_left
-    cdef int64_t pad_element
-    cdef int64_t* lengths[32]
-    cdef object finish(self, bint filled)
-
-
-cdef Draft open_draft(Padding padding, const View* extents, int64_t uneven_axes, int64_t longest_row, bint staged)
-cdef void cut_extents(Padding padding, View* view) noexcept
+cdef void cut_extents(Padding padding, View* extents) noexcept
 cdef int store_exactly(const Scalar* value, char* element, int code, str what) except -1
+cdef Draft open_draft(
+    Padding padding, const View* extents, int64_t uneven_axes, int64_t longest_row, bint staged
+)
+cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t length)

@@ -1,40 +1,26 @@
-from collections.abc import Sequence
-from typing import Self, final
+from collections.abc import Callable
+from typing import final
 
-from ctensor._pack.batch import Batch
-from ctensor._typing import Operand, Tensor, dtype
+from ctensor._typing import Dims, Lengths, Operand, Side, Tensor, dtype
 
 @final
 class Padding:
-    def __new__(
-        cls,
+    def __init__(
+        self,
         pad_value: Operand = 0,
-        length: int | None = None,
-        multiple_of: int = 1,
-        side: str = "right",
-        truncate: str | None = None,
+        length: Lengths | None = None,
+        max_length: Lengths | None = None,
+        multiple_of: Lengths = 1,
+        side: Side = "right",
+        truncate: Side | None = None,
+        dim: Dims = 1,
         out: Tensor | None = None,
-    ) -> Self: ...
+        allocator: Callable[[tuple[int, ...], dtype], Tensor] | None = None,
+    ) -> None: ...
     @property
     def pads_left(self) -> bool: ...
     @property
     def cuts_left(self) -> bool: ...
-    @property
-    def truncates(self) -> bool: ...
-    @property
-    def out(self) -> Tensor | None: ...
 
 @final
-class Frame:
-    def __new__(
-        cls,
-        padding: Padding,
-        extents: Sequence[int],
-        uneven_axes: int,
-        dtype: dtype | None,
-        longest_row: int,
-        rows_lie_in_out: bool = False,
-    ) -> Self: ...
-    def parts(self) -> tuple[Tensor, ...]: ...
-    def pad_bits(self) -> int: ...
-    def finish(self, filled: bool = False) -> Batch: ...
+class Draft: ...

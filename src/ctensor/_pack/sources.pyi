@@ -1,7 +1,5 @@
 from collections.abc import Sequence
-from typing import Literal
 
-from ctensor._pack.batch import Batch
 from ctensor._typing import Data, DeviceLike, Operand, Tensor, dtype
 
 def tensor(
@@ -19,17 +17,6 @@ def as_tensor(
     *,
     null_value: Operand | None = None,
 ) -> Tensor: ...
-def batch(
-    rows: Data,
-    dtype: dtype | None = None,
-    *,
-    pad_value: Operand = 0,
-    length: int | None = None,
-    multiple_of: int = 1,
-    side: Literal["right", "left"] = "right",
-    truncate: Literal["right", "left"] | None = None,
-    out: Tensor | None = None,
-) -> Batch: ...
 def values_and_offsets(
     rows: Data, dtype: dtype | None, null_value: Operand | None = None
 ) -> tuple[Tensor, Tensor]: ...

@@ -10,7 +10,6 @@ from ctensor._exchange.dlpack cimport import_dlpack
 from ctensor._exchange.foreign cimport as_ndarray, has_array_interface, is_array, is_lazy, masked_places
 from ctensor._pack.adapters cimport adapter_for, host_of, host_of_rows
 from ctensor._pack.casts cimport copy_checked, indices_of, misfit_error
-from ctensor._pack.padding cimport code_of_batch
 from ctensor._pack.write cimport pack_even, pack_padded, pack_ragged
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport MAX_DIMS, NO_CODE, UINT8, itemsize
@@ -159,20 +158,6 @@ def as_tensor(data, dtype=None, device=None, *, null_value=None):
     """
     cdef TensorBase result = to_tensor(data, code_of(dtype, NO_CODE), _plain(null_value))
     return with_options(result, device, result.wants_grad)
-
-
-def batch(
-    rows, dtype=None, *, pad_value=0, length=None, multiple_of=1, side="right", truncate=None, out=None
-):
-    """Pad every uneven axis of nested data, and return the Batch.
-
-    `length`, `multiple_of`, `side` and `truncate` apply to axis 1. `out` fixes the shape and the dtype.
-    """
-    return batch_with(rows, dtype, Padding(pad_value, length, multiple_of, side, truncate, out))
-
-
-cdef object batch_with(object rows, object dtype, Padding padding):
-    return pad(rows, code_of_batch(dtype, padding), padding, None)
 
 
 def values_and_offsets(rows, dtype, null_value=None):

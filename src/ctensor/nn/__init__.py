@@ -1,5 +1,5 @@
 """The part of `torch.nn` that prepares a batch."""
 
-from ctensor.nn import functional
+from ctensor.nn import functional, utils
 
-__all__ = ["functional"]
+__all__ = ["functional", "utils"]

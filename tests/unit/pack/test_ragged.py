@@ -33,11 +33,13 @@ def test_rows_are_views_and_the_constructor_shares():
     ragged[-1][0, 0] = -1
     next(iter(ragged))[0, 1] = -2
     assert values[:2].tolist() == [[0, -2], [-1, 3]]
-    assert repr(ragged) == "Ragged(shape=(2, *, 2), dtype=ctensor.float64, offsets=tensor([0, 1, 4]))"
+    assert repr(ragged) == (
+        "Ragged(shape=(2, *, 2), dtype=ctensor.float64, offsets=tensor([0, 1, 4]), padding_as_batch=33%)"
+    )
     with pytest.raises(IndexError, match="row 2 is out of range for 2 rows"):
         ragged[2]
     with pytest.raises(TypeError, match="one integer"):
-        ragged[:1]
+        ragged[0, 1]
 
 
 def test_no_rows():

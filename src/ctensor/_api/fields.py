@@ -1,0 +1,243 @@
+"""Takes samples, or a table of them, apart into one column for each field."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from itertools import repeat
+from operator import attrgetter, itemgetter
+from os import PathLike
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Iterable
+    from typing import Any, TypeAlias
+
+    Path: TypeAlias = tuple[Hashable, ...]  # from a sample to a field
+    Assemble: TypeAlias = Callable[[], Any]
+
+TEXT = (str, bytes, PathLike)
+DEEPEST = 32  # a sample may contain itself
+
+
+class Field:
+    """`kind` is "scalars", "arrays" or "list". `result` is what stands for the field in the end."""
+
+    def __init__(self, path: Path, label: str, column: Any, kind: str) -> None:
+        self.path, self.label, self.column, self.kind = path, label, column, kind
+        self.result: Any = None
+
+
+def _is_dataclass(item: object) -> bool:
+    return hasattr(type(item), "__dataclass_fields__")
+
+
+def _is_scalar(item: object) -> bool:
+    return isinstance(item, (int, float)) or getattr(item, "ndim", None) == 0
+
+
+def _numpy_kind(item: object) -> str | None:
+    return getattr(getattr(item, "dtype", None), "kind", None)
+
+
+def stays_a_list(item: Any) -> bool:
+    """Whether the item is text, or lists that lead to text or to records."""
+    for _ in range(DEEPEST):
+        if isinstance(item, (int, float)):
+            return False
+        if not isinstance(item, (list, tuple)) and not (_numpy_kind(item) == "O" and item.ndim):
+            break
+        item = next((inner for inner in item if inner is not None), None)
+    return isinstance(item, (*TEXT, Mapping)) or _is_dataclass(item) or _numpy_kind(item) in ("U", "S", "T")
+
+
+def as_list(column: Any) -> list[Any]:
+    for name in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, name):
+            return getattr(column, name)()  # type: ignore[no-any-return]
+    return list(column)
+
+
+def _column_names(table: Any) -> Iterable[Hashable] | None:
+    """Of a dict of columns, an Arrow table or a data frame; else None."""
+    if isinstance(table, (list, tuple)):
+        return None
+    if isinstance(table, Mapping):
+        return table
+    for name in ("column_names", "columns"):
+        if hasattr(type(table), name):
+            return getattr(table, name)  # type: ignore[no-any-return]
+    return None
+
+
+def _describe(item: Any) -> str:
+    if isinstance(item, tuple):
+        return f"is a tuple of {len(item)} fields"
+    return f"has the keys {list(item)}" if isinstance(item, Mapping) else f"is of type {type(item).__name__}"
+
+
+def _require_alike(items: list[Any], label: str, leader: int, is_alike: Callable[[Any], bool]) -> None:
+    for row, item in enumerate(items):
+        if not is_alike(item):
+            first = items[leader]
+            hint = "; a row to be padded is a list or an array" if isinstance(first, tuple) else ""
+            raise ValueError(
+                f"samples[{row}]{label} {_describe(item)}, "
+                f"but samples[{leader}]{label} {_describe(first)}{hint}"
+            )
+
+
+class Fields:
+    """The fields of some samples. `assemble()` puts their results into the form of one sample."""
+
+    def __init__(self, samples: Any) -> None:
+        self.leaves: list[Field] = []
+        self._children: dict[tuple[Path, Hashable], Path] = {}
+        self._dicts: dict[Path, dict[Hashable, Assemble]] = {}
+        self._counted: tuple[str, int] | None = None  # the first column, and its length
+        if _column_names(samples) is None:
+            samples = list(samples)
+        self.assemble = self._from_column(samples, (), "")
+
+    def find(self, key: Hashable, option: str) -> Path:
+        """The path that a key of an option names."""
+        path = self._children.get(((), key))
+        if path is None and isinstance(key, tuple) and key:
+            path = ()
+            for step in key:
+                path = None if path is None else self._children.get((path, step))
+        if path is None:
+            names = [
+                field.path[0] if len(field.path) == 1 else field.path for field in self.leaves if field.path
+            ]
+            raise ValueError(f"{option} names the field {key!r}, but the samples' fields are {names}")
+        return path
+
+    def add(self, key: Hashable, option: str) -> Field:
+        """A new field in one of the samples' dicts."""
+        parent: Path = ()
+        if isinstance(key, tuple) and key:
+            parent, key = self.find(key[:-1], option) if key[:-1] else (), key[-1]
+        if parent not in self._dicts:
+            raise TypeError(f"{option} adds {key!r} to a dict, but the samples have none in that place")
+        if key in self._dicts[parent]:
+            raise ValueError(f"{option} adds the field {key!r}, but the samples have it already")
+        field = Field(self._enter(parent, key), f"[{key!r}]", None, "added")
+        self._dicts[parent][key] = partial(getattr, field, "result")
+        return field
+
+    def _enter(self, parent: Path, key: Hashable) -> Path:
+        if len(parent) == DEEPEST:
+            raise ValueError(f"the samples are nested more than {DEEPEST} deep; does one contain itself?")
+        path = self._children[parent, key] = (*parent, key)
+        return path
+
+    def _leaf(self, path: Path, label: str, column: Any, kind: str) -> Assemble:
+        field = Field(path, label, column, kind)
+        self.leaves.append(field)
+        return partial(getattr, field, "result")
+
+    def _dict(self, path: Path, parts: dict[Hashable, Assemble]) -> Assemble:
+        self._dicts[path] = parts
+        return lambda: {key: part() for key, part in parts.items()}
+
+    def _count(self, column: Any, label: str) -> None:
+        if isinstance(column, TEXT) or _is_scalar(column) or not hasattr(column, "__len__"):
+            raise TypeError(
+                f"samples{label} is of type {type(column).__name__}, but a dict that is passed whole holds a "
+                "column for each field; put a single sample in a list"
+            )
+        first, rows = self._counted = self._counted or (label, len(column))
+        if len(column) != rows:
+            raise ValueError(f"samples{label} has {len(column)} rows, but samples{first} has {rows}")
+        if rows == 0:
+            raise ValueError("collate() needs at least one sample")
+
+    def _from_table(self, table: Any, names: list[Hashable], path: Path, label: str) -> Assemble:
+        if not names and not path:
+            raise ValueError("collate() needs at least one sample")
+        if len(set(names)) < len(names):
+            raise ValueError(f"the columns {names} of samples{label} repeat a name")
+        parts = {
+            name: self._from_column(table[name], self._enter(path, name), f"{label}[{name!r}]")
+            for name in names
+        }
+        return self._dict(path, parts)
+
+    def _from_column(self, column: Any, path: Path, label: str) -> Assemble:
+        """A column of numbers or of arrays stays as it is, and its first value tells which it is."""
+        if (names := _column_names(column)) is not None:
+            return self._from_table(column, list(names), path, label)
+        self._count(column, label)
+        if isinstance(column, (list, tuple, range)):
+            return self._from_items(list(column), path, label)
+        if _numpy_kind(column) in ("O", "U", "S", "T"):
+            return self._from_items(as_list(column), path, label)
+        if getattr(column, "ndim", 1) > 1:
+            return self._leaf(path, label, column, "arrays")
+        first = as_list(column[:1])[0]
+        if first is None:
+            first = next((item for item in as_list(column) if item is not None), None)
+        if first is None or stays_a_list(first):
+            return self._from_items(as_list(column), path, label)
+        return self._leaf(path, label, column, "arrays" if hasattr(first, "__len__") else "scalars")
+
+    def _from_items(self, items: list[Any], path: Path, label: str) -> Assemble:
+        types = set(map(type, items))
+        leader = 0 if items[0] is not None else next((row for row, x in enumerate(items) if x is not None), 0)
+        first = items[leader]
+        if types == {list}:
+            kind = "list" if stays_a_list(next(filter(None, items), None)) else "arrays"
+        elif isinstance(first, Mapping):
+            if types != {dict} or not all(map(first.keys().__eq__, map(dict.keys, items))):
+                keys = first.keys()
+                _require_alike(
+                    items, label, leader, lambda item: isinstance(item, Mapping) and item.keys() == keys
+                )
+            parts = {key: self._part(items, itemgetter(key), path, key, f"{label}[{key!r}]") for key in first}
+            return self._dict(path, parts)
+        elif isinstance(first, tuple):
+            if len(types) > 1 or len(set(map(len, items))) > 1:
+                _require_alike(
+                    items, label, leader, lambda item: isinstance(item, tuple) and len(item) == len(first)
+                )
+            return self._from_tuples(items, path, label)
+        elif _is_dataclass(first):
+            if len(types) > 1:
+                _require_alike(items, label, leader, lambda item: type(item) is type(first))
+            return self._from_dataclasses(items, path, label)
+        elif first is None or any(map(issubclass, types, repeat(TEXT))) or stays_a_list(first):
+            kind = "list"
+        else:
+            kind = "scalars" if _is_scalar(first) else "arrays"
+        return self._leaf(path, label, items, kind)
+
+    def _part(
+        self, items: list[Any], pick: Callable[[Any], Any], path: Path, key: Hashable, label: str
+    ) -> Assemble:
+        return self._from_items(list(map(pick, items)), self._enter(path, key), label)
+
+    def _from_tuples(self, items: list[Any], path: Path, label: str) -> Assemble:
+        kind, names = type(items[0]), getattr(items[0], "_fields", ())
+        parts = []
+        for position in range(len(items[0])):
+            key = names[position] if names else position
+            parts.append(self._part(items, itemgetter(position), path, key, f"{label}[{position}]"))
+            self._children[path, position] = (*path, key)
+        make = kind._make if names else tuple
+        return lambda: make(part() for part in parts)
+
+    def _from_dataclasses(self, items: list[Any], path: Path, label: str) -> Assemble:
+        from copy import copy
+        from dataclasses import fields
+
+        names = [field.name for field in fields(items[0])]
+        parts = {name: self._part(items, attrgetter(name), path, name, f"{label}.{name}") for name in names}
+
+        def assemble() -> Any:
+            joined = copy(items[0])  # `__post_init__` is meant for one sample, and must not run again
+            for name, part in parts.items():
+                object.__setattr__(joined, name, part())
+            return joined
+
+        return assemble

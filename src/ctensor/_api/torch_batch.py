@@ -1,0 +1,16 @@
+"""The result of `Batch.to_torch`, apart so that other uses of a batch need not import `typing`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import torch
+
+
+class TorchBatch(NamedTuple):
+    """The parts of a Batch as PyTorch tensors."""
+
+    values: torch.Tensor
+    lengths: torch.Tensor
+    mask: torch.Tensor

@@ -1,0 +1,11 @@
+from libc.stdint cimport int64_t, uint8_t
+
+
+cdef object new_vector(int64_t count, int code)
+cdef int copy_segments(
+    uint8_t[::1] target, const int64_t[::1] target_starts, const uint8_t[::1] source,
+    const int64_t[::1] source_starts, const int64_t[::1] lengths, int64_t item_bytes,
+) except -1
+cdef int number_segments(
+    int64_t[::1] target, const int64_t[::1] starts, const int64_t[::1] lengths, bint by_segment
+) except -1

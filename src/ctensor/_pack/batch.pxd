@@ -1,0 +1,30 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+
+from ctensor._pack.fill cimport Lengths
+from ctensor._runtime.elements cimport MAX_DIMS
+from ctensor._runtime.tensor cimport TensorBase
+
+# The axes that `dim` names, in its order.
+cdef struct Dims:
+    int count
+    bint is_tuple
+    uint8_t axes[MAX_DIMS]
+
+
+@cython.final
+@cython.no_gc
+cdef class Batch:
+    cdef TensorBase dense
+    cdef TensorBase row_lengths  # on `dims`
+    cdef int64_t* row_lengths_data
+    cdef Dims dims
+    cdef Lengths real
+    cdef TensorBase first_lengths  # these two own the memory of `real.by_node`
+    cdef dict later_lengths  # by axis; None if there are none
+
+
+cdef int allocate_lengths(Batch batch, int axis) except -1
+cdef int measure_rows(Batch batch) except -1
+cdef TensorBase mask_of(Batch batch, int64_t ndim, int code)
+cdef int require_room_for_views(int64_t count) except -1

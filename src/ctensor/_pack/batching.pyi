@@ -1,0 +1,21 @@
+from ctensor._pack.batch import Batch
+from ctensor._pack.padding import Padding
+from ctensor._typing import Data, Dims, Lengths, Operand, Side, Tensor, dtype
+
+def batch(
+    rows: Data,
+    dtype: dtype | None = None,
+    *,
+    pad_value: Operand = 0,
+    length: Lengths | None = None,
+    max_length: Lengths | None = None,
+    multiple_of: Lengths = 1,
+    side: Side = "right",
+    truncate: Side | None = None,
+    dim: Dims = 1,
+    null_value: Operand | None = None,
+    out: Tensor | None = None,
+) -> Batch: ...
+def batch_by(
+    rows: Data, padding: Padding, dtype: dtype | None = None, null_value: Operand | None = None
+) -> Batch: ...

@@ -1,0 +1,24 @@
+"""`ctensor.batch`."""
+
+from ctensor._pack.padding cimport Padding, code_of_batch
+from ctensor._pack.sources cimport pad
+
+
+def batch(
+    rows, dtype=None, *, pad_value=0, length=None, max_length=None, multiple_of=1, side="right",
+    truncate=None, dim=1, null_value=None, out=None,
+):
+    """Pad every uneven axis of nested data, and return the Batch.
+
+    `length`, `max_length`, `multiple_of`, `side` and `truncate` concern `dim`: an axis of the result, or a
+    tuple of axes. `out` fixes the shape and the dtype.
+
+    >>> ct.batch([[1], [2, 3, 4]], pad_value=-1, max_length=2, truncate="right").values.tolist()
+    [[1, -1], [2, 3]]
+    """
+    cdef Padding padding = Padding(pad_value, length, max_length, multiple_of, side, truncate, dim, out)
+    return pad(rows, code_of_batch(dtype, padding), padding, null_value)
+
+
+def batch_by(rows, Padding padding not None, dtype=None, null_value=None):
+    return pad(rows, code_of_batch(dtype, padding), padding, null_value)
