@@ -95,7 +95,7 @@ bench-start:
 	@rm -rf $(BENCH_RESULTS) && mkdir -p $(BENCH_RESULTS)
 
 bench-python: build
-	$(USING) oracle bridges jdk dotnet -- python -m benchmarks.run --rows "$$ROWS" $(BENCH_RESULTS)/python.json
+	$(USING) oracle models bridges jdk dotnet -- python -m benchmarks.run --rows "$$ROWS" $(BENCH_RESULTS)/python.json
 
 bench-free: extensions-free
 	$(USING) python-free -- python -m benchmarks.free_threading $(BENCH_RESULTS)/free_threading.json

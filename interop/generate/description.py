@@ -188,7 +188,9 @@ class Declaration:
 
     def describe(self, path: str, form: Form) -> Operation:
         try:
-            signatures = tuple(without_numpy_names(map(read_signature, self.overloads)))
+            # The hosts write their Ragged by hand.
+            on_tensors = [each for each in self.overloads if "Ragged" not in ast.unparse(each)]
+            signatures = tuple(without_numpy_names(map(read_signature, on_tensors)))
         except (AssertionError, KeyError, ValueError) as error:
             raise ValueError(f"cannot describe {self.name} of _ops/{self.family}: {error}") from None
         doc = " ".join((inspect.getdoc(self.function) or "").partition(">>>")[0].split())

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import repeat
+from itertools import filterfalse, repeat
 from operator import attrgetter, itemgetter
 from os import PathLike
+
+from ctensor._exchange.foreign import is_missing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 TEXT = (str, bytes, PathLike)
 DEEPEST = 32  # a sample may contain itself
+MOST_STEPS = 100_000  # in the search for a leaf, for the same reason
 
 
 class Field:
@@ -40,15 +43,28 @@ def _numpy_kind(item: object) -> str | None:
     return getattr(getattr(item, "dtype", None), "kind", None)
 
 
+def _first_leaf(item: Any) -> Any:
+    """The first thing in nested lists that is neither a list nor missing; None if there is none."""
+    pending = [iter((item,))]
+    for _ in range(MOST_STEPS):
+        item = next(pending[-1], pending)
+        if item is pending:
+            pending.pop()
+            if not pending:
+                break
+        elif isinstance(item, (list, tuple)) or (_numpy_kind(item) == "O" and item.ndim):
+            pending.append(iter(item))
+        elif not is_missing(item):
+            return item
+    return None
+
+
 def stays_a_list(item: Any) -> bool:
-    """Whether the item is text, or lists that lead to text or to records."""
-    for _ in range(DEEPEST):
-        if isinstance(item, (int, float)):
-            return False
-        if not isinstance(item, (list, tuple)) and not (_numpy_kind(item) == "O" and item.ndim):
-            break
-        item = next((inner for inner in item if inner is not None), None)
-    return isinstance(item, (*TEXT, Mapping)) or _is_dataclass(item) or _numpy_kind(item) in ("U", "S", "T")
+    """Whether the item is text or a record, or lists that lead to one."""
+    leaf = _first_leaf(item)
+    if isinstance(leaf, (int, float)):
+        return False
+    return isinstance(leaf, (*TEXT, Mapping)) or _is_dataclass(leaf) or _numpy_kind(leaf) in ("U", "S", "T")
 
 
 def as_list(column: Any) -> list[Any]:
@@ -175,20 +191,19 @@ class Fields:
             return self._from_items(as_list(column), path, label)
         if getattr(column, "ndim", 1) > 1:
             return self._leaf(path, label, column, "arrays")
-        first = as_list(column[:1])[0]
-        if first is None:
-            first = next((item for item in as_list(column) if item is not None), None)
-        if first is None or stays_a_list(first):
+        count = 1
+        while _first_leaf(head := as_list(column[:count])) is None and count < len(column):
+            count *= 16
+        first = next(filterfalse(is_missing, head), None)
+        if first is None or stays_a_list(head):
             return self._from_items(as_list(column), path, label)
         return self._leaf(path, label, column, "arrays" if hasattr(first, "__len__") else "scalars")
 
     def _from_items(self, items: list[Any], path: Path, label: str) -> Assemble:
         types = set(map(type, items))
-        leader = 0 if items[0] is not None else next((row for row, x in enumerate(items) if x is not None), 0)
+        leader = next((row for row, item in enumerate(items) if not is_missing(item)), 0)
         first = items[leader]
-        if types == {list}:
-            kind = "list" if stays_a_list(next(filter(None, items), None)) else "arrays"
-        elif isinstance(first, Mapping):
+        if isinstance(first, Mapping):
             if types != {dict} or not all(map(first.keys().__eq__, map(dict.keys, items))):
                 keys = first.keys()
                 _require_alike(
@@ -196,20 +211,20 @@ class Fields:
                 )
             parts = {key: self._part(items, itemgetter(key), path, key, f"{label}[{key!r}]") for key in first}
             return self._dict(path, parts)
-        elif isinstance(first, tuple):
+        if isinstance(first, tuple):
             if len(types) > 1 or len(set(map(len, items))) > 1:
                 _require_alike(
                     items, label, leader, lambda item: isinstance(item, tuple) and len(item) == len(first)
                 )
             return self._from_tuples(items, path, label)
-        elif _is_dataclass(first):
+        if _is_dataclass(first):
             if len(types) > 1:
                 _require_alike(items, label, leader, lambda item: type(item) is type(first))
             return self._from_dataclasses(items, path, label)
-        elif first is None or any(map(issubclass, types, repeat(TEXT))) or stays_a_list(first):
+        if first is None or any(map(issubclass, types, repeat(TEXT))) or stays_a_list(items):
             kind = "list"
         else:
-            kind = "scalars" if _is_scalar(first) else "arrays"
+            kind = "scalars" if _is_scalar(first) or is_missing(first) else "arrays"
         return self._leaf(path, label, items, kind)
 
     def _part(

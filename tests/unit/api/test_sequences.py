@@ -1,5 +1,6 @@
 """`windows`, `pack`, `buckets` and `pad_sequence`, against plain Python."""
 
+import doctest
 import pickle
 
 import numpy as np
@@ -115,3 +116,14 @@ def test_pad_sequence_has_time_first():
     rows = [ct.tensor([1, 2]), ct.tensor([3])]
     assert ct.nn.utils.rnn.pad_sequence(rows, padding_value=-1.0).tolist() == [[1, 3], [2, -1]]
     assert ct.pad_sequence(rows, True, padding_side="left").tolist() == [[1, 2], [0, 3]]
+
+
+@pytest.mark.parametrize(
+    "name", "Batch Ragged batch buckets collate pack pad_sequence ragged windows".split()
+)
+def test_the_examples_in_docstrings_hold(name):
+    owner = getattr(ct, name)
+    members = vars(owner).values() if isinstance(owner, type) else ()
+    text = "\n\n".join(each.__doc__ for each in (owner, *members) if ">>>" in (each.__doc__ or ""))
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {"ct": ct}, name, None, 0))
+    assert result.attempted and not result.failed
