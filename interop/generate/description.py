@@ -4,6 +4,7 @@ import ast
 import importlib
 import inspect
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -59,6 +60,7 @@ class Effect(Enum):
 REQUIRED: Any = inspect.Parameter.empty
 ALIASES = {"Operand": "Tensor | Number", "Dims": "int | Sequence[int]"}
 SEQUENCE_OF = {Kind.INT: Kind.INTS, Kind.TENSOR: Kind.TENSORS, Kind.DATA: Kind.DATA_LIST}
+EFFECTS = {"Tensor": Effect.COPY, "View": Effect.VIEW, "ViewOrCopy": Effect.VIEW_OR_COPY}
 NUMBERS = {Kind.INT, Kind.FLOAT, Kind.NUMBER}
 NUMPY_NAMES = {"axis", "keepdims"}  # Python's second names for `dim` and `keepdim`
 LOOSE_NUMBERS = {"dim", "dims", "pad", "shape", "size"}  # hosts spell these out, as in `mean(2, 3)`
@@ -89,6 +91,7 @@ class Parameter:
 class Signature:
     parameters: tuple[Parameter, ...]
     result: Result
+    effect: Effect = Effect.COPY
 
     def variants(self) -> list["Signature"]:
         """The signatures that give each parameter just one of its kinds."""
@@ -125,11 +128,7 @@ class Operation:
 
     @property
     def effect(self) -> Effect:
-        if self.name.endswith("_"):
-            return Effect.IN_PLACE
-        if "Gives a view or a copy" in self.doc:
-            return Effect.VIEW_OR_COPY
-        return Effect.VIEW if "Gives a view" in self.doc or "Gives views" in self.doc else Effect.COPY
+        return Effect.IN_PLACE if self.name.endswith("_") else self.signatures[0].effect
 
 
 def alternatives(annotation: ast.expr) -> list[ast.expr]:
@@ -167,7 +166,9 @@ def read_signature(function: ast.FunctionDef) -> Signature:
         item = read_parameter(arguments.vararg, None)
         parameters.append(replace(item, kinds=(SEQUENCE_OF[item.kinds[0]],), variadic=True))
     parameters += map(read_parameter, arguments.kwonlyargs, arguments.kw_defaults, itertools.repeat(True))
-    return Signature(tuple(parameters), Result(ast.unparse(function.returns)))
+    result = ast.unparse(function.returns)
+    alias = next((word for word in re.findall(r"\w+", result) if word in EFFECTS), "Tensor")
+    return Signature(tuple(parameters), Result(result.replace(alias, "Tensor")), EFFECTS[alias])
 
 
 def without_numpy_names(signatures: Iterable[Signature]) -> Iterator[Signature]:

@@ -14,6 +14,9 @@ Lengths: TypeAlias = int | Sequence[int | None]  # one for all of `dim`, or one 
 Side: TypeAlias = Literal["right", "left"]
 Rows: TypeAlias = slice | Sequence[int] | Tensor  # numbers of rows, or a mask over them
 DeviceLike: TypeAlias = device | str
+# What an operation gives, where that is no copy. The reference page is written from these.
+View: TypeAlias = Tensor
+ViewOrCopy: TypeAlias = Tensor
 # Any source: Java and C# objects have no static type here.
 Data: TypeAlias = Any
 Index: TypeAlias = Any

@@ -5,16 +5,6 @@ namespace CTensor;
 
 public static partial class Functional
 {
-    /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
-    public static Tensor Normalize(Tensor input, double p = 2.0, long dim = 1, ByName _ = default, double eps = 1e-12, Tensor? @out = null) =>
-        Call.To(callNormalize1 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
-    private static Function? callNormalize1;
-
-    /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
-    public static Tensor Normalize(Tensor input, [Optional, DefaultParameterValue(2.0D)] double p, Ints dim, double eps = 1e-12, Tensor? @out = null) =>
-        Call.To(callNormalize2 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
-    private static Function? callNormalize2;
-
     /// <summary>Replaces negative elements with zero, in <c>input</c> itself if <c>inplace</c> is set.</summary>
     public static Tensor Relu(Tensor input, bool inplace = false) =>
         Call.To(callRelu2 ??= new("nn.functional.relu")).With(input).With(inplace).ToTensor();

@@ -378,6 +378,54 @@ public final class Tensor extends TensorBase {
     }
 
     /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it. Uses outInt32=false, right=false.
+     */
+    public static Tensor bucketize(Tensor input, Tensor boundaries) {
+        return new Tensor(Core.handle("bucketize", input, boundaries));
+    }
+
+    /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it. Uses outInt32=false, right=false.
+     */
+    public static Tensor bucketize(Number input, Tensor boundaries) {
+        return new Tensor(Core.handle("bucketize", input, boundaries));
+    }
+
+    /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it. Uses right=false.
+     */
+    public static Tensor bucketize(Tensor input, Tensor boundaries, boolean outInt32) {
+        return new Tensor(Core.handle("bucketize:out_int32", input, boundaries, outInt32));
+    }
+
+    /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it. Uses right=false.
+     */
+    public static Tensor bucketize(Number input, Tensor boundaries, boolean outInt32) {
+        return new Tensor(Core.handle("bucketize:out_int32", input, boundaries, outInt32));
+    }
+
+    /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it.
+     */
+    public static Tensor bucketize(Tensor input, Tensor boundaries, boolean outInt32, boolean right) {
+        return new Tensor(Core.handle("bucketize:out_int32,right", input, boundaries, outInt32, right));
+    }
+
+    /**
+     * The bucket of each value: how many rising <code>boundaries</code> lie below it, or with
+     * <code>right</code>, not above it.
+     */
+    public static Tensor bucketize(Number input, Tensor boundaries, boolean outInt32, boolean right) {
+        return new Tensor(Core.handle("bucketize:out_int32,right", input, boundaries, outInt32, right));
+    }
+
+    /**
      * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
      * dim=0.
      */
@@ -391,6 +439,34 @@ public final class Tensor extends TensorBase {
     }
 
     /**
+     * The <code>p</code>-norm distance from each row of <code>x1</code> to each row of
+     * <code>x2</code>. Leading axes broadcast. Uses p=2.0,
+     * computeMode="use_mm_for_euclid_dist_if_necessary".
+     */
+    public static Tensor cdist(Tensor x1, Tensor x2) {
+        return new Tensor(Core.handle("cdist", x1, x2));
+    }
+
+    /**
+     * The <code>p</code>-norm distance from each row of <code>x1</code> to each row of
+     * <code>x2</code>. Leading axes broadcast. Uses
+     * computeMode="use_mm_for_euclid_dist_if_necessary".
+     */
+    public static Tensor cdist(Tensor x1, Tensor x2, double p) {
+        return new Tensor(Core.handle("cdist", x1, x2, p));
+    }
+
+    /**
+     * The <code>p</code>-norm distance from each row of <code>x1</code> to each row of
+     * <code>x2</code>. Leading axes broadcast. The computeMode is
+     * "use_mm_for_euclid_dist_if_necessary" or "use_mm_for_euclid_dist" or
+     * "donot_use_mm_for_euclid_dist".
+     */
+    public static Tensor cdist(Tensor x1, Tensor x2, double p, String computeMode) {
+        return new Tensor(Core.handle("cdist", x1, x2, p, computeMode));
+    }
+
+    /**
      * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
      * dim=0.
      */
@@ -401,6 +477,11 @@ public final class Tensor extends TensorBase {
     /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
     public static Tensor concat(Object tensors, long dim) {
         return new Tensor(Core.handle("concat", Values.tuple(tensors), dim));
+    }
+
+    /** Sums of products in Einstein's notation: "ij,jk-&gt;ik" is a matrix product. */
+    public static Tensor einsum(String equation, List<Tensor> operands) {
+        return new Tensor(Core.handle("einsum", equation, Values.tuple(operands)));
     }
 
     /** A tensor whose elements are not set. */
@@ -494,6 +575,102 @@ public final class Tensor extends TensorBase {
     /** Joins vectors end to end, and other tensors along axis 1. */
     public static Tensor hstack(Object tensors) {
         return new Tensor(Core.handle("hstack", Values.tuple(tensors)));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses assumeUnique=false, invert=false.
+     */
+    public static Tensor isin(Tensor elements, Tensor testElements) {
+        return new Tensor(Core.handle("isin", elements, testElements));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses assumeUnique=false, invert=false.
+     */
+    public static Tensor isin(Tensor elements, Number testElements) {
+        return new Tensor(Core.handle("isin", elements, testElements));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses assumeUnique=false, invert=false.
+     */
+    public static Tensor isin(Tensor elements, long[] testElements) {
+        return new Tensor(Core.handle("isin", elements, testElements));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses assumeUnique=false, invert=false.
+     */
+    public static Tensor isin(Number elements, Tensor testElements) {
+        return new Tensor(Core.handle("isin", elements, testElements));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses invert=false.
+     */
+    public static Tensor isin(Tensor elements, Tensor testElements, boolean assumeUnique) {
+        return new Tensor(Core.handle("isin:assume_unique", elements, testElements, assumeUnique));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses invert=false.
+     */
+    public static Tensor isin(Tensor elements, Number testElements, boolean assumeUnique) {
+        return new Tensor(Core.handle("isin:assume_unique", elements, testElements, assumeUnique));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses invert=false.
+     */
+    public static Tensor isin(Tensor elements, long[] testElements, boolean assumeUnique) {
+        return new Tensor(Core.handle("isin:assume_unique", elements, testElements, assumeUnique));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not. Uses invert=false.
+     */
+    public static Tensor isin(Number elements, Tensor testElements, boolean assumeUnique) {
+        return new Tensor(Core.handle("isin:assume_unique", elements, testElements, assumeUnique));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not.
+     */
+    public static Tensor isin(Tensor elements, Tensor testElements, boolean assumeUnique, boolean invert) {
+        return new Tensor(Core.handle("isin:assume_unique,invert", elements, testElements, assumeUnique, invert));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not.
+     */
+    public static Tensor isin(Tensor elements, Number testElements, boolean assumeUnique, boolean invert) {
+        return new Tensor(Core.handle("isin:assume_unique,invert", elements, testElements, assumeUnique, invert));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not.
+     */
+    public static Tensor isin(Tensor elements, long[] testElements, boolean assumeUnique, boolean invert) {
+        return new Tensor(Core.handle("isin:assume_unique,invert", elements, testElements, assumeUnique, invert));
+    }
+
+    /**
+     * Whether each of <code>elements</code> is among <code>testElements</code>, or with
+     * <code>invert</code>, is not.
+     */
+    public static Tensor isin(Number elements, Tensor testElements, boolean assumeUnique, boolean invert) {
+        return new Tensor(Core.handle("isin:assume_unique,invert", elements, testElements, assumeUnique, invert));
     }
 
     /**
@@ -788,6 +965,96 @@ public final class Tensor extends TensorBase {
     /** The integers from 0 up to but without <code>n</code>, in random order. */
     public static Tensor randperm(long n, Generator generator, DType dtype) {
         return new Tensor(Core.handle("randperm:generator,dtype", n, generator, dtype));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. Uses outInt32=false, right=false.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Tensor input) {
+        return new Tensor(Core.handle("searchsorted", sortedSequence, input));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. Uses outInt32=false, right=false.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Number input) {
+        return new Tensor(Core.handle("searchsorted", sortedSequence, input));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. Uses right=false.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Tensor input, boolean outInt32) {
+        return new Tensor(Core.handle("searchsorted:out_int32", sortedSequence, input, outInt32));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. Uses right=false.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Number input, boolean outInt32) {
+        return new Tensor(Core.handle("searchsorted:out_int32", sortedSequence, input, outInt32));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Tensor input, boolean outInt32, boolean right) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right", sortedSequence, input, outInt32, right));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order.
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Number input, boolean outInt32, boolean right) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right", sortedSequence, input, outInt32, right));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. The side is "left" or "right".
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Tensor input, boolean outInt32, boolean right, String side) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right,side", sortedSequence, input, outInt32, right, side));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. The side is "left" or "right".
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Number input, boolean outInt32, boolean right, String side) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right,side", sortedSequence, input, outInt32, right, side));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. The side is "left" or "right".
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Tensor input, boolean outInt32, boolean right, String side, Tensor sorter) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right,side,sorter", sortedSequence, input, outInt32, right, side, sorter));
+    }
+
+    /**
+     * Where each value would go into the last axis of the sequence: before its equals, or to their
+     * <code>right</code>. <code>sorter</code> holds the indices that sort a sequence which is not
+     * in order. The side is "left" or "right".
+     */
+    public static Tensor searchsorted(Tensor sortedSequence, Number input, boolean outInt32, boolean right, String side, Tensor sorter) {
+        return new Tensor(Core.handle("searchsorted:out_int32,right,side,sorter", sortedSequence, input, outInt32, right, side, sorter));
     }
 
     /**
@@ -1332,6 +1599,30 @@ public final class Tensor extends TensorBase {
         return this;
     }
 
+    /**
+     * How often each integer from 0 on occurs, or the sum of its <code>weights</code>, in at least
+     * <code>minlength</code> bins. Uses minlength=0.
+     */
+    public Tensor bincount() {
+        return new Tensor(Core.handle("Tensor.bincount", this));
+    }
+
+    /**
+     * How often each integer from 0 on occurs, or the sum of its <code>weights</code>, in at least
+     * <code>minlength</code> bins. Uses minlength=0.
+     */
+    public Tensor bincount(Tensor weights) {
+        return new Tensor(Core.handle("Tensor.bincount", this, weights));
+    }
+
+    /**
+     * How often each integer from 0 on occurs, or the sum of its <code>weights</code>, in at least
+     * <code>minlength</code> bins.
+     */
+    public Tensor bincount(Tensor weights, long minlength) {
+        return new Tensor(Core.handle("Tensor.bincount", this, weights, minlength));
+    }
+
     /** The bitwise and of integers or bools. */
     public Tensor bitwiseAnd(Tensor other) {
         return new Tensor(Core.handle("Tensor.bitwise_and", this, other));
@@ -1685,6 +1976,30 @@ public final class Tensor extends TensorBase {
         return this;
     }
 
+    /**
+     * The cosine of the angle between vectors along <code>dim</code>, whose lengths count as at
+     * least <code>eps</code>. Uses dim=1, eps=1e-08.
+     */
+    public Tensor cosineSimilarity(Tensor x2) {
+        return new Tensor(Core.handle("nn.functional.cosine_similarity", this, x2));
+    }
+
+    /**
+     * The cosine of the angle between vectors along <code>dim</code>, whose lengths count as at
+     * least <code>eps</code>. Uses eps=1e-08.
+     */
+    public Tensor cosineSimilarity(Tensor x2, long dim) {
+        return new Tensor(Core.handle("nn.functional.cosine_similarity", this, x2, dim));
+    }
+
+    /**
+     * The cosine of the angle between vectors along <code>dim</code>, whose lengths count as at
+     * least <code>eps</code>.
+     */
+    public Tensor cosineSimilarity(Tensor x2, long dim, double eps) {
+        return new Tensor(Core.handle("nn.functional.cosine_similarity", this, x2, dim, eps));
+    }
+
     /** How many elements are not zero, over <code>dim</code> or in all. */
     public Tensor countNonzero() {
         return new Tensor(Core.handle("Tensor.count_nonzero", this));
@@ -1698,6 +2013,32 @@ public final class Tensor extends TensorBase {
     /** How many elements are not zero, over <code>dim</code> or in all. */
     public Tensor countNonzero(long... dim) {
         return new Tensor(Core.handle("Tensor.count_nonzero", this, dim));
+    }
+
+    /**
+     * The running product along <code>dim</code>. Bools and integers multiply as int64 by default.
+     */
+    public Tensor cumprod(long dim) {
+        return new Tensor(Core.handle("Tensor.cumprod", this, dim));
+    }
+
+    /**
+     * The running product along <code>dim</code>. Bools and integers multiply as int64 by default.
+     */
+    public Tensor cumprod(long dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.cumprod:dtype", this, dim, dtype));
+    }
+
+    /** The running product along <code>dim</code>, in place. */
+    public Tensor cumprod_(long dim) {
+        Core.run("Tensor.cumprod_", this, dim);
+        return this;
+    }
+
+    /** The running product along <code>dim</code>, in place. */
+    public Tensor cumprod_(long dim, DType dtype) {
+        Core.run("Tensor.cumprod_:dtype", this, dim, dtype);
+        return this;
     }
 
     /** The running sum along <code>dim</code>. Bools and integers add up as int64 by default. */
@@ -1725,6 +2066,19 @@ public final class Tensor extends TensorBase {
     /** The tensor without its <code>requiresGrad</code> flag. Gives a view. */
     public Tensor detach() {
         return new Tensor(Core.handle("Tensor.detach", this));
+    }
+
+    /**
+     * A square matrix with this vector on a diagonal, or a copy of a diagonal of this matrix. Uses
+     * diagonal=0.
+     */
+    public Tensor diag() {
+        return new Tensor(Core.handle("Tensor.diag", this));
+    }
+
+    /** A square matrix with this vector on a diagonal, or a copy of a diagonal of this matrix. */
+    public Tensor diag(long diagonal) {
+        return new Tensor(Core.handle("Tensor.diag", this, diagonal));
     }
 
     /**
@@ -1757,6 +2111,46 @@ public final class Tensor extends TensorBase {
      */
     public Tensor diagonal(long offset, long dim1, long dim2) {
         return new Tensor(Core.handle("Tensor.diagonal", this, offset, dim1, dim2));
+    }
+
+    /**
+     * Each element less the one before it along <code>dim</code>, <code>n</code> times over,
+     * between <code>prepend</code> and <code>append</code>. Uses n=1, dim=-1.
+     */
+    public Tensor diff() {
+        return new Tensor(Core.handle("Tensor.diff", this));
+    }
+
+    /**
+     * Each element less the one before it along <code>dim</code>, <code>n</code> times over,
+     * between <code>prepend</code> and <code>append</code>. Uses dim=-1.
+     */
+    public Tensor diff(long n) {
+        return new Tensor(Core.handle("Tensor.diff", this, n));
+    }
+
+    /**
+     * Each element less the one before it along <code>dim</code>, <code>n</code> times over,
+     * between <code>prepend</code> and <code>append</code>.
+     */
+    public Tensor diff(long n, long dim) {
+        return new Tensor(Core.handle("Tensor.diff", this, n, dim));
+    }
+
+    /**
+     * Each element less the one before it along <code>dim</code>, <code>n</code> times over,
+     * between <code>prepend</code> and <code>append</code>.
+     */
+    public Tensor diff(long n, long dim, Tensor prepend) {
+        return new Tensor(Core.handle("Tensor.diff", this, n, dim, prepend));
+    }
+
+    /**
+     * Each element less the one before it along <code>dim</code>, <code>n</code> times over,
+     * between <code>prepend</code> and <code>append</code>.
+     */
+    public Tensor diff(long n, long dim, Tensor prepend, Tensor append) {
+        return new Tensor(Core.handle("Tensor.diff", this, n, dim, prepend, append));
     }
 
     /** The quotient: a float, unless <code>roundingMode</code> rounds it down or towards zero. */
@@ -2752,6 +3146,30 @@ public final class Tensor extends TensorBase {
     }
 
     /**
+     * The middle value, or the lower of two; NaN if there is one. Along <code>dim</code>, it comes
+     * with its index.
+     */
+    public Tensor median() {
+        return new Tensor(Core.handle("Tensor.median", this));
+    }
+
+    /**
+     * The middle value, or the lower of two; NaN if there is one. Along <code>dim</code>, it comes
+     * with its index. Uses keepdim=false.
+     */
+    public ValuesIndices median(long dim) {
+        return ValuesIndices.of(Core.handles("Tensor.median", this, dim));
+    }
+
+    /**
+     * The middle value, or the lower of two; NaN if there is one. Along <code>dim</code>, it comes
+     * with its index.
+     */
+    public ValuesIndices median(long dim, boolean keepdim) {
+        return ValuesIndices.of(Core.handles("Tensor.median", this, dim, keepdim));
+    }
+
+    /**
      * The lowest of all elements; along <code>dim</code>, the values with their indices; with a
      * tensor, <code>minimum</code>.
      */
@@ -2922,6 +3340,106 @@ public final class Tensor extends TensorBase {
         return this;
     }
 
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean() {
+        return new Tensor(Core.handle("Tensor.nanmean", this));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean(DType dtype) {
+        return new Tensor(Core.handle("Tensor.nanmean:dtype", this, dtype));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean(long dim) {
+        return new Tensor(Core.handle("Tensor.nanmean", this, dim));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean(long... dim) {
+        return new Tensor(Core.handle("Tensor.nanmean", this, dim));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean(long dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nanmean:dtype", this, dim, dtype));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. */
+    public Tensor nanmean(long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.nanmean", this, dim, keepdim));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. Uses keepdim=false. */
+    public Tensor nanmean(long[] dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nanmean:dtype", this, dim, dtype));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. */
+    public Tensor nanmean(long[] dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.nanmean", this, dim, keepdim));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. */
+    public Tensor nanmean(long dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nanmean:dtype", this, dim, keepdim, dtype));
+    }
+
+    /** The mean of the elements that are not NaN; NaN where there are none. */
+    public Tensor nanmean(long[] dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nanmean:dtype", this, dim, keepdim, dtype));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum() {
+        return new Tensor(Core.handle("Tensor.nansum", this));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum(DType dtype) {
+        return new Tensor(Core.handle("Tensor.nansum:dtype", this, dtype));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum(long dim) {
+        return new Tensor(Core.handle("Tensor.nansum", this, dim));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum(long... dim) {
+        return new Tensor(Core.handle("Tensor.nansum", this, dim));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum(long dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nansum:dtype", this, dim, dtype));
+    }
+
+    /** The sum, in which NaN counts as zero. */
+    public Tensor nansum(long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.nansum", this, dim, keepdim));
+    }
+
+    /** The sum, in which NaN counts as zero. Uses keepdim=false. */
+    public Tensor nansum(long[] dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nansum:dtype", this, dim, dtype));
+    }
+
+    /** The sum, in which NaN counts as zero. */
+    public Tensor nansum(long[] dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.nansum", this, dim, keepdim));
+    }
+
+    /** The sum, in which NaN counts as zero. */
+    public Tensor nansum(long dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nansum:dtype", this, dim, keepdim, dtype));
+    }
+
+    /** The sum, in which NaN counts as zero. */
+    public Tensor nansum(long[] dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.nansum:dtype", this, dim, keepdim, dtype));
+    }
+
     /**
      * Gives a view of <code>length</code> positions of axis <code>dim</code>, from
      * <code>start</code> on.
@@ -3037,6 +3555,182 @@ public final class Tensor extends TensorBase {
      */
     public Tensor nonzero() {
         return new Tensor(Core.handle("Tensor.nonzero", this));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses p=2.0, keepdim=false.
+     */
+    public Tensor norm() {
+        return new Tensor(Core.handle("Tensor.norm", this));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses p=2.0, keepdim=false.
+     */
+    public Tensor norm(DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p) {
+        return new Tensor(Core.handle("Tensor.norm", this, p));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p) {
+        return new Tensor(Core.handle("Tensor.norm", this, p));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long dim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long[] dim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long dim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long[] dim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim, keepdim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long[] dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long[] dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim, keepdim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim, keepdim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. Uses keepdim=false. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long[] dim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long[] dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.norm", this, p, dim, keepdim));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, keepdim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(double p, long[] dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, keepdim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, keepdim, dtype));
+    }
+
+    /**
+     * The <code>p</code>-norm over <code>dim</code>, or of all elements. "fro" is the 2-norm;
+     * "nuc" sums singular values. The p is "fro" or "nuc".
+     */
+    public Tensor norm(String p, long[] dim, boolean keepdim, DType dtype) {
+        return new Tensor(Core.handle("Tensor.norm:dtype", this, p, dim, keepdim, dtype));
     }
 
     /** Fills the tensor with random numbers from a normal distribution. Uses mean=0.0, std=1.0. */
@@ -3283,6 +3977,72 @@ public final class Tensor extends TensorBase {
     public Tensor put_(Tensor index, Tensor source, boolean accumulate) {
         Core.run("Tensor.put_", this, index, source, accumulate);
         return this;
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses keepdim=false, interpolation="linear".
+     */
+    public Tensor quantile(double q) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses keepdim=false, interpolation="linear".
+     */
+    public Tensor quantile(Tensor q) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses keepdim=false, interpolation="linear".
+     */
+    public Tensor quantile(double q, long dim) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q, dim));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses keepdim=false, interpolation="linear".
+     */
+    public Tensor quantile(Tensor q, long dim) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q, dim));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses interpolation="linear".
+     */
+    public Tensor quantile(double q, long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q, dim, keepdim));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. Uses interpolation="linear".
+     */
+    public Tensor quantile(Tensor q, long dim, boolean keepdim) {
+        return new Tensor(Core.handle("Tensor.quantile", this, q, dim, keepdim));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. The interpolation is "linear" or "lower" or "higher" or "midpoint" or
+     * "nearest".
+     */
+    public Tensor quantile(double q, long dim, boolean keepdim, String interpolation) {
+        return new Tensor(Core.handle("Tensor.quantile:interpolation", this, q, dim, keepdim, interpolation));
+    }
+
+    /**
+     * The value below which the share <code>q</code> of the elements lie. Several shares make a
+     * new first axis. The interpolation is "linear" or "lower" or "higher" or "midpoint" or
+     * "nearest".
+     */
+    public Tensor quantile(Tensor q, long dim, boolean keepdim, String interpolation) {
+        return new Tensor(Core.handle("Tensor.quantile:interpolation", this, q, dim, keepdim, interpolation));
     }
 
     /** Gives a view or a copy of all elements, contiguous and on one axis. */
@@ -3543,6 +4303,44 @@ public final class Tensor extends TensorBase {
     /** Add <code>src</code> at <code>index</code> along <code>dim</code>. */
     public Tensor scatterAdd_(long dim, Tensor index, Tensor src) {
         Core.run("Tensor.scatter_add_", this, dim, index, src);
+        return this;
+    }
+
+    /**
+     * A copy with <code>src</code> reduced into it at <code>index</code> along <code>dim</code>.
+     * Old values take part if <code>includeSelf</code>. Uses includeSelf=true. The reduce is "sum"
+     * or "prod" or "mean" or "amax" or "amin".
+     */
+    public Tensor scatterReduce(long dim, Tensor index, Tensor src, String reduce) {
+        return new Tensor(Core.handle("Tensor.scatter_reduce", this, dim, index, src, reduce));
+    }
+
+    /**
+     * A copy with <code>src</code> reduced into it at <code>index</code> along <code>dim</code>.
+     * Old values take part if <code>includeSelf</code>. The reduce is "sum" or "prod" or "mean" or
+     * "amax" or "amin".
+     */
+    public Tensor scatterReduce(long dim, Tensor index, Tensor src, String reduce, boolean includeSelf) {
+        return new Tensor(Core.handle("Tensor.scatter_reduce:include_self", this, dim, index, src, reduce, includeSelf));
+    }
+
+    /**
+     * Reduce <code>src</code> into the tensor at <code>index</code> along <code>dim</code>. The
+     * old values take part if <code>includeSelf</code>. Uses includeSelf=true. The reduce is "sum"
+     * or "prod" or "mean" or "amax" or "amin".
+     */
+    public Tensor scatterReduce_(long dim, Tensor index, Tensor src, String reduce) {
+        Core.run("Tensor.scatter_reduce_", this, dim, index, src, reduce);
+        return this;
+    }
+
+    /**
+     * Reduce <code>src</code> into the tensor at <code>index</code> along <code>dim</code>. The
+     * old values take part if <code>includeSelf</code>. The reduce is "sum" or "prod" or "mean" or
+     * "amax" or "amin".
+     */
+    public Tensor scatterReduce_(long dim, Tensor index, Tensor src, String reduce, boolean includeSelf) {
+        Core.run("Tensor.scatter_reduce_:include_self", this, dim, index, src, reduce, includeSelf);
         return this;
     }
 
@@ -4332,6 +5130,69 @@ public final class Tensor extends TensorBase {
     public Tensor uniform_(double from_, double to, Generator generator) {
         Core.run("Tensor.uniform_:generator", this, from_, to, generator);
         return this;
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs. Uses sorted=true.
+     */
+    public Tensor unique() {
+        return new Tensor(Core.handle("Tensor.unique", this));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs.
+     */
+    public Tensor unique(boolean sorted) {
+        return new Tensor(Core.handle("Tensor.unique", this, sorted));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs.
+     */
+    public Tensor unique(boolean sorted, long dim) {
+        return new Tensor(Core.handle("Tensor.unique:dim", this, sorted, dim));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs. Uses returnCounts=false. The returnInverse is true.
+     */
+    public List<Tensor> unique(boolean sorted, boolean returnInverse) {
+        return listOf(Core.handles("Tensor.unique:return_inverse", this, sorted, returnInverse));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs. The returnInverse is true.
+     */
+    public List<Tensor> unique(boolean sorted, boolean returnInverse, boolean returnCounts) {
+        return listOf(Core.handles("Tensor.unique:return_inverse,return_counts", this, sorted, returnInverse, returnCounts));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs. The returnCounts is true.
+     */
+    public List<Tensor> unique(boolean sorted, long dim, boolean returnCounts) {
+        return listOf(Core.handles("Tensor.unique:dim,return_counts", this, sorted, dim, returnCounts));
+    }
+
+    /**
+     * The distinct elements, or slices along <code>dim</code>, always in order. Each NaN is
+     * distinct. If asked for, the place of each element among them follows, and then how often
+     * each occurs. The returnInverse is true.
+     */
+    public List<Tensor> unique(boolean sorted, boolean returnInverse, boolean returnCounts, long dim) {
+        return listOf(Core.handles("Tensor.unique:return_inverse,return_counts,dim", this, sorted, returnInverse, returnCounts, dim));
     }
 
     /** Gives a view with an axis of size 1 inserted at <code>dim</code>. */

@@ -42,7 +42,19 @@ public final class TensorFiles {
     /** Reads a {@code .safetensors} or {@code .npz} file. */
     public static Map<String, Tensor> loadAll(Path file) {
         Collector.admit();
-        Object content = Core.value("load", nameOf(file));
+        return named(Core.value("load", nameOf(file)), file);
+    }
+
+    /**
+     * As {@link #loadAll(Path)}, with another limit on what a compressed file may inflate to. The
+     * default is 256 MiB, or 100 times the file if that is more.
+     */
+    public static Map<String, Tensor> loadAll(Path file, long maxBytes) {
+        Collector.admit();
+        return named(Core.value("load:max_bytes", nameOf(file), maxBytes), file);
+    }
+
+    private static Map<String, Tensor> named(Object content, Path file) {
         if (content instanceof Handle tensor) {
             tensor.close();
             throw new IllegalArgumentException(file + " holds one tensor; use load()");
