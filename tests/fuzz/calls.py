@@ -143,7 +143,10 @@ def case(random):
     operation = random.choice(operations())
     function = operator.attrgetter(operation.path + (".fget" if operation.form is Form.PROPERTY else ""))(ct)
     arguments = Arguments(random)
-    positional, keywords = arguments.for_signature(random.choice(operation.signatures))
+    signature = random.choice(operation.signatures)
+    positional, keywords = arguments.for_signature(signature)
+    by_position = [each.name for each in signature.parameters if not each.keyword_only]
+    given = dict(zip(by_position, positional, strict=False)) | keywords
     before = list(map(state_of, arguments.tensors))
     call = f"{operation.path} of tensors {[state[:2] for state in before]}"
     ct.manual_seed(0)
@@ -154,13 +157,8 @@ def case(random):
         assert str(refusal), f"{call} was refused without a word"
     else:
         read_all(result)
-        if (
-            operation.effect is Effect.IN_PLACE
-            or "out" in keywords
-            or keywords.get("inplace")
-            or operation.path.startswith("nn.")
-        ):
+        if operation.effect is Effect.IN_PLACE or "out" in given or given.get("inplace"):
             return
     for tensor, state in zip(arguments.tensors, before, strict=True):
-        was_empty_out = "out" in keywords and 0 in state[0]  # it may have been given its shape by now
+        was_empty_out = "out" in given and 0 in state[0]  # it may have been given its shape by now
         assert was_empty_out or state_of(tensor) == state, f"{call} changed them"
