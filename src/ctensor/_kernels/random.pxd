@@ -1,7 +1,5 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from ctensor._runtime.elements cimport BFLOAT16, FLOAT16, FLOAT32
-
 # NumPy's public `bitgen_t`.
 cdef struct Bits:
     void* state
@@ -24,7 +22,3 @@ cdef void draw_uniform(int64_t begin, int64_t end, void* draw) noexcept nogil
 cdef void draw_normal(int64_t begin, int64_t end, void* draw) noexcept nogil
 cdef void draw_integers(int64_t begin, int64_t end, void* draw) noexcept nogil
 cdef void draw_permutation(int64_t begin, int64_t end, void* draw) noexcept nogil
-
-
-cdef inline int significant_bits(int code) noexcept nogil:
-    return 8 if code == BFLOAT16 else 11 if code == FLOAT16 else 24 if code == FLOAT32 else 53

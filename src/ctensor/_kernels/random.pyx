@@ -4,7 +4,7 @@ from libc.math cimport M_LN2, M_PI_4, sqrtf
 from libc.stdint cimport int32_t
 
 from ctensor._kernels.cast cimport convert
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, itemsize, prefetch
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, itemsize, prefetch, traits_of
 
 
 cdef extern from *:
@@ -40,7 +40,7 @@ cdef void draw_uniform(int64_t begin, int64_t end, void* context) noexcept nogil
     cdef const Draw* draw = <const Draw*>context
     cdef uint32_t words[BLOCK]
     cdef float block[BLOCK]
-    cdef int digits = min(significant_bits(draw.code), 24)
+    cdef int digits = min(traits_of(draw.code).digits, 24)
     cdef float unit = 1.0 / (1 << digits)
     cdef int64_t i, count
     if draw.code == FLOAT64:

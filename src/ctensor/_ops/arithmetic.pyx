@@ -1,7 +1,6 @@
 """The elementwise arithmetic that has options. The rest comes from operations.toml."""
 
-from libc.float cimport DBL_MAX, FLT_MAX
-from libc.math cimport fabs, pow
+from libc.math cimport fabs, ldexp, pow
 from libc.stdint cimport int64_t
 
 from ctensor._engine.copying cimport Temporaries
@@ -11,7 +10,7 @@ from ctensor._kernels.formula cimport Formula
 from ctensor._ops._elementwise cimport TENSOR_TIER, Operand, read_operand, read_tensor, result_code
 from ctensor._ops._rules cimport binary, evaluate, evaluate_as, require_same_dtype
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT16, FLOAT32, FLOAT64, is_float, is_short_float
+from ctensor._runtime.elements cimport BOOL, FLOAT64, is_float, itemsize, traits_of
 from ctensor._runtime.layout cimport as_integer
 from ctensor._runtime.tensor cimport TensorBase
 
@@ -90,9 +89,10 @@ cdef TensorBase _round(TensorBase input, object decimals, object out):
 
 
 cdef double _largest_float(int code) noexcept:
-    if is_short_float(code):
-        return 65504 if code == FLOAT16 else 255 * 2.0 ** 120
-    return FLT_MAX if code == FLOAT32 else DBL_MAX
+    cdef int digits = traits_of(code).digits
+    if not is_float(code):
+        return 0
+    return ldexp(1 - ldexp(1, -digits), 1 << (8 * itemsize(code) - digits - 1))
 
 
 cdef TensorBase _nan_to_num(TensorBase input, object nan, object posinf, object neginf, object out):

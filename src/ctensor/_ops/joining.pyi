@@ -5,7 +5,7 @@ from ctensor._pack.ragged import Ragged
 from ctensor._typing import Data, Tensor
 
 @overload
-def cat(tensors: Sequence[Ragged], dim: int = 0) -> Ragged: ...  # type: ignore[overload-overlap]
+def cat(tensors: Sequence[Ragged], dim: int = 0) -> Ragged: ...
 @overload
 def cat(
     tensors: Sequence[Data], dim: int = 0, *, out: Tensor | None = None, axis: int | None = None

@@ -178,12 +178,12 @@ cdef inline bint _is_narrow(int64_t rows, int64_t columns, int code) noexcept:
     return rows > 1 and itemsize(code) < 8 and columns < WIDE_BYTES // itemsize(code)
 
 
-cdef TensorBase _staged(View* piece, int code):
+cdef TensorBase _staged(const View* piece, int code):
     cdef View source, target
     copy_layout(&source, piece)
-    piece.code = code
-    cdef TensorBase copy = allocate(piece)
     copy_layout(&target, piece)
+    target.code = code
+    cdef TensorBase copy = allocate(&target)
     copy_rearranged(&target, &source)
     return copy
 
@@ -229,6 +229,7 @@ cdef int _lay_out(list tensors, Style style, object dim, View* result, Join* joi
             if numel(&each) <= room_to_stage:
                 room_to_stage -= numel(&each)
                 tensors[position] = _staged(&each, code)
+                read_view(<TensorBase>tensors[position], &each)
         if each.code == code and is_contiguous(&each):
             join.pieces[join.count] = Piece(each.data, start * inner, end * inner)
             join.count += length > 0

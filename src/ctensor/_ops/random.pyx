@@ -6,12 +6,10 @@ from libc.stdint cimport int64_t, uint64_t
 from ctensor._args.shapes cimport spread_or_listed
 from ctensor._engine.copying cimport contiguous_as, contiguous_copy, deliver
 from ctensor._engine.scalars cimport integer_limits
-from ctensor._kernels.random cimport (
-    Draw, draw_integers, draw_normal, draw_permutation, draw_uniform, significant_bits,
-)
+from ctensor._kernels.random cimport Draw, draw_integers, draw_normal, draw_permutation, draw_uniform
 from ctensor._ops._generator cimport default_generator, run_draw, stream_of
 from ctensor._runtime.dtypes cimport code_of, name_of, promote
-from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float, traits_of
 from ctensor._runtime.layout cimport View, as_integer, numel, read_sizes
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, require_tensor, with_options
 from ctensor._runtime.threads cimport Task
@@ -105,7 +103,7 @@ cdef int _check_exact(int64_t first, int64_t last, int code) except -1:
     cdef int64_t lowest = 0
     cdef uint64_t highest = 1
     if is_float(code):
-        highest = <uint64_t>1 << significant_bits(code)
+        highest = <uint64_t>1 << traits_of(code).digits
         lowest = -<int64_t>highest
     elif code != BOOL:
         integer_limits(code, &lowest, &highest)
