@@ -5,7 +5,8 @@ using System.Text.Json;
 /// One row of the report. <paramref name="Prepare"/> makes the data, checks the results and gives the work.
 /// </summary>
 internal sealed record Row(
-    string Name, double? Target, Func<Dictionary<string, Action>> Prepare, int Rounds = 25, Action? BeforeRound = null);
+    string Name, double? Target, Func<Dictionary<string, Action>> Prepare, int Rounds = 25, Action? BeforeRound = null,
+    string Table = "C");
 
 /// <summary>Times contestants in turns, and writes the JSON that benchmarks/results.py reads.</summary>
 internal static class Harness
@@ -20,7 +21,7 @@ internal static class Harness
         string filter = Environment.GetEnvironmentVariable("ROWS") ?? "";
         var results = rows
             .Where(row => row.Name.Contains(filter, StringComparison.OrdinalIgnoreCase))
-            .Select(row => new { table = "C", name = row.Name, target = row.Target, seconds = Measure(row) });
+            .Select(row => new { table = row.Table, name = row.Name, target = row.Target, seconds = Measure(row) });
         File.WriteAllText(path, JsonSerializer.Serialize(results.ToList()));
     }
 

@@ -82,6 +82,33 @@ internal static unsafe class Loops
         }
     }
 
+    /// <summary><paramref name="check"/> gets the addresses of the ids and of the mask, and their length.</summary>
+    [MethodImpl(Hot)]
+    public static void PadAndMask(long[][] rows, Action<nint, nint, int>? check)
+    {
+        int width = 0;
+        foreach (long[] row in rows)
+        {
+            width = Math.Max(width, row.Length);
+        }
+        int count = rows.Length * width;
+        long* ids = (long*)NativeMemory.Alloc((nuint)count, sizeof(long));
+        bool* mask = (bool*)NativeMemory.Alloc((nuint)count);
+        for (int i = 0; i < rows.Length; i++)
+        {
+            long[] row = rows[i];
+            var line = new Span<long>(ids + (i * width), width);
+            var flags = new Span<bool>(mask + (i * width), width);
+            row.CopyTo(line);
+            line[row.Length..].Clear();
+            flags[..row.Length].Fill(true);
+            flags[row.Length..].Clear();
+        }
+        check?.Invoke((nint)ids, (nint)mask, count);
+        NativeMemory.Free(ids);
+        NativeMemory.Free(mask);
+    }
+
     [MethodImpl(Hot)]
     public static float[][] ReadRows(float* source, int count, int width)
     {

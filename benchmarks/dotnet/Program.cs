@@ -7,7 +7,7 @@ global using System.Threading;
 global using System.Threading.Tasks;
 global using CTensor;
 
-/// <summary>The C# rows of table C. The argument is the JSON file to write.</summary>
+/// <summary>The C# rows of tables C and D. The argument is the JSON file to write.</summary>
 internal static unsafe class Program
 {
     private const string Loop = "loop";
@@ -16,7 +16,7 @@ internal static unsafe class Program
 
     private static readonly Random Random = new(1);
 
-    private delegate void Writer<T>(T data, float* target);
+    internal delegate void Writer<T>(T data, float* target);
 
     private delegate T Reader<T>(float* source);
 
@@ -42,10 +42,9 @@ internal static unsafe class Program
                 () => In(Converted(4096, 768, value => (double)value), Loops.Write, Cast)),
             new("C# float[16384][8 to 128] padded", null,
                 () => In(Uneven(16_384), Loops.Pad, rows => Batch.From(rows))),
-            new("C# float[64][8] in", null, () => In(Rows(64, 8), Loops.Write)),
             new("C# large batches on two threads", 1.6, () => TwoThreads(() => Rows(20_000, 8), 200),
                 Rounds: 100, BeforeRound: AwaitTwoCores),
-            new("C# small batches on two threads", null, () => TwoThreads(() => Rows(64, 8), 20_000)),
+            .. Server.Rows,
         ],
         args[0]);
 
@@ -61,7 +60,7 @@ internal static unsafe class Program
         return row;
     }
 
-    private static float[][] Rows(int count, int width) => Fill(count, () => Row(width));
+    internal static float[][] Rows(int count, int width) => Fill(count, () => Row(width));
 
     private static float[][] Uneven(int count) => Fill(count, () => Row(Random.Next(8, 129)));
 
@@ -72,7 +71,7 @@ internal static unsafe class Program
 
     private static NativeObject Cast(object data) => Tensor.From(data, DType.Float32);
 
-    private static Dictionary<string, Action> In<T>(T data, Writer<T> loop, Func<object, NativeObject>? pack = null)
+    internal static Dictionary<string, Action> In<T>(T data, Writer<T> loop, Func<object, NativeObject>? pack = null)
         where T : class
     {
         pack ??= rows => Tensor.From(rows);
@@ -165,7 +164,7 @@ internal static unsafe class Program
         }
     }
 
-    private static void Require(bool same)
+    internal static void Require(bool same)
     {
         if (!same)
         {

@@ -112,7 +112,8 @@ class Argument:
 
     def declaration(self, before_required: bool) -> str:
         if self.by_name:
-            barrier = "[Optional] ByName _" if before_required or self.source.required else "ByName _ = default"
+            required_follows = before_required or self.source.required
+            barrier = "[Optional] ByName _" if required_follows else "ByName _ = default"
             return f"{barrier}, {replace(self, by_name=False).declaration(before_required)}"
         plain = f"{self.type} {self.name}"
         if self.source.required:
@@ -294,7 +295,8 @@ def zero_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
             parameters = "".join(f"{each.type} {each.name}, " for each in before)
             yield (
                 "    /// <exclude/>\n"
-                "    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]\n"
+                "    [Obsolete(ByName.ZeroIsNoDType, error: true)]\n"
+                "    [EditorBrowsable(EditorBrowsableState.Never)]\n"
                 f"    {method.head}({parameters}int number) => throw new NotSupportedException();\n"
             )
 
@@ -317,7 +319,7 @@ def dtype_file() -> str:
     )
     floats = " or ".join(names[name] for name, each in dtypes.BY_NAME.items() if each.is_floating_point)
     return f"""{HEADER}
-/// <summary>The type of a tensor's elements. C# has a type for each but BFloat16: read that as float.</summary>
+/// <summary>The type of a tensor's elements. BFloat16 has no C# type: read it as float.</summary>
 public enum DType
 {{
 {members}}}

@@ -16,13 +16,19 @@ int IdOf(string word) => vocabulary.TryGetValue(word, out int id) ? id : vocabul
 int[][] tokens = [.. sentences.Select(sentence => sentence.Split(' ').Select(IdOf).ToArray())];
 
 using Tensor embeddings = Tensor.Randn(vocabulary.Count, Width);
+
+// Stands in for a runtime such as ONNX Runtime, which takes its input as a Memory<T> and a shape.
+Tensor Model(Memory<long> ids, long[] shape) => embeddings[Tensor.Wrap(ids, shape)];
+
 foreach (int[][] rows in tokens.Chunk(BatchSize))
 {
     using var scope = Scope.Open();
-    Batch batch = Batch.From(rows, DType.Int64, padValue: PadId, length: 12, truncate: Side.Right);
-    Tensor mask = batch.Mask();
-    Tensor pooled = (embeddings[batch.Values] * mask.Unsqueeze(-1)).Sum(1) / batch.Lengths.Unsqueeze(-1);
-    Console.WriteLine($"ids:\n{batch.Values}\nmask:\n{mask.To(DType.Int8)}");
+    Batch batch = Batch.From(rows, DType.Int64, padValue: PadId, maxLength: 12, truncate: Side.Right);
+    Tensor mask = batch.Mask(dtype: DType.Int64);
+    Console.WriteLine($"ids:\n{batch.Values}\nmask:\n{mask}");
+
+    using var ids = batch.Values.Borrow<long>();
+    Tensor pooled = batch.WithValues(Model(ids.Memory, batch.Values.Shape)).Mean();
     Console.WriteLine($"pooled: {string.Join(" x ", pooled.Shape)}\n");
 
     // Padding must not change the answer.

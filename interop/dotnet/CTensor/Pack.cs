@@ -35,7 +35,7 @@ public sealed class Pack : NativeObject
 
     /// <summary>Packs rows by best fit, longest first.</summary>
     /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>
-    /// <param name="length">The size of axis 1. A longer row is an error: cut it with <see cref="Ragged.Windows"/>.</param>
+    /// <param name="length">The size of axis 1. Cut longer rows first, with <see cref="Ragged.Windows"/>.</param>
     /// <param name="padValue">What fills the gaps; by default 0.</param>
     public static Pack From(object rows, long length, Scalar padValue = default) =>
         new(Call.To(New).WithRows(rows).With(length).With(padValue).ToHandle());

@@ -4,6 +4,7 @@ namespace CTensor;
 public sealed class Ragged : Rows<Ragged>
 {
     private static readonly Function New = new("Ragged");
+    private static readonly Function Copy = new("ragged");
     private static readonly Function GetOffsets = new("Ragged.offsets");
     private static readonly Function GetPositions = new("Ragged.positions");
     private static readonly Function Join = new("cat");
@@ -29,11 +30,13 @@ public sealed class Ragged : Rows<Ragged>
     public Tensor Offsets => Part(OffsetsSlot, GetOffsets);
 
     /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
-    /// <param name="rows">Anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
+    /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
     /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
     /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
     public static Ragged From(object rows, DType? dtype = null, Scalar? nullValue = null) =>
-        new(Packer.Ragged(rows, dtype, nullValue));
+        rows is Batch or Ragged
+            ? new(Call.To(Copy).WithData(rows).WithOptional(dtype).ToHandle())
+            : new(Packer.Ragged(rows, dtype, nullValue));
 
     /// <summary>Copies the rows of several into one.</summary>
     public static Ragged Cat(IEnumerable<Ragged> parts)
@@ -44,7 +47,7 @@ public sealed class Ragged : Rows<Ragged>
     }
 
     /// <summary>Cuts each row into windows. The tail of a row is kept, as a shorter window.</summary>
-    /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or anything that <see cref="From"/> takes.</param>
+    /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>
     /// <param name="length">The most items of a window.</param>
     /// <param name="overlap">How many items a window shares with the one before.</param>
     public static Windows Windows(object rows, long length, long overlap = 0)
@@ -68,7 +71,7 @@ public sealed class Ragged : Rows<Ragged>
     private protected override Ragged Over(ulong handle) => new(handle);
 }
 
-/// <summary>The result of <see cref="Ragged.Windows"/>: <c>var (windows, source) = Ragged.Windows(rows, 512);</c></summary>
+/// <summary>The result of cutting rows: <c>var (windows, source) = Ragged.Windows(rows, 512);</c></summary>
 public readonly record struct Windows(Ragged Rows, Tensor Source) : IDisposable
 {
     /// <summary>The windows of all rows, in order.</summary>

@@ -1,6 +1,6 @@
 namespace CTensor;
 
-/// <summary>What a <see cref="Batch"/> and a <see cref="Ragged"/> share: uneven rows, to choose and to reduce.</summary>
+/// <summary>What a <see cref="Batch"/> and a <see cref="Ragged"/> share: rows to choose and to reduce.</summary>
 /// <typeparam name="TSelf">One of those two.</typeparam>
 [DebuggerDisplay("{Summary,nq}")]
 public abstract unsafe class Rows<TSelf> : NativeObject

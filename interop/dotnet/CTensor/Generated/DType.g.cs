@@ -3,7 +3,7 @@
 
 namespace CTensor;
 
-/// <summary>The type of a tensor's elements. C# has a type for each but BFloat16: read that as float.</summary>
+/// <summary>The type of a tensor's elements. BFloat16 has no C# type: read it as float.</summary>
 public enum DType
 {
     /// <summary>PyTorch's <c>bool</c>.</summary>

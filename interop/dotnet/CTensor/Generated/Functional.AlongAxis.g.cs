@@ -11,7 +11,8 @@ public static partial class Functional
     private static Function? callLogSoftmax2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor LogSoftmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The exponentials, scaled to add up to 1 along <c>dim</c>.</summary>
@@ -20,6 +21,7 @@ public static partial class Functional
     private static Function? callSoftmax2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Softmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 }

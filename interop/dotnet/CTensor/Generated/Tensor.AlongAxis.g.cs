@@ -11,7 +11,8 @@ public sealed partial class Tensor
     private static Function? callCumsum1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumsum(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The running sum along <c>dim</c>, in place.</summary>
@@ -20,7 +21,8 @@ public sealed partial class Tensor
     private static Function? callCumsum_1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumsum_(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The logarithm of <c>Softmax</c>, accurate even where that is zero.</summary>

@@ -37,7 +37,8 @@ public sealed partial class Tensor
     private static Function? callTo1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor To(int number) => throw new NotSupportedException();
 
     /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>

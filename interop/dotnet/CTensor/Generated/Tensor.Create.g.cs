@@ -11,7 +11,8 @@ public sealed partial class Tensor
     private static Function? callNewEmpty1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewEmpty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of this tensor's dtype whose elements are not set.</summary>
@@ -25,7 +26,8 @@ public sealed partial class Tensor
     private static Function? callNewFull1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewFull(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary>Ones of this tensor's dtype.</summary>
@@ -34,7 +36,8 @@ public sealed partial class Tensor
     private static Function? callNewOnes1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewOnes(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Ones of this tensor's dtype.</summary>
@@ -53,7 +56,8 @@ public sealed partial class Tensor
     private static Function? callNewZeros1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewZeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Zeros of this tensor's dtype.</summary>
@@ -73,7 +77,8 @@ public sealed partial class Tensor
     private static Function? callArange2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Arange(Scalar start, Scalar end, Scalar? step, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor whose elements are not set.</summary>
@@ -82,7 +87,8 @@ public sealed partial class Tensor
     private static Function? callEmpty1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Empty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor whose elements are not set.</summary>
@@ -101,7 +107,8 @@ public sealed partial class Tensor
     private static Function? callEye1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Eye(long n, long? m, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor with one value throughout; bool, int64 or float32 as that value is.</summary>
@@ -110,7 +117,8 @@ public sealed partial class Tensor
     private static Function? callFull1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Full(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary>One value in the input's shape and dtype.</summary>
@@ -119,7 +127,8 @@ public sealed partial class Tensor
     private static Function? callFullLike1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor FullLike(Tensor input, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary><c>steps</c> evenly spaced numbers from <c>start</c> to <c>end</c>, both included.</summary>
@@ -128,7 +137,8 @@ public sealed partial class Tensor
     private static Function? callLinspace1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Linspace(Scalar start, Scalar end, long steps, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of ones.</summary>
@@ -137,7 +147,8 @@ public sealed partial class Tensor
     private static Function? callOnes1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Ones(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of ones.</summary>
@@ -156,7 +167,8 @@ public sealed partial class Tensor
     private static Function? callZeros1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Zeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of zeros.</summary>

@@ -11,7 +11,8 @@ public sealed partial class Tensor
     private static Function? callCumprod1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumprod(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The running product along <c>dim</c>, in place.</summary>
@@ -20,7 +21,8 @@ public sealed partial class Tensor
     private static Function? callCumprod_1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true)]
+    [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumprod_(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>Each element less the one before it along <c>dim</c>, <c>n</c> times over, between <c>prepend</c> and <c>append</c>.</summary>

@@ -5,12 +5,12 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have.</summary>
+    /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have. Raggeds give a Ragged.</summary>
     public static Tensor Cat(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
         Call.To(callCat1 ??= new("cat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callCat1;
 
-    /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have.</summary>
+    /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have. Raggeds give a Ragged.</summary>
     public static Tensor Concat(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
         Call.To(callConcat1 ??= new("concat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callConcat1;

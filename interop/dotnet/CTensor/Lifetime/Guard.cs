@@ -14,11 +14,10 @@ internal sealed class Guard
     private ulong handle;
     private Guard? next;
     private int sparesBelow;
-    private bool finalized;
+    private int collectionsBefore;
 
     ~Guard()
     {
-        finalized = true;
         if (handle != 0)
         {
             Collector.ReleaseLater(handle);
@@ -27,12 +26,9 @@ internal sealed class Guard
 
     public static Guard For(ulong handle)
     {
-        Guard? guard = spares;
-        spares = guard?.next;
-
-        // A user's finalizer may have disposed an object whose guard was already due.
-        guard = guard is { finalized: false } ? guard : new Guard();
-        (guard.handle, guard.next) = (handle, null);
+        Guard guard = spares ?? new Guard();
+        spares = guard.next;
+        (guard.handle, guard.next, guard.collectionsBefore) = (handle, null, GC.CollectionCount(0));
         return guard;
     }
 
@@ -44,9 +40,15 @@ internal sealed class Guard
         handle = 0;
         Guard? top = spares;
         sparesBelow = top == null ? 0 : top.sparesBelow + 1;
-        if (sparesBelow < MostSpares)
+
+        // After a collection the finalizer may be due already, if it was a user's finalizer that led to Dispose.
+        if (sparesBelow < MostSpares && GC.CollectionCount(0) == collectionsBefore)
         {
             (next, spares) = (top, this);
+        }
+        else
+        {
+            GC.SuppressFinalize(this);
         }
     }
 }

@@ -60,20 +60,21 @@ internal sealed unsafe class BorrowedMemory<T>(Pin pin, T* data, int length) : M
         return new MemoryHandle(data + elementIndex, pinnable: this);
     }
 
+    // A tensor that wraps this memory ends its pin in a callback from the core, which must not call the core.
     public override void Unpin()
     {
         if (Interlocked.Decrement(ref holders) == 0)
         {
             disposed = 1;
-            pin.Dispose();
+            Collector.UnpinLater(pin.Handle);
         }
     }
 
     protected override void Dispose(bool disposing)
     {
-        if (Interlocked.Exchange(ref disposed, 1) == 0)
+        if (Interlocked.Exchange(ref disposed, 1) == 0 && Interlocked.Decrement(ref holders) == 0)
         {
-            Unpin();
+            pin.Dispose();
         }
     }
 

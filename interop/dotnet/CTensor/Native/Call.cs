@@ -60,7 +60,7 @@ internal sealed unsafe partial class Call
 
     public Call WithIndex(TensorIndex item) => Add(item, null, static (call, item) => call.EncodeIndex(item));
 
-    /// <summary>Each item is a tensor, or any data that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</summary>
+    /// <summary>Each item is a tensor, a batch or nested data.</summary>
     public Call With(IEnumerable<object> items, [CallerArgumentExpression(nameof(items))] string? name = null) =>
         Add(items, name, static (call, items) =>
             call.EncodeList(items.ToArray(), static (call, item) => call.EncodeData(item)));

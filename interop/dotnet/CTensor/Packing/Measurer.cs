@@ -86,7 +86,7 @@ internal sealed unsafe class Measurer(Reader reader)
         }
         if (node.Count == 0)
         {
-            NoteDeclared(node.Kind == NodeKind.Numbers ? node.DType : source.DeclaredDType, depth + source.DeclaredRank);
+            NoteDeclared(node.Element ?? source.DeclaredDType, depth + source.DeclaredRank);
         }
         else if (node.Kind == NodeKind.Numbers)
         {

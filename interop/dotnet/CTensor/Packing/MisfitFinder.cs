@@ -17,7 +17,7 @@ internal readonly unsafe ref struct MisfitFinder(
 
     private Exception? Search(scoped in Node node, int depth)
     {
-        if (node.Count == 0 || depth + node.Rank > shape.Length || (node.Kind == NodeKind.Numbers && node.DType == dtype))
+        if (node.Count == 0 || depth + node.Rank > shape.Length || node.Element == dtype)
         {
             return null;
         }

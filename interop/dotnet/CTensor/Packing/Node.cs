@@ -52,7 +52,7 @@ internal readonly ref struct Node
     public ReadOnlySpan<object?> Objects =>
         MemoryMarshal.CreateReadOnlySpan(ref Unsafe.As<byte, object?>(ref First), checked((int)Count));
 
-    private DType? Element => Kind == NodeKind.Numbers ? DType : null;
+    public DType? Element => Kind == NodeKind.Numbers ? DType : null;
 
     private long Step => Axes.Product(Inner) * (Kind == NodeKind.Numbers ? DType.Size() : IntPtr.Size);
 

@@ -142,7 +142,7 @@ internal static unsafe class Packer
         }
     }
 
-    /// <summary>The value for nulls must fit as padding must, so the core judges it as that of an empty batch.</summary>
+    /// <summary>The value for nulls must fit as padding must, so the core judges it as that of a batch.</summary>
     private static void PrepareNulls(Reader reader, DType dtype)
     {
         if (!reader.Measurer.FoundNullNumbers)

@@ -50,7 +50,7 @@ internal static class BatchTests
     public static void BadOptions()
     {
         Throws<ShapeException>("", () => Batch.From(Rows, length: 2));
-        Throws<ArgumentException>("multiple_of", () => Batch.From(Rows, multipleOf: 0));
+        Throws<ArgumentException>("multipleOf", () => Batch.From(Rows, multipleOf: 0));
         Throws<ArgumentException>("side", () => Batch.From(Rows, side: (Side)9));
         Throws<ShapeException>("", () => Batch.From(3));
     }
@@ -96,7 +96,7 @@ internal static class BatchTests
     public static void BatchesAndRaggedRowsPrint()
     {
         (Batch batch, Ragged ragged) = (Batch.From(Rows), Ragged.From(Rows));
-        Equal("Batch(shape=(3, 3), dtype=ctensor.int32, lengths=tensor([1, 3, 0]))", batch.ToString());
+        Equal("Batch(shape=(3, 3), dtype=ctensor.int32, lengths=tensor([1, 3, 0]), padding=56%)", batch.ToString());
         Equal("Ragged(shape=(3, *), dtype=ctensor.int32, offsets=tensor([0, 1, 4, 4]))", ragged.ToString());
         batch.Dispose();
         ragged.Dispose();
@@ -135,6 +135,9 @@ internal static class BatchTests
         Dictionary<string, Tensor> loaded = Tensor.LoadAll(many);
         Holds("[[1, 2], [3, 4]]", loaded["größe"]);
         Holds("1.5", loaded["b"], DType.Float32);
+        string zipped = Path.Combine(folder, "many.npz");
+        Tensor.Save(loaded, zipped);
+        Holds("[[1, 2], [3, 4]]", Tensor.LoadAll(zipped)["größe"]);
 
         Throws<ArgumentException>("LoadAll", () => Tensor.Load(many));
         Throws<ArgumentException>("Load()", () => Tensor.LoadAll(one));

@@ -42,7 +42,8 @@ internal static class HabitTests
     public static void JsonArraysNest()
     {
         using JsonDocument document = JsonDocument.Parse(Grid);
-        object[] forms = [document, document.RootElement, JsonNode.Parse(Grid)!, JsonSerializer.Deserialize<object[]>(Grid)!];
+        object[] forms =
+            [document, document.RootElement, JsonNode.Parse(Grid)!, JsonSerializer.Deserialize<object[]>(Grid)!];
         Array.ForEach(forms, form => Holds(Grid, Tensor.From(form), DType.Int64));
         Holds("[[1, 0.5], [7, 0], [0, 0]]", Batch.From(Json("[[1, 0.5], [null], null]"), nullValue: 7).Values);
         Holds("[1, 2.5]", Tensor.From(new JsonArray(1, 2.5)), DType.Float64);
@@ -79,7 +80,8 @@ internal static class HabitTests
             tensor.Set(array, ":");
             return buffer;
         });
-        object[] lines = [Refilled(array), Refilled(array.AsMemory()), Refilled(list), Refilled(queue), Refilled(tensor)];
+        object[] lines =
+            [Refilled(array), Refilled(array.AsMemory()), Refilled(list), Refilled(queue), Refilled(tensor)];
         foreach (object rows in lines)
         {
             Holds(Grid, Tensor.From(rows));
@@ -168,6 +170,7 @@ internal static class HabitTests
         Equal<object?>("Int32 (2, 2)",
             typeof(Tensor).GetProperty(shown, BindingFlags.NonPublic | BindingFlags.Instance)!.GetValue(turned));
         var proxy = Type.GetType(typeof(Tensor).GetCustomAttribute<DebuggerTypeProxyAttribute>()!.ProxyTypeName)!;
-        Equal<object?>("[1, 2, 3, 4]", proxy.GetProperty("FirstElements")!.GetValue(Activator.CreateInstance(proxy, turned)));
+        object? view = Activator.CreateInstance(proxy, turned);
+        Equal("[1, 2, 3, 4]", proxy.GetProperty("FirstElements")!.GetValue(view));
     }
 }

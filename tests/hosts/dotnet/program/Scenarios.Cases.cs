@@ -43,9 +43,11 @@ internal sealed class PackingCase(JsonNode definition)
         }
         catch (Exception error)
         {
-            return new() { ["error"] = KindOf(error), ["message"] = error.Message, ["keeps_out"] = before?.Equal(target!) };
+            bool? keepsOut = before?.Equal(target!);
+            return new() { ["error"] = KindOf(error), ["message"] = error.Message, ["keeps_out"] = keepsOut };
         }
-        return (definition["gives"]?.AsObject() ?? []).ToDictionary(fact => fact.Key, fact => Observe(result, fact.Key));
+        return (definition["gives"]?.AsObject() ?? [])
+            .ToDictionary(fact => fact.Key, fact => Observe(result, fact.Key));
     }
 
     private static string KindOf(Exception error) => error switch

@@ -105,7 +105,8 @@ internal static partial class Scenarios
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static long BytesWithOneMore(int way, string file)
     {
-        Tensor made = way == 0 ? Tensor.Empty(Mebibyte) : way == 1 ? Tensor.Load(file) : Tensor.Wrap(new float[Mebibyte]);
+        Tensor made =
+            way == 0 ? Tensor.Empty(Mebibyte) : way == 1 ? Tensor.Load(file) : Tensor.Wrap(new float[Mebibyte]);
         long bytes = Tensor.LiveBytes;
         True(bytes >= made.Numel * made.ElementSize);
         return bytes;
