@@ -18,9 +18,8 @@ $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks):
 
 test: test-java
 
-# The `test` group brings safetensors.
 test-java: extensions $(JAR)
-	$(USING) test jdk maven -- $(MVN) --file interop/java/pom.xml test
+	$(USING) jdk maven -- $(MVN) --file interop/java/pom.xml test
 	@test -s interop/java/target/jvm.log
 	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/target/jvm.log
 

@@ -44,6 +44,19 @@ def test_uneven_rows_are_refused_or_padded(jvm):
     assert batch.lengths.tolist() == [2, 1, 3]
 
 
+def test_errors_speak_python_and_nulls_take_a_value(jvm, ints):
+    with pytest.raises(ct.ShapeError, match="truncate='right'"):
+        ct.batch(ints, length=1)
+    rows = jvm.JArray(jvm.JClass("java.lang.Integer"), 2)([[jvm.JInt(1), None], None])
+    with pytest.raises(TypeError, match=r"data\[0\]\[1\] is null.*null_value="):
+        ct.batch(rows)
+    assert ct.batch(rows, null_value=7).values.tolist() == [[1, 7], [0, 0]]
+    assert ct.ragged(rows, null_value=7).offsets.tolist() == [0, 2, 2]
+    assert ct.tensor(rows[0], null_value=7).tolist() == [1, 7]
+    with pytest.raises(OverflowError, match=r"data\[1\] is 300"):
+        ct.tensor(jvm.JArray(jvm.JInt)([1, 300]), ct.uint8)
+
+
 @pytest.mark.parametrize("count", [2047, 2048, 2049])
 def test_small_data_comes_by_value_and_the_rest_by_handle(jvm, count):
     array = np.arange(count, dtype=np.int32).reshape(-1, 1)
@@ -138,7 +151,7 @@ def test_a_slice_is_not_taken_for_its_whole_array(ints, cut):
 
 
 def test_rows_of_both_languages_mix(jvm, ints):
-    boxed = jvm.JClass("java.util.List").of(jvm.JInt(7), jvm.JInt(8))
+    boxed = jvm.JClass("java.util.ArrayList")([jvm.JInt(7), jvm.JInt(8)])
     assert ct.tensor([ints[0], [3, 4], boxed]).tolist() == [[1, 2], [3, 4], [7, 8]]
     assert ct.batch([ints[0], ints[1][1:]]).values.tolist() == [[1, 2], [4, 0]]
     target = ct.zeros(2, 3, 2)

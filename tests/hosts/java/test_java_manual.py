@@ -13,7 +13,15 @@ pytestmark = pytest.mark.once
 ROOT = Path(__file__).parents[3]
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 API_CLASS = r"org/ctensor/[\w$]+\.class"
-PACKAGES = ["org.ctensor", "java.awt.image", "java.nio", "java.nio.file", "java.util", "java.util.concurrent", "java.util.stream"]
+PACKAGES = [
+    "org.ctensor",
+    "java.awt.image",
+    "java.nio",
+    "java.nio.file",
+    "java.util",
+    "java.util.concurrent",
+    "java.util.stream",
+]
 
 
 def test_every_snippet_runs(jdk, tmp_path):

@@ -20,6 +20,8 @@ def footprint(jdk, work, *options):
     [
         ("never-closed", 256),
         ("dead-threads", 3),
+        ("loaded", 256),
+        ("wrapped", 256),
         ("small-views", 256),
         ("after-a-large-one", 256),
         ("many-threads", 1200),

@@ -6,7 +6,9 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 # Tomcat's own detection of leaks needs these.
-OPENS = [f"--add-opens=java.{it}=ALL-UNNAMED" for it in ("base/java.lang", "base/java.io", "rmi/sun.rmi.transport")]
+OPENS = [
+    f"--add-opens=java.{it}=ALL-UNNAMED" for it in ("base/java.lang", "base/java.io", "rmi/sun.rmi.transport")
+]
 
 
 def test_a_redeploy_leaves_no_class_loader_thread_or_tensor(jdk, tmp_path):

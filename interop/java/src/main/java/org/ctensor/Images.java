@@ -135,12 +135,16 @@ public final class Images {
     /**
      * Resizes images of any sizes into one float batch.
      *
-     * @param images any sequence of uint8 tensors or of {@code BufferedImage}s, whose alpha is dropped
+     * @param images any sequence of uint8 tensors or of {@code BufferedImage}s, whose alpha is
+     *     dropped
      */
     public Tensor batch(Object images) {
         try (Sources sources = new Sources()) {
             boolean channelsFirst = InputLayout.CHW.name().equals(options.get("input_layout"));
-            Object tensors = images instanceof Tensor ? images : Values.tuple(sources.imagesOf(images, channelsFirst));
+            Object tensors =
+                    images instanceof Tensor
+                            ? images
+                            : Values.tuple(sources.imagesOf(images, channelsFirst));
             List<Object> arguments = new ArrayList<>(List.of(tensors, size));
             arguments.addAll(options.values());
             String function = "batch_images:" + String.join(",", options.keySet());

@@ -2,13 +2,17 @@ package org.ctensor;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.ctensor.Batch.Side;
 import org.junit.jupiter.api.Test;
 
 import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 class BatchTest extends ScopedTest {
     private static final int[][] ROWS = {{1}, {2, 3, 4}, {}};
@@ -69,6 +73,40 @@ class BatchTest extends ScopedTest {
         assertEquals(out.dataPtr(), Batch.builder().out(out).of(ROWS).values().dataPtr());
         assertHolds("[2.0, 3.0, 4.0, 0.0]", out.get(1));
         assertThrows(ShapeException.class, () -> Batch.builder().out(out).of(new int[4][1]));
+    }
+
+    @Test
+    void rowsAreChosenJoinedAndShown() {
+        Ragged ragged = Ragged.of(ROWS);
+        Ragged joined =
+                Ragged.cat(List.of(ragged.select(1), ragged.select(ragged.lengths().lt(2))));
+        assertHolds("[3, 1, 0]", joined.lengths());
+        assertEquals(List.of(3L, DType.INT32), List.of(joined.size(), joined.dtype()));
+        Batch batch = joined.toBatch();
+        assertHolds("[2, 3, 4, 1]", Ragged.of(batch).values());
+        assertHolds("[[2, 3, 4, 0]]", Batch.builder().length(4).of(batch.slice(0, 1)).values());
+        assertHolds("[[2, 3, 4, 1]]", Pack.of(batch, 4).values());
+        assertTrue(batch.toString().startsWith("Batch"), batch.toString());
+        batch.close();
+        assertEquals("Batch(closed)", batch.toString());
+    }
+
+    @Test
+    void shuffledBucketsFollowTheirGenerator() {
+        int[] lengths = IntStream.range(1, 40).toArray();
+        Object[] first = Batch.buckets(lengths, 40, Generator.seeded(1)).toArray();
+        assertArrayEquals(first, Batch.buckets(lengths, 40, Generator.seeded(1)).toArray());
+        assertFalse(Arrays.deepEquals(first, Batch.buckets(lengths, 40).toArray()));
+    }
+
+    @Test
+    void errorsSpeakJava() {
+        Class<IllegalArgumentException> illegal = IllegalArgumentException.class;
+        assertRefused(illegal, "Side.RIGHT", () -> Batch.builder().length(1).of(ROWS));
+        assertRefused(illegal, "padValue", () -> Batch.builder().padValue(0.5).of(ROWS));
+        assertRefused(illegal, "multipleOf", () -> Batch.builder().multipleOf(0).of(ROWS));
+        assertRefused(illegal, "null", () -> Tensor.ones(1).add((Tensor) null));
+        assertRefused(illegal, "DType.FLOAT32", () -> Tensor.of(ROWS[1]).mean());
     }
 
     @Test

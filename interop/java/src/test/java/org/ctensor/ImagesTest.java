@@ -11,6 +11,7 @@ import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.image.BufferedImage;
 import java.util.List;
+import java.util.stream.Stream;
 
 class ImagesTest extends ScopedTest {
     private static final Color ORANGE = new Color(255, 102, 0);
@@ -64,6 +65,13 @@ class ImagesTest extends ScopedTest {
         assertNear(
                 new float[] {-1, -0.2f, 4},
                 crop.mean(0.5).std(0.5, 0.5, 0.125).batch(mixed).get(0, 0, 0));
+
+        Images planar =
+                Images.ofSize(2)
+                        .fit(Images.Fit.CROP)
+                        .resize(10)
+                        .inputLayout(Images.InputLayout.CHW);
+        assertNear(new float[] {1, 0.4f, 0}, planar.batch(Stream.of(colour)).get("0, :, 0, 0"));
 
         Tensor white = Tensor.full(new long[] {1, 2, 6}, 255, DType.UINT8);
         Tensor out = Tensor.empty(1, 1, 3, 3);

@@ -94,6 +94,7 @@ class IndexingTest extends ScopedTest {
     void callsMayHaveManyArgumentsAndResults() {
         List<Tensor> rows = Tensor.stack(Collections.nCopies(1000, grid())).unbind();
         assertEquals(1000, rows.size());
+        assertEquals(1, grid().unique(true, false).size());
         assertHolds("[[1, 2, 3], [4, 5, 6]]", rows.get(999));
     }
 }

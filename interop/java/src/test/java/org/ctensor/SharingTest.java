@@ -57,7 +57,7 @@ class SharingTest extends ScopedTest {
         assertTrue(view.asByteBuffer().isReadOnly());
         view.close();
         testScope.close();
-        collectUntil(() -> Tensor.liveCount() == 0);
+        collectUntil(() -> Tensor.liveCount() + Tensor.liveBytes() == 0);
     }
 
     @Test
@@ -106,5 +106,14 @@ class SharingTest extends ScopedTest {
         assertThrows(UncheckedIOException.class, () -> TensorFiles.load(folder.resolve("no.npy")));
         Files.writeString(one, "not a tensor");
         assertRefused(IllegalArgumentException.class, "one tensor", () -> TensorFiles.load(one));
+    }
+
+    @Test
+    void anArchiveInflatesOnlyToItsLimit(@TempDir Path folder) {
+        Path archive = folder.resolve("many.npz");
+        TensorFiles.save(Map.of("ones", Tensor.ones(1000)), archive);
+        assertHolds("1000.0", TensorFiles.loadAll(archive).get("ones").sum());
+        Class<IllegalArgumentException> illegal = IllegalArgumentException.class;
+        assertRefused(illegal, "maxBytes", () -> TensorFiles.loadAll(archive, 100));
     }
 }

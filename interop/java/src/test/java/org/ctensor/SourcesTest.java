@@ -104,6 +104,15 @@ class SourcesTest extends ScopedTest {
     }
 
     @Test
+    void nullsOfTypedArraysTakeTheirType() {
+        assertEquals(DType.INT16, Tensor.of(new Short[2], null, -1).dtype());
+        Batch none = Batch.builder().nullValue(0).of(new float[2][][]);
+        assertArrayEquals(new long[] {2, 0, 0}, none.values().shape());
+        assertHolds("[0, 0]", Batch.builder().nullValue(0).of(Arrays.asList(null, null)).lengths());
+        assertRefused(ILLEGAL, "nullValue", () -> Tensor.of(new Short[2]));
+    }
+
+    @Test
     void assignedBoxesAreCastOnceAndMustFit() {
         Tensor ids = Tensor.zeros(new long[] {2}, DType.INT64);
         assertHolds("[16777217, 0]", ids.set(List.of(16777217, 0.5f), ":"));

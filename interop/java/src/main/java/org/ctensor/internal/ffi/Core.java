@@ -22,7 +22,10 @@ public final class Core {
 
     public static long[] handles(String function, Object... arguments) {
         Collector.admit();
-        return Handle.valuesOf((Object[]) value(function, arguments));
+        // With some options, as of unique(), a function gives one tensor and not several.
+        Object result = value(function, arguments);
+        return Handle.valuesOf(
+                result instanceof Object[] several ? several : new Object[] {result});
     }
 
     public static Object value(String function, Object... arguments) {
