@@ -90,6 +90,16 @@ cdef int64_t _first_in_stage(int target, const char* source, int code, int64_t c
     return _first_whole(<const uint64_t*>source, count, code, target)
 
 
+cdef inline bint _narrow_ids(int32_t* target, const int64_t* source, int64_t count) noexcept nogil:
+    """Whether all fit. Rows of ids are too short for a second pass to pay."""
+    cdef uint64_t seen = 0
+    cdef int64_t i
+    for i in range(count):
+        target[i] = <int32_t>source[i]
+        seen |= <uint64_t>source[i] + (<uint64_t>1 << 31)
+    return seen >> 32 == 0
+
+
 cdef int64_t first_misfit(int target_code, const char* source, int source_code, int64_t count) noexcept nogil:
     """The position of the first of `count` adjacent elements that the target cannot hold, or `count`."""
     return convert_checked(NULL, target_code, source, source_code, count)
@@ -98,7 +108,10 @@ cdef int64_t first_misfit(int target_code, const char* source, int source_code, 
 cdef int64_t convert_checked(
     char* target, int target_code, const char* source, int source_code, int64_t count
 ) noexcept nogil:
-    """As `convert`, but it stops near the first misfit, and gives its position. Gives `count` if all fit."""
+    """As `convert`, but gives the position of the first misfit, or `count`. It may write past a misfit."""
+    if target != NULL and target_code == INT32 and source_code == INT64:
+        if _narrow_ids(<int32_t*>target, <const int64_t*>source, count):
+            return count
     cdef bint checks = can_misfit(target_code, source_code)
     cdef int64_t done = 0, length, fitting, stage = STAGE if checks else INT64_MAX
     cdef const char* part
