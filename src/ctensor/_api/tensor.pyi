@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 from ctensor._api.methods import Methods
 from ctensor._api.names import Operators
@@ -7,7 +7,6 @@ from ctensor._api.properties import DescribedTensor
 from ctensor._typing import Data, Index, Operand
 
 class Tensor(DescribedTensor, Operators, Methods):
-    __array_priority__: ClassVar[int]
     def __init__(self, *arguments: object, **options: object) -> None: ...
     def __getitem__(self, index: Index, /) -> Tensor: ...
     def __setitem__(self, index: Index, value: Data, /) -> None: ...

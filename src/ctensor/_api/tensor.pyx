@@ -24,8 +24,6 @@ include "operators.pxi"
 cdef class Tensor(_Operators, Methods):
     """A strided view on one buffer of numbers. Make one with `ctensor.tensor`, `zeros` and the like."""
 
-    __array_priority__ = 1000  # so that `series + tensor` is ours to compute
-
     def __init__(self, *arguments, **options):
         raise TypeError("make a Tensor with ctensor.tensor(data), ctensor.zeros(*size) or the like")
 
