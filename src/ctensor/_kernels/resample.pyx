@@ -234,16 +234,12 @@ cdef void _store_row(const Resize* resize, char* target, real_t* row, char* conv
         )
 
 
-cdef inline float _shade(float level, float gain, float bias) noexcept nogil:
-    return min(max(level, <float>0), <float>255) * gain + bias  # cubic weights overshoot
-
-
 cdef inline void _shade_channel(
     float* target, int64_t target_step, const float* row, int64_t step, int64_t count, float gain, float bias
 ) noexcept nogil:
     cdef int64_t i
     for i in range(count):
-        target[i * target_step] = _shade(row[i * step], gain, bias)
+        target[i * target_step] = row[i * step] * gain + bias
 
 
 cdef inline void _shade_triples(
@@ -256,7 +252,7 @@ cdef inline void _shade_triples(
     memcpy(biases, shading.biases, sizeof(biases))
     for i in range(count):
         for channel in range(3):
-            target[3 * i + channel] = _shade(row[3 * i + channel], gains[channel], biases[channel])
+            target[3 * i + channel] = row[3 * i + channel] * gains[channel] + biases[channel]
 
 
 cdef void _mix_luma(float* red, int64_t channel_step, int64_t step, int64_t count) noexcept nogil:
@@ -273,11 +269,14 @@ cdef void _mix_luma(float* red, int64_t channel_step, int64_t step, int64_t coun
 cdef void _shade_row(const Resize* resize, char* target, float* row) noexcept nogil:
     """Constant steps get loops of their own, which the compiler turns into shuffles."""
     cdef const Shading* shading = &resize.shading
-    cdef int64_t step = resize.channels, count = resize.columns.size, channel
+    cdef int64_t step = resize.channels, count = resize.columns.size, channel, i
     cdef int64_t target_step = resize.target.pixel_step // <int>sizeof(float)
     cdef float* line
     cdef const float* levels
     cdef float gain, bias
+    if resize.rounds_between:  # cubic weights overshoot
+        for i in range(count * step):
+            row[i] = min(max(row[i], <float>0), <float>255)
     if step == shading.channels == 3 and shading.step == 1 and _has_packed_rows(&resize.target, 3):
         _shade_triples(<float*>target, row, count, shading)
         return

@@ -16,7 +16,8 @@ def normal(*shape):
 
 
 def assert_close(got, want):
-    np.testing.assert_allclose(got.numpy(), want, atol=1e-7, strict=True)
+    assert (got.dtype, got.shape) == (ct.float64, want.shape)
+    np.testing.assert_allclose(got.numpy(), want, atol=1e-7)
 
 
 @pytest.mark.parametrize("p", [*POWERS, -1, -math.inf])

@@ -43,7 +43,9 @@ def test_quantile(dim, method):
     x = digits(5, 2, 12) / 7
     for q, keepdim in (0.3, False), (np.array([0, 0.125, 0.5, 1]), True):
         got = ct.from_numpy(x).quantile(ct.tensor(q) if keepdim else q, dim, keepdim, interpolation=method)
-        assert_allclose(got.numpy(), np.quantile(x, q, dim, method=method, keepdims=keepdim), strict=True)
+        want = np.quantile(x, q, dim, method=method, keepdims=keepdim)
+        assert (got.dtype, got.shape) == (ct.float64, want.shape)
+        assert_allclose(got.numpy(), want)
     assert_array_equal(x, digits(5, 2, 12) / 7)
 
 
