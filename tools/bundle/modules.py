@@ -28,10 +28,14 @@ IMPORT = re.compile(r"^\s*(?:import ([\w.]+)|from (\w[\w.]*) import\b)", re.MULT
 TRACE = """
 import importlib, json, sys
 unused, wanted = map(json.loads, sys.argv[1:])
-sys.modules.update(dict.fromkeys(unused))
+class Refuser:
+    def find_spec(name, *_):
+        if name in unused:
+            raise ModuleNotFoundError(f"the bundled runtime leaves out {name}", name=name)
+sys.meta_path.insert(0, Refuser)
 for name in wanted:
     importlib.import_module(name)
-print(json.dumps([name for name, module in sys.modules.items() if module]))
+print(json.dumps(list(sys.modules)))
 """
 
 
