@@ -5,6 +5,8 @@ namespace CTensor;
 // Into a tensor: copies and shared memory.
 public sealed unsafe partial class Tensor
 {
+    private static readonly Function PadRows = new("pad_sequence");
+
     /// <summary>A copy of an array, so that <c>batch[i] = row</c> works.</summary>
     public static implicit operator Tensor(Array data) => From(data);
 
@@ -39,6 +41,16 @@ public sealed unsafe partial class Tensor
     /// <exclude/>
     [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor From(object data, int number) => throw new NotSupportedException();
+
+    /// <summary>Pads sequences that differ only in length, as PyTorch's <c>pad_sequence</c> does.</summary>
+    /// <param name="sequences">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>
+    /// <param name="batchFirst">Whether the sequences lie along axis 0. By default time does.</param>
+    /// <param name="paddingValue">What fills the gaps; by default 0.</param>
+    /// <param name="paddingSide">Where the sequences are padded.</param>
+    public static Tensor PadSequence(
+        object sequences, bool batchFirst = false, Scalar paddingValue = default, Side paddingSide = Side.Right) =>
+        Call.To(PadRows).WithRows(sequences).With(batchFirst).With(paddingValue)
+            .With(paddingSide.ToString().ToLowerInvariant()).ToTensor();
 
     /// <summary>
     /// Shares a <c>T[]</c> or <c>T[,...]</c>: a write to either shows in both. The array stays pinned until the

@@ -5,7 +5,9 @@ internal sealed unsafe partial class Call
 {
     public ulong ToHandle() => Invoke(static result => HandleOf(result));
 
-    public ulong[] ToHandles() => Invoke(static result => Array.ConvertAll(result.Items.ToArray(), HandleOf));
+    /// <summary>An operation whose flags ask for no further result gives its only one bare.</summary>
+    public ulong[] ToHandles() => Invoke(static result =>
+        result.Kind == ValueKind.List ? Array.ConvertAll(result.Items.ToArray(), HandleOf) : [HandleOf(result)]);
 
     public Tensor ToTensor() => new(ToHandle());
 
@@ -24,6 +26,8 @@ internal sealed unsafe partial class Call
     public DType ToDType() => (DType)ToLong();
 
     public long ToLong() => Invoke(static result => result.Bits);
+
+    public Scalar ToScalar() => Invoke(static result => Scalar.From((int)result.Kind, result.Bits)!.Value);
 
     public int[][] ToGroups() => Invoke(static result => Array.ConvertAll(
         result.Items.ToArray(), group => Array.ConvertAll(group.Items.ToArray(), item => checked((int)item.Bits))));

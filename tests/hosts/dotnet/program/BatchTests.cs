@@ -97,7 +97,9 @@ internal static class BatchTests
     {
         (Batch batch, Ragged ragged) = (Batch.From(Rows), Ragged.From(Rows));
         Equal("Batch(shape=(3, 3), dtype=ctensor.int32, lengths=tensor([1, 3, 0]), padding=56%)", batch.ToString());
-        Equal("Ragged(shape=(3, *), dtype=ctensor.int32, offsets=tensor([0, 1, 4, 4]))", ragged.ToString());
+        Equal(
+            "Ragged(shape=(3, *), dtype=ctensor.int32, offsets=tensor([0, 1, 4, 4]), padding_as_batch=56%)",
+            ragged.ToString());
         batch.Dispose();
         ragged.Dispose();
         Equal("Batch(disposed) Ragged(disposed)", $"{batch} {ragged}");

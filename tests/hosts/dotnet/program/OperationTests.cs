@@ -171,6 +171,17 @@ internal static class OperationTests
         True(Tensor.CanCast(DType.Int64, DType.Float16) && !Tensor.CanCast(DType.Float16, DType.Int64));
     }
 
+    public static void DTypesTellTheirLimits()
+    {
+        var half = new Finfo(DType.Float16);
+        Equal((-65504, 65504, 1.0 / 1024, 1.0 / 16384), (half.Min, half.Max, half.Eps, half.Tiny));
+        Equal((-128, ulong.MaxValue), (new Iinfo(DType.Int8).Min, new Iinfo(DType.UInt64).Max));
+        Throws<ArgumentException>("", () => _ = new Finfo(DType.Int8));
+    }
+
+    public static void AFlagThatIsFalseLeavesOneResult() =>
+        Holds("[1, 2]", Tensor.From(new[] { 2, 1, 2 }).Unique(returnInverse: false).Single());
+
     public static void TheThreadCountCanBeSet()
     {
         int usual = Tensor.NumThreads;

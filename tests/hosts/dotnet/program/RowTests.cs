@@ -41,6 +41,9 @@ internal static class RowTests
     public static void RaggedRowsJoin() =>
         Holds("[3, 2]", Ragged.Cat([Ragged.From(Rows)[..1], Batch.From(Rows).ToRagged()[3..]]).Lengths);
 
+    public static void SequencesArePaddedWithTimeFirst() =>
+        Holds("[[1, -1], [2, 4]]", Tensor.PadSequence(new int[][] { [1, 2], [4] }, false, -1, Side.Left), DType.Int32);
+
     public static void SeveralAxesArePadded()
     {
         byte[][,,] images = [new byte[3, 5, 2], new byte[3, 1, 9]];
