@@ -334,7 +334,7 @@ internal static partial class Elements
 
 
 def files(described: list[Operation]) -> dict[str, str]:
-    members = defaultdict(list)
+    members: dict[tuple[str, str], list[str]] = defaultdict(list)
     counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
     every = methods(described)
     for method in every:
