@@ -1,10 +1,8 @@
-import org.ctensor.DType;
+import org.ctensor.Images;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
 
-import java.awt.Graphics2D;
 import java.awt.image.BufferedImage;
-import java.awt.image.DataBufferByte;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +19,15 @@ import javax.imageio.ImageIO;
 @SuppressWarnings("try") // A scope does its work without being named.
 public final class ImageBatches {
     private static final int BATCH_SIZE = 8;
-    private static final long[] IMAGE_SIZE = {224, 224};
+
+    /** What a model trained on ImageNet expects. */
+    private static final Images PRESET =
+            Images.ofSize(224)
+                    .fit(Images.Fit.CROP)
+                    .resize(256)
+                    .channels(Images.Channels.RGB)
+                    .mean(0.485, 0.456, 0.406)
+                    .std(0.229, 0.224, 0.225);
 
     private record Sample(Path file, long label) {}
 
@@ -45,14 +51,13 @@ public final class ImageBatches {
     }
 
     private static void showBatch(List<Sample> samples) throws IOException {
+        List<BufferedImage> photos = new ArrayList<>();
+        for (Sample sample : samples) {
+            photos.add(read(sample.file()));
+        }
         try (Scope scope = Scope.open()) {
-            Tensor images = Tensor.empty(samples.size(), 3, IMAGE_SIZE[0], IMAGE_SIZE[1]);
-            for (int i = 0; i < samples.size(); i++) {
-                Tensor image = read(samples.get(i).file()).to(DType.FLOAT32).unsqueeze(0);
-                images.set(image.interpolate(IMAGE_SIZE, "bilinear"), "{}", i);
-            }
-            images.div_(255);
-            Tensor labels = Tensor.of(samples.stream().map(Sample::label).toList());
+            Tensor images = PRESET.batch(photos);
+            Tensor labels = Tensor.of(samples.stream().map(Sample::label));
 
             // A model would take images and labels here.
             System.out.printf(
@@ -63,8 +68,7 @@ public final class ImageBatches {
         }
     }
 
-    /** Gives uint8 RGB of shape (3, height, width). */
-    private static Tensor read(Path file) throws IOException {
+    private static BufferedImage read(Path file) throws IOException {
         BufferedImage image;
         try {
             image = ImageIO.read(file.toFile());
@@ -74,15 +78,7 @@ public final class ImageBatches {
         if (image == null) {
             throw new IOException("cannot read " + file + ": it is no PNG or JPEG image");
         }
-        // Drawing turns grey, indexed, 16-bit and transparent images into one known layout.
-        int height = image.getHeight();
-        int width = image.getWidth();
-        BufferedImage bgr = new BufferedImage(width, height, BufferedImage.TYPE_3BYTE_BGR);
-        Graphics2D canvas = bgr.createGraphics();
-        canvas.drawImage(image, 0, 0, null);
-        canvas.dispose();
-        byte[] pixels = ((DataBufferByte) bgr.getRaster().getDataBuffer()).getData();
-        return Tensor.fromBlob(pixels, DType.UINT8, height, width, 3).permute(2, 0, 1).get("::-1");
+        return image;
     }
 
     /** A label is the position of the subfolder in the order of names. */

@@ -1,11 +1,11 @@
 import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
-import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 
 import org.ctensor.Batch;
+import org.ctensor.Borrow;
 import org.ctensor.DType;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
@@ -25,29 +25,10 @@ import java.util.Map;
  * Xenova/all-MiniLM-L6-v2. ONNX Runtime reads and writes ctensor's memory, with no copy.
  */
 @SuppressWarnings("try") // A scope does its work without being named.
-public final class SemanticSearch implements AutoCloseable {
-    private static final int EMBEDDING_WIDTH = 384;
-    private static final int MOST_TOKENS = 256;
+public final class SemanticSearch {
     private static final int RESULTS = 3;
 
-    private final OrtEnvironment runtime = OrtEnvironment.getEnvironment();
-    private final HuggingFaceTokenizer tokenizer;
-    private final OrtSession model;
-
-    private SemanticSearch(Path folder) throws IOException, OrtException {
-        // Neither library has any need of the network here.
-        System.setProperty("ai.djl.offline", "true");
-        System.setProperty("OPT_OUT_TRACKING", "true");
-        runtime.setTelemetry(false);
-        tokenizer =
-                HuggingFaceTokenizer.builder()
-                        .optTokenizerPath(folder.resolve("tokenizer.json"))
-                        .optPadding(false)
-                        .optTruncation(true)
-                        .optMaxLength(MOST_TOKENS)
-                        .build();
-        model = runtime.createSession(folder.resolve("onnx/model.onnx").toString());
-    }
+    private SemanticSearch() {}
 
     public static void main(String[] arguments) throws IOException, OrtException {
         if (arguments.length < 3 || arguments.length > 4) {
@@ -55,10 +36,10 @@ public final class SemanticSearch implements AutoCloseable {
             System.exit(2);
         }
         List<String> lines = Files.readAllLines(Path.of(arguments[1]));
-        try (SemanticSearch search = new SemanticSearch(Path.of(arguments[0]));
+        try (Encoder encoder = new Encoder(Path.of(arguments[0]));
                 Scope scope = Scope.open()) {
-            Tensor embeddings = search.embed(lines);
-            Tensor query = search.embed(List.of(arguments[2])).get(0);
+            Tensor embeddings = encoder.embed(lines);
+            Tensor query = encoder.embed(List.of(arguments[2])).get(0);
             ValuesIndices best = embeddings.matmul(query).topk(Math.min(RESULTS, lines.size()));
             for (int rank = 0; rank < best.indices().numel(); rank++) {
                 String line = lines.get(best.indices().getInt(rank));
@@ -70,18 +51,52 @@ public final class SemanticSearch implements AutoCloseable {
         }
     }
 
-    /** Gives one row of length 1 for each sentence. */
-    private Tensor embed(List<String> sentences) throws OrtException {
-        try (Scope scope = Scope.open()) {
-            Batch tokens =
-                    Batch.of(sentences.stream().map(it -> tokenizer.encode(it).getIds()).toList());
-            Tensor ids = tokens.values();
-            Tensor mask = tokens.mask();
+    /** Turns sentences into vectors. Many threads may share one. */
+    static final class Encoder implements AutoCloseable {
+        private static final int EMBEDDING_WIDTH = 384;
+        private static final int MOST_TOKENS = 256;
+
+        private final OrtEnvironment runtime = OrtEnvironment.getEnvironment();
+        private final HuggingFaceTokenizer tokenizer;
+        private final OrtSession model;
+
+        Encoder(Path folder) throws IOException, OrtException {
+            // Neither library has any need of the network here.
+            System.setProperty("ai.djl.offline", "true");
+            System.setProperty("OPT_OUT_TRACKING", "true");
+            runtime.setTelemetry(false);
+            tokenizer =
+                    HuggingFaceTokenizer.builder()
+                            .optTokenizerPath(folder.resolve("tokenizer.json"))
+                            .optPadding(false)
+                            .optTruncation(true)
+                            .optMaxLength(MOST_TOKENS)
+                            .build();
+            model = runtime.createSession(folder.resolve("onnx/model.onnx").toString());
+        }
+
+        /** Gives one row of length 1 for each sentence. */
+        Tensor embed(List<String> sentences) throws OrtException {
+            try (Scope scope = Scope.open()) {
+                Batch tokens =
+                        Batch.of(sentences.stream().map(it -> tokenizer.encode(it).getIds()));
+                Tensor states = run(tokens.values(), tokens.mask(DType.INT64));
+                return scope.keep(tokens.withValues(states).mean().normalize());
+            }
+        }
+
+        private Tensor run(Tensor ids, Tensor mask) throws OrtException {
             Tensor states = Tensor.empty(ids.size(0), ids.size(1), EMBEDDING_WIDTH);
-            try (OnnxTensor inputIds = share(ids);
-                    OnnxTensor attention = share(mask.to(DType.INT64));
-                    OnnxTensor tokenTypes = share(Tensor.zerosLike(ids));
-                    OnnxTensor output = share(states)) {
+            try (Borrow idBytes = ids.borrow();
+                    Borrow maskBytes = mask.borrow();
+                    Borrow typeBytes = Tensor.zerosLike(ids).borrow();
+                    Borrow stateBytes = states.borrow();
+                    OnnxTensor inputIds = input(idBytes, ids.shape());
+                    OnnxTensor attention = input(maskBytes, ids.shape());
+                    OnnxTensor tokenTypes = input(typeBytes, ids.shape());
+                    OnnxTensor output =
+                            OnnxTensor.createTensor(
+                                    runtime, stateBytes.buffer().asFloatBuffer(), states.shape())) {
                 Map<String, OnnxTensor> inputs =
                         Map.of(
                                 "input_ids", inputIds,
@@ -89,19 +104,17 @@ public final class SemanticSearch implements AutoCloseable {
                                 "token_type_ids", tokenTypes);
                 model.run(inputs, Map.of("last_hidden_state", output)).close();
             }
-            Tensor sums = states.mul(mask.unsqueeze(2)).sum(1);
-            return scope.keep(sums.div(tokens.lengths().unsqueeze(1)).normalize());
+            return states;
         }
-    }
 
-    private OnnxTensor share(Tensor tensor) throws OrtException {
-        OnnxJavaType type = tensor.dtype() == DType.INT64 ? OnnxJavaType.INT64 : OnnxJavaType.FLOAT;
-        return OnnxTensor.createTensor(runtime, tensor.asByteBuffer(), tensor.shape(), type);
-    }
+        private OnnxTensor input(Borrow bytes, long[] shape) throws OrtException {
+            return OnnxTensor.createTensor(runtime, bytes.buffer().asLongBuffer(), shape);
+        }
 
-    @Override
-    public void close() throws OrtException {
-        tokenizer.close();
-        model.close();
+        @Override
+        public void close() throws OrtException {
+            tokenizer.close();
+            model.close();
+        }
     }
 }

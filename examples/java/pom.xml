@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only names the libraries that SemanticSearch.java needs besides ctensor.jar. -->
+<!-- Only names the libraries that the examples need besides ctensor.jar. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.ctensor</groupId>

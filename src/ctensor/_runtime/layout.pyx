@@ -8,12 +8,13 @@ from libc.stdlib cimport llabs
 from ctensor._runtime.elements cimport itemsize, multiply_overflows
 
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import type_of
 
 
 cdef int64_t as_integer(object value, str what) except? -1:
     if type(value) is not int:
         if not PyIndex_Check(value) or type(value) is bool:
-            raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
+            raise TypeError(f"{what} must be an integer, not " + type_of(value))
         value = PyNumber_Index(value)
     try:
         return value

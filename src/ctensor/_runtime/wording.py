@@ -8,6 +8,7 @@ from __future__ import annotations
 
 _JAVA_TYPES = {"bool": "boolean", "int": "long", "float": "double", "str": "String", "dtype": "DType"}
 _CSHARP_TYPES = {"int": "long", "float": "double", "str": "string", "dtype": "DType"}
+_JAVA_ENUMS = {"fit", "input_layout"}  # of Images, where Python and C# take text
 _HOST_TYPES = {"NoneType": "null", "tuple": "an array", "list": "an array", "dict": "a map"}
 
 
@@ -61,6 +62,8 @@ def function_name(name: str) -> Phrase:
 
 
 def function(name: str) -> Phrase:
+    if name in ("tensor", "batch", "ragged"):
+        return Phrase(f"{name}()", f"{_pascal(name)}.of()", f"{_pascal(name)}.From()")
     return function_name(name) + "()"
 
 
@@ -90,6 +93,8 @@ def literal(value: object) -> str:
 def setting(name: str, value: object) -> Phrase:
     """An argument with its value: keepdim=True, `true` for keepdim, or keepdim: true."""
     python, java, csharp = spellings(value if isinstance(value, Phrase) else literal(value))
+    if name in _JAVA_ENUMS:
+        java = f"{_pascal(name)}.{str(value).upper()}"
     return Phrase(f"{name}={python}", f"{java} for {_camel(name)}", f"{_camel(name)}: {csharp}")
 
 

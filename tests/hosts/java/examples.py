@@ -1,4 +1,4 @@
-"""Runs the Java and Scala examples as a user would: on JDK 17 and 25, against an installed wheel.
+"""Runs the Java, Scala and Kotlin examples as a user would: on JDK 17 and 25, against an installed wheel.
 
 `make examples-java` names this file, which `make test` passes over.
 """
@@ -8,6 +8,9 @@ import os
 import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -49,12 +52,18 @@ def java(request, installed):
     variables, jar = installed
     home = subprocess.check_output(using(request.param, "--", "printenv", "JAVA_HOME"), text=True).strip()
 
-    def run(*arguments, libraries="."):
+    def run(*arguments, libraries=".", wait=True):
         options = ["--enable-native-access=ALL-UNNAMED", "-cp", f"{jar}:{libraries}"]
         command = [Path(home, "bin/java"), *options, *arguments]
+        if not wait:
+            return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
         return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=300)
 
     return run
+
+
+def only_on(version):
+    return pytest.mark.parametrize("java", [version], indirect=True)
 
 
 def output_of(process):
@@ -81,6 +90,32 @@ def test_arrays_in_scala(java, scala_classpath):
     assert output_of(java("arraysInAndOut", libraries=scala_classpath)) == ARRAYS
 
 
+@only_on("jdk-17")
+def test_coroutines_in_kotlin(java, installed, tmp_path):
+    compiler = (ROOT / "build/java/kotlin.classpath").read_text()
+    libraries = ":".join(jar for jar in compiler.split(":") if "kotlin-compiler" not in jar)
+    options = [
+        "-no-stdlib",
+        "-Werror",
+        "-jvm-target",
+        "17",
+        "-cp",
+        f"{installed[1]}:{libraries}",
+        "-d",
+        tmp_path,
+    ]
+    command = ["-XX:TieredStopAtLevel=1", "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", *options]
+    output_of(java(*command, ROOT / "examples/kotlin/Coroutines.kt", libraries=compiler))
+    output = output_of(java("CoroutinesKt", libraries=f"{tmp_path}:{libraries}"))
+    assert output == "[2, 8, 20, 40]\n0 tensors are open\n"
+
+
+@only_on("jdk-25")
+def test_segments_and_virtual_threads(java):
+    output = output_of(java(ROOT / "tests/hosts/java/newer/NewerJava.java"))
+    assert output.splitlines() == ["4 8.0", "true", "255", "2.0", "the segment's arena is closed", "30000 0"]
+
+
 def test_image_batches(java, tmp_path):
     output_of(java(ROOT / "tests/hosts/java/programs/SampleImages.java", tmp_path))
     output = output_of(java(EXAMPLES / "ImageBatches.java", tmp_path))
@@ -88,7 +123,7 @@ def test_image_batches(java, tmp_path):
     assert [shape for shape, _, _ in batches] == [[8, 3, 224, 224], [6, 3, 224, 224]]
     labels = [label for _, some, _ in batches for label in some]
     assert labels != sorted(labels) == [0] * 3 + [1] * 11
-    colours = np.concatenate([some for _, _, some in batches])
+    colours = np.concatenate([some for _, _, some in batches]) * [0.229, 0.224, 0.225] + [0.485, 0.456, 0.406]
     np.testing.assert_allclose(colours, np.array([[0.5, 0.5, 0.5], [1, 0, 0]])[labels], atol=0.02)
 
     broken = tmp_path / "red/broken.png"
@@ -109,3 +144,64 @@ def test_semantic_search(java, tmp_path):
     output = output_of(java(EXAMPLES / "SemanticSearch.java", *arguments, libraries=libraries))
     assert output.splitlines()[0].endswith(lines[1])
     np.testing.assert_allclose(np.load(saved), embeddings_by_numpy(lines), atol=1e-4)
+
+
+def ask(port, path, body=None):
+    connection = HTTPConnection("127.0.0.1", port, timeout=120)
+    try:
+        connection.request("GET" if body is None else "POST", path, body)
+        response = connection.getresponse()
+        return response.status, json.load(response)
+    finally:
+        connection.close()
+
+
+def resident_mebibytes(process):
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
+
+
+@only_on("jdk-17")
+def test_the_embedding_service_holds_16_clients(java, installed, tmp_path):
+    """For SERVICE_SECONDS, with flat memory and no forced collection."""
+    vocabulary, _weights = model_file("tokenizer.json"), model_file("onnx/model.onnx")
+    libraries = (ROOT / "build/java/examples.classpath").read_text()
+    sources = [EXAMPLES / "SemanticSearch.java", EXAMPLES / "EmbeddingService.java"]
+    options = ["-cp", f"{installed[1]}:{libraries}", "-d", tmp_path]
+    output_of(java("com.sun.tools.javac.Main", *options, *sources))
+    lines = [f"Sentence {number} is {'very ' * number}long." for number in range(12)]
+    expected = embeddings_by_numpy(lines)
+
+    def client(seed):
+        random, count = np.random.default_rng(seed), 0
+        while time.monotonic() < end:
+            chosen = random.integers(len(lines), size=random.integers(1, 9))
+            status, vectors = ask(port, "/embed", "\n".join(lines[each] for each in chosen))
+            assert status == 200
+            np.testing.assert_allclose(vectors, expected[chosen], atol=1e-4)
+            count += 1
+        return count
+
+    log = tmp_path / "gc.log"
+    options = ["-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", f"-Xlog:gc:{log}", "EmbeddingService"]
+    with java(
+        *options, Path(vocabulary).parent, "0", libraries=f"{tmp_path}:{libraries}", wait=False
+    ) as service:
+        try:
+            port = int(service.stdout.readline().split()[-1])
+            seconds = float(os.environ.get("SERVICE_SECONDS", "10"))
+            end, resident = time.monotonic() + seconds, []
+            with ThreadPoolExecutor(16) as pool:
+                counts = pool.map(client, range(16))
+                for _ in range(20):
+                    time.sleep(seconds / 20)
+                    resident.append(resident_mebibytes(service))
+                counts = list(counts)
+            assert ask(port, "/embed", "")[0] == 400
+            assert ask(port, "/memory") == (200, [0, 0])
+        finally:
+            service.kill()
+    print(f"{sum(counts)} requests; resident MiB: {[round(each) for each in resident]}")
+    assert min(counts) > 0
+    assert resident[-1] - resident[9] < 64
+    assert "Using" in log.read_text()
+    assert "System.gc()" not in log.read_text()

@@ -83,7 +83,7 @@ abstract class TensorBase extends Resource {
      * @param arguments one for each {@code {}}: an integer, a tensor, Java data or null
      */
     public Tensor get(String index, Object... arguments) {
-        return new Tensor(Core.index(this, index, placeholders(arguments)));
+        return new Tensor(Core.index(this, Objects.requireNonNull(index), placeholders(arguments)));
     }
 
     /** As {@link #get(String, Object...)}, with a typed index. */
@@ -103,7 +103,7 @@ abstract class TensorBase extends Resource {
      *     cast
      */
     public Tensor set(Object value, String index, Object... arguments) {
-        return assign(value, this, index, placeholders(arguments));
+        return assign(value, this, Objects.requireNonNull(index), placeholders(arguments));
     }
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */

@@ -106,6 +106,8 @@ class BatchTest extends ScopedTest {
         assertRefused(illegal, "padValue", () -> Batch.builder().padValue(0.5).of(ROWS));
         assertRefused(illegal, "multipleOf", () -> Batch.builder().multipleOf(0).of(ROWS));
         assertRefused(illegal, "null", () -> Tensor.ones(1).add((Tensor) null));
+        assertRefused(illegal, "not null", () -> Tensor.zeros((long[]) null));
+        assertRefused(illegal, "Batch.of()", () -> Tensor.stack(ROWS));
         assertRefused(illegal, "DType.FLOAT32", () -> Tensor.of(ROWS[1]).mean());
     }
 

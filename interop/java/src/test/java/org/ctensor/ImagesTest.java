@@ -73,6 +73,11 @@ class ImagesTest extends ScopedTest {
                         .inputLayout(Images.InputLayout.CHW);
         assertNear(new float[] {1, 0.4f, 0}, planar.batch(Stream.of(colour)).get("0, :, 0, 0"));
 
+        assertRefused(
+                IllegalArgumentException.class,
+                "Fit.CROP",
+                () -> Images.ofSize(2).resize(3).batch(mixed));
+
         Tensor white = Tensor.full(new long[] {1, 2, 6}, 255, DType.UINT8);
         Tensor out = Tensor.empty(1, 1, 3, 3);
         Images boxed = Images.ofSize(3).fit(Images.Fit.PAD).inputLayout(Images.InputLayout.CHW);

@@ -109,7 +109,6 @@ public final class Packer {
 
     /** Copies a flat array, a buffer or a segment. Bytes are read as elements of the dtype. */
     public static long blob(Object source, DType asked, long[] shape) {
-        Collector.admit();
         Object blob = Segments.isSegment(source) ? Segments.bytesOf(source) : source;
         Primitive type = Nodes.flatTypeOf(blob);
         if (type == null) {
@@ -137,6 +136,7 @@ public final class Packer {
 
     /** Copies the bits of flat rows of one length into a shape that they fill. */
     static long rawRows(Object[] rows, Primitive type, DType dtype, long... shape) {
+        Collector.admit();
         long[] address = new long[1];
         long tensor = Table.empty(dtype.ordinal(), shape, address);
         long bytes = (long) Shapes.numel(shape) * dtype.itemSize();
