@@ -112,6 +112,8 @@ def test_offsets_that_change():
         for _ in range(ROUNDS):
             with contextlib.suppress(ValueError):
                 assert rows.to_batch(length=2, truncate="left").values.max().item() == 1
+            with contextlib.suppress(ValueError):
+                assert rows.amax().min().item() == rows[1::97].values.min().item() == 1
 
 
 def test_a_list_that_changes():

@@ -46,7 +46,13 @@ if TYPE_CHECKING:
 
 ERRORS_TO_PLACE = (TypeError, ValueError, IndexError, OverflowError, MemoryError, ShapeError, RaggedError)
 # By Hugging Face's convention.
-USUAL_PADDING = {"labels": -100, "attention_mask": 0, "token_type_ids": 0, "special_tokens_mask": 1}
+USUAL_PADDING: dict[object, int] = {
+    "labels": -100,
+    "attention_mask": 0,
+    "token_type_ids": 0,
+    "special_tokens_mask": 1,
+}
+SIZES = ("length", "max_length", "multiple_of")
 
 
 class _Options:
@@ -93,10 +99,11 @@ class _SharedMemory:
 def _pad(field: Field, options: _Options, memory: _SharedMemory | None) -> Batch:
     chosen = options.of(field)
     reading = chosen.pop("dtype", None), chosen.pop("null_value", None)
-    if field.path and field.path[-1] in USUAL_PADDING and not options.named("pad_value", field):
-        usual = Padding(**chosen | {"pad_value": USUAL_PADDING[field.path[-1]]}, allocator=memory)  # type: ignore[index]
+    name = field.path[-1] if field.path else None
+    if name in USUAL_PADDING and not options.named("pad_value", field):
+        usual: dict[str, Any] = {**chosen, "pad_value": USUAL_PADDING[name]}
         with suppress(OverflowError):  # unsigned labels; a fault of the data comes again below
-            return batch_by(field.column, usual, *reading)
+            return batch_by(field.column, Padding(**usual, allocator=memory), *reading)
     return batch_by(field.column, Padding(**chosen, allocator=memory), *reading)
 
 
@@ -151,9 +158,7 @@ def _first_rows(arrays: list[Field], options: _Options) -> dict[Field, Any]:
 
 def _join_all(fields: Fields, options: _Options, memory: _SharedMemory | None) -> None:
     arrays = [field for field in fields.leaves if field.kind == "arrays"]
-    sizes = {
-        name: options.bare[name] for name in ("length", "max_length", "multiple_of") if name in options.bare
-    }
+    sizes = {name: size for name, size in options.bare.items() if name in SIZES}
     if "out" in options.bare and len(arrays) != 1:
         raise ValueError(f"one out cannot take {len(arrays)} fields; pass a dict of them by field")
     if compares := sizes and len(arrays) > 1:
@@ -192,7 +197,7 @@ def _in_a_worker() -> bool:
 if TYPE_CHECKING:
 
     @overload
-    def collate(samples: Mapping[Key, Data], **options: Unpack[Options]) -> dict[Key, Any]: ...
+    def collate(samples: Mapping[Key, Data], **options: Unpack[Options]) -> dict[Key, Any]: ...  # type: ignore[overload-overlap]
     @overload
     def collate(samples: Iterable[Mapping[Key, Data]], **options: Unpack[Options]) -> dict[Key, Any]: ...
     @overload

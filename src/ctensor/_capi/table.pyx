@@ -19,7 +19,7 @@ from ctensor._ops.indexing cimport get_item, set_item
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport (
-    View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides, shape_of,
+    View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides,
 )
 from ctensor._runtime.sharing cimport make_immortal
 from ctensor._runtime.storage cimport borrow_storage, live_bytes

@@ -277,7 +277,9 @@ cdef tuple join_ragged(list chunks, int code):
     cdef int64_t row, total = 0
     _require_even(chunks, _measure(chunks, code, &view) & ~<int64_t>2)
     if view.rank == 1 and view.sizes[0]:
-        raise ShapeError("ragged() takes rows of numbers, but data has rank 1; use tensor()")
+        raise ShapeError(
+            function("ragged") + " takes rows of numbers, but data has rank 1; use " + function("tensor")
+        )
     fences.rank, fences.code, fences.sizes[0] = 1, INT64, view.sizes[0] + 1
     cdef int64_t[::1] offsets = allocate(&fences, True)
     for chunk in chunks:

@@ -24,7 +24,7 @@ from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport allocate, read_view, require_tensor, writable_view
 
 from ctensor._runtime.errors import ShapeError
-from ctensor._runtime.wording import Phrase, parameter, setting
+from ctensor._runtime.wording import Phrase, function, parameter, setting
 
 cdef double WHOLE_NUMBERS_END = 2.0**53  # from here on, a float is itself a rounded number
 
@@ -212,9 +212,8 @@ cdef int _complete_rank(Padding padding, View* data, int out_rank) except -1:
         insert_axis(data, data.rank, 0, 0)
     if data.rank < 2:
         raise ShapeError(
-            Phrase("batch()", "Batch.of()", "Batch.From()")
-            + f" takes rows of numbers, but data has rank {data.rank}; use "
-            + Phrase("tensor()", "Tensor.of()", "Tensor.From()")
+            function("batch") + f" takes rows of numbers, but data has rank {data.rank}; use "
+            + function("tensor")
         )
     return 0
 

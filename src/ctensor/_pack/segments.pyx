@@ -1,7 +1,7 @@
 """Rows as segments of one tensor's first axis: what ragged, padded and packed rows have in common."""
 
 cimport cython
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint8_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
 from ctensor._engine.copying cimport contiguous_as, fill_elements
 from ctensor._kernels.best_fit cimport fit_rows

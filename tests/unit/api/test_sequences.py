@@ -119,7 +119,7 @@ def test_pad_sequence_has_time_first():
 
 
 @pytest.mark.parametrize(
-    "name", "Batch Ragged batch buckets collate pack pad_sequence ragged windows".split()
+    "name", ["Batch", "Ragged", "batch", "buckets", "collate", "pack", "pad_sequence", "ragged", "windows"]
 )
 def test_the_examples_in_docstrings_hold(name):
     owner = getattr(ct, name)

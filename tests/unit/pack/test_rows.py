@@ -44,7 +44,13 @@ def test_rows_are_chosen(make, rows, data):
 @each_kind
 @pytest.mark.parametrize(
     "index, error",
-    [(2, IndexError), ([0, -3], IndexError), ([True], IndexError), ((0, 1), TypeError), (np.array([[0]]), TypeError)],
+    [
+        (2, IndexError),
+        ([0, -3], IndexError),
+        ([True], IndexError),
+        ((0, 1), TypeError),
+        (np.array([[0]]), TypeError),
+    ],
 )
 def test_a_bad_choice_is_refused(make, index, error):
     with pytest.raises(error):
