@@ -31,13 +31,16 @@ def public_members() -> Iterator[tuple[str, Any]]:
                 yield from ((f"{path}.{name}", member) for name, member in members_of(exported))
 
 
-def takes_arguments(initializer: Any) -> bool:
+def takes_arguments(cls: Any) -> bool:
+    initializer = cls.__init__
+    if cls.__text_signature__:  # a compiled class
+        return True
     return inspect.isfunction(initializer) and len(inspect.signature(initializer).parameters) > 1
 
 
 def spell(path: str, member: Any) -> str:
     """The path, and for a function the parameters that its caller passes, with their defaults."""
-    is_constructor = inspect.isclass(member) and takes_arguments(member.__init__)
+    is_constructor = inspect.isclass(member) and takes_arguments(member)
     if not (is_constructor or (inspect.isroutine(member) and callable(member))) or path.endswith("__"):
         return path
     parameters = [

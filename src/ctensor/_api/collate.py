@@ -24,22 +24,22 @@ if TYPE_CHECKING:
     from ctensor._runtime.dtypes import dtype as DType
     from ctensor._typing import Data, Dims, Lengths, Operand, Side, Tensor
 
-    Key = TypeVar("Key")
-    Value = TypeVar("Value")
-    ByField: TypeAlias = Value | Mapping[Any, Value]
+    _Key = TypeVar("_Key")
+    _Value = TypeVar("_Value")
+    _ByField: TypeAlias = _Value | Mapping[Any, _Value]
 
-    class Options(TypedDict, total=False):
+    class _Keywords(TypedDict, total=False):
         output: Literal["torch", "numpy"] | None
-        dtype: ByField[DType | None]
-        pad_value: ByField[Operand]
-        length: ByField[Lengths | None]
-        max_length: ByField[Lengths | None]
-        multiple_of: ByField[Lengths]
-        side: ByField[Side]
-        truncate: ByField[Side | None]
-        dim: ByField[Dims]
-        null_value: ByField[Operand | None]
-        out: ByField[Tensor | None]
+        dtype: _ByField[DType | None]
+        pad_value: _ByField[Operand]
+        length: _ByField[Lengths | None]
+        max_length: _ByField[Lengths | None]
+        multiple_of: _ByField[Lengths]
+        side: _ByField[Side]
+        truncate: _ByField[Side | None]
+        dim: _ByField[Dims]
+        null_value: _ByField[Operand | None]
+        out: _ByField[Tensor | None]
         mask_of: Mapping[Any, Any] | None
         lengths_of: Mapping[Any, Any] | None
 
@@ -197,29 +197,29 @@ def _in_a_worker() -> bool:
 if TYPE_CHECKING:
 
     @overload
-    def collate(samples: Mapping[Key, Data], **options: Unpack[Options]) -> dict[Key, Any]: ...  # type: ignore[overload-overlap]
+    def collate(samples: Mapping[_Key, Data], **options: Unpack[_Keywords]) -> dict[_Key, Any]: ...  # type: ignore[overload-overlap]
     @overload
-    def collate(samples: Iterable[Mapping[Key, Data]], **options: Unpack[Options]) -> dict[Key, Any]: ...
+    def collate(samples: Iterable[Mapping[_Key, Data]], **options: Unpack[_Keywords]) -> dict[_Key, Any]: ...
     @overload
-    def collate(samples: Iterable[tuple[Data, ...]], **options: Unpack[Options]) -> tuple[Any, ...]: ...
+    def collate(samples: Iterable[tuple[Data, ...]], **options: Unpack[_Keywords]) -> tuple[Any, ...]: ...
     @overload
-    def collate(samples: Data, **options: Unpack[Options]) -> Any: ...
+    def collate(samples: Data, **options: Unpack[_Keywords]) -> Any: ...
 
 
 def collate(
     samples: Any,
     *,
     output: Literal["torch", "numpy"] | None = None,
-    dtype: ByField[DType | None] = None,
-    pad_value: ByField[Operand] = 0,
-    length: ByField[Lengths | None] = None,
-    max_length: ByField[Lengths | None] = None,
-    multiple_of: ByField[Lengths] = 1,
-    side: ByField[Side] = "right",
-    truncate: ByField[Side | None] = None,
-    dim: ByField[Dims] = 1,
-    null_value: ByField[Operand | None] = None,
-    out: ByField[Tensor | None] = None,
+    dtype: _ByField[DType | None] = None,
+    pad_value: _ByField[Operand] = 0,
+    length: _ByField[Lengths | None] = None,
+    max_length: _ByField[Lengths | None] = None,
+    multiple_of: _ByField[Lengths] = 1,
+    side: _ByField[Side] = "right",
+    truncate: _ByField[Side | None] = None,
+    dim: _ByField[Dims] = 1,
+    null_value: _ByField[Operand | None] = None,
+    out: _ByField[Tensor | None] = None,
     mask_of: Mapping[Any, Any] | None = None,
     lengths_of: Mapping[Any, Any] | None = None,
 ) -> Any:

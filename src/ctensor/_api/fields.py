@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from itertools import filterfalse, repeat
 from operator import attrgetter, itemgetter
@@ -12,11 +12,11 @@ from ctensor._exchange.foreign import is_missing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterable
-    from typing import Any, TypeAlias
+    from collections.abc import Iterable
+    from typing import Any
 
-    Path: TypeAlias = tuple[Hashable, ...]  # from a sample to a field
-    Assemble: TypeAlias = Callable[[], Any]
+Path = tuple[Hashable, ...]  # from a sample to a field
+Assemble = Callable[[], object]
 
 TEXT = (str, bytes, PathLike)
 DEEPEST = 32  # a sample may contain itself

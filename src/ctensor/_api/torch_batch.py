@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    import torch
+    from torch import Tensor as _TorchTensor
 
 
 class TorchBatch(NamedTuple):
     """The parts of a Batch as PyTorch tensors."""
 
-    values: torch.Tensor
-    lengths: torch.Tensor
-    mask: torch.Tensor
+    values: _TorchTensor
+    lengths: _TorchTensor
+    mask: _TorchTensor

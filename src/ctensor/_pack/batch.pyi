@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any, final, overload
+from typing import Any, Never, final, overload
 
 from ctensor._api.torch_batch import TorchBatch
 from ctensor._pack.ragged import Ragged
@@ -8,7 +8,7 @@ from ctensor._typing import Data, DeviceLike, Rows, Side, Tensor
 
 @final
 class Batch:
-    def __init__(self) -> None: ...
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def values(self) -> Tensor: ...
     @property

@@ -31,7 +31,8 @@ cdef Chunk _chunk_of(Ragged rows):
 
 @cython.no_gc
 cdef class Ragged:
-    """Rows of different lengths, end to end: row `i` is `values[offsets[i]:offsets[i + 1]]`.
+    """Ragged(values, offsets)\n--\n
+    Rows of different lengths, end to end: row `i` is `values[offsets[i]:offsets[i + 1]]`.
 
     The constructor shares both arguments where it can. Offsets rise from 0 to `len(values)`.
     `rows[2]` is a view of one row. A slice, row numbers or a mask give a Ragged.

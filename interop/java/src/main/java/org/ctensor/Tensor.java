@@ -426,14 +426,17 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
-     * dim=0.
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Raggeds
+     * give a Ragged. Uses dim=0.
      */
     public static Tensor cat(Object tensors) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors)));
     }
 
-    /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
+    /**
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Raggeds
+     * give a Ragged.
+     */
     public static Tensor cat(Object tensors, long dim) {
         return new Tensor(Core.handle("cat", Values.tuple(tensors), dim));
     }
@@ -467,14 +470,17 @@ public final class Tensor extends TensorBase {
     }
 
     /**
-     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Uses
-     * dim=0.
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Raggeds
+     * give a Ragged. Uses dim=0.
      */
     public static Tensor concat(Object tensors) {
         return new Tensor(Core.handle("concat", Values.tuple(tensors)));
     }
 
-    /** Joins tensors, or any data that <code>of</code> takes, along an axis that they have. */
+    /**
+     * Joins tensors, or any data that <code>of</code> takes, along an axis that they have. Raggeds
+     * give a Ragged.
+     */
     public static Tensor concat(Object tensors, long dim) {
         return new Tensor(Core.handle("concat", Values.tuple(tensors), dim));
     }
