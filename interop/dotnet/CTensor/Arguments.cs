@@ -21,7 +21,7 @@ public readonly struct Ints
     public static Ints Create(ReadOnlySpan<long> items) => new(items.ToArray());
 
     /// <summary>Visits the integers.</summary>
-    public ReadOnlySpan<long>.Enumerator GetEnumerator() => new ReadOnlySpan<long>(Items).GetEnumerator();
+    public IEnumerator<long> GetEnumerator() => (Items ?? []).AsEnumerable().GetEnumerator();
 }
 
 /// <summary>
@@ -48,7 +48,7 @@ public readonly unsafe struct PerAxis
     public static PerAxis Create(ReadOnlySpan<long> each) => new(null, Ints.Create(each));
 
     /// <summary>Visits the integers.</summary>
-    public ReadOnlySpan<long>.Enumerator GetEnumerator() => (all is long one ? [one] : each).GetEnumerator();
+    public IEnumerator<long> GetEnumerator() => (all is long one ? [one] : each).GetEnumerator();
 
     /// <summary>The result may refer to <paramref name="room"/>, which is on the caller's stack.</summary>
     internal static Value Encode(in PerAxis? option, Axes* room)
