@@ -2,9 +2,15 @@
 
 cimport cython
 
-from ctensor._kernels.reducer cimport fold, fold_runs, further, integer_extreme, real_extreme, wide_t
+from ctensor._kernels.reducer cimport fold, further, integer_extreme, real_extreme, wide_t
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, itemsize
 from ctensor._runtime.threads cimport run_task
+
+
+cdef extern from "ctensor/_kernels/segment_sums.h" nogil:
+    # These choose their form by the type of `run`.
+    double sum_reals "ct_sum_segment"(const void* run, int64_t count)
+    int64_t sum_integers "ct_sum_segment"(const void* run, int64_t count)
 
 # Floats are added in their own precision only in short blocks, whose sums go into a double.
 cdef enum:
@@ -16,15 +22,13 @@ cdef enum:
 
 cdef inline wide_t _sum_run(const wide_t* run, int64_t count, int64_t divisor) noexcept nogil:
     cdef double total = 0
-    cdef wide_t whole
     if wide_t is int64_t:
-        fold_runs(run, count, 0, 1, False, &whole)
-        return whole
+        return sum_integers(run, count)
     else:
         while count > RUN_BLOCK:
             total += fold(run, RUN_BLOCK, False)
             run, count = run + <int>RUN_BLOCK, count - RUN_BLOCK
-        total += fold(run, count, False)
+        total += sum_reals(run, count)
         return <wide_t>(total if divisor == 1 else total / divisor)
 
 

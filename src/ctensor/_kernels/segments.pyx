@@ -1,6 +1,7 @@
-"""Copies and numbers segments: runs of items, each with a start and a length that the caller has checked."""
+"""Checks, copies and numbers segments: runs of items, each with a start and a length."""
 
 cimport cython
+from libc.stdint cimport INT64_MAX
 
 from ctensor._kernels.move cimport copy_bytes
 from ctensor._runtime.elements cimport prefetch
@@ -13,11 +14,30 @@ cdef enum:
     PREFETCHED_SEGMENTS = 4
 
 
-cdef object new_vector(int64_t count, int code):
-    """A tensor of zeros, to be held as a memoryview."""
+cdef object new_vector(int64_t count, int code, bint zeroed=True):
+    """A tensor, to be held as a memoryview."""
     cdef View view
     view.rank, view.code, view.sizes[0] = 1, code, count
-    return allocate(&view, True)
+    return allocate(&view, zeroed)
+
+
+cdef int64_t measure_segments(
+    int64_t[::1] starts, int64_t[::1] lengths, const int64_t[::1] begins, const int64_t[::1] ends,
+    int64_t size, int64_t* total,
+) noexcept nogil:
+    """Copy bounds, and return how many lie within `size` items. `total` stops at INT64_MAX.
+
+    The first that does not lie within them ends the copy, and keeps its end in `lengths`.
+    """
+    cdef int64_t segment, added = 0
+    for segment in range(begins.shape[0]):
+        starts[segment], lengths[segment] = begins[segment], ends[segment]
+        if not 0 <= starts[segment] <= lengths[segment] <= size:
+            return segment
+        lengths[segment] -= starts[segment]
+        added += min(lengths[segment], INT64_MAX - added)
+    total[0] = added
+    return begins.shape[0]
 
 
 @cython.final

@@ -6,7 +6,7 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 from ctensor._engine.copying cimport contiguous_as, fill_elements
 from ctensor._kernels.best_fit cimport fit_rows
 from ctensor._kernels.segment_reductions cimport HIGHEST, LOWEST, MEAN, SUM, Reduction, reduce_segments
-from ctensor._kernels.segments cimport copy_segments, new_vector, number_segments
+from ctensor._kernels.segments cimport copy_segments, measure_segments, new_vector, number_segments
 from ctensor._pack.padding cimport Draft, Padding, open_draft
 from ctensor._runtime.dtypes cimport dtype_of
 from ctensor._runtime.elements cimport (
@@ -49,7 +49,7 @@ cdef class Segments:
     def __cinit__(self, TensorBase values not None, TensorBase begins not None, TensorBase ends not None):
         cdef const int64_t[::1] given_begins = contiguous_as(begins, INT64)
         cdef const int64_t[::1] given_ends = contiguous_as(ends, INT64)
-        cdef int64_t count = given_begins.shape[0], row, begin, end
+        cdef int64_t count = given_begins.shape[0], row, size
         cdef int axis
         read_view(values, &self.view)
         if self.view.rank == 0 or given_ends.shape[0] != count:
@@ -57,18 +57,16 @@ cdef class Segments:
         self.values, self.width = view_of(values, &self.view), 1
         for axis in range(1, self.view.rank):
             self.width *= self.view.sizes[axis]
-        self.starts, self.lengths = new_vector(count, INT64), new_vector(count, INT64)
-        with cython.boundscheck(False), cython.wraparound(False), cython.initializedcheck(False):
-            for row in range(count):
-                begin, end = given_begins[row], given_ends[row]
-                if not 0 <= begin <= end <= self.view.sizes[0]:
-                    raise ValueError(
-                        f"data[{row}] has the offsets {begin} and {end}, but offsets must not decrease, and "
-                        f"must lie between 0 and {self.view.sizes[0]}"
-                    )
-                self.starts[row], self.lengths[row] = begin, end - begin
-                if add_overflows(self.total, end - begin, &self.total):
-                    _refuse_total()
+        self.starts, self.lengths = new_vector(count, INT64, False), new_vector(count, INT64, False)
+        size = self.view.sizes[0]
+        row = measure_segments(self.starts, self.lengths, given_begins, given_ends, size, &self.total)
+        if row < count:
+            raise ValueError(
+                f"data[{row}] has the offsets {self.starts[row]} and {self.lengths[row]}, but offsets must "
+                f"not decrease, and must lie between 0 and {size}"
+            )
+        if self.total == INT64_MAX:
+            _refuse_total()
 
     cdef TensorBase _new_items(self, int64_t count, int code):
         cdef View view
