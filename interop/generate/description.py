@@ -58,7 +58,7 @@ class Effect(Enum):
 
 
 REQUIRED: Any = inspect.Parameter.empty
-ALIASES = {"Operand": "Tensor | Number", "Dims": "int | Sequence[int]"}
+ALIASES = {"DTypeLike": "dtype", "Operand": "Tensor | Number", "Dims": "int | Sequence[int]"}
 SEQUENCE_OF = {Kind.INT: Kind.INTS, Kind.TENSOR: Kind.TENSORS, Kind.DATA: Kind.DATA_LIST}
 EFFECTS = {"Tensor": Effect.COPY, "View": Effect.VIEW, "ViewOrCopy": Effect.VIEW_OR_COPY}
 NUMBERS = {Kind.INT, Kind.FLOAT, Kind.NUMBER}

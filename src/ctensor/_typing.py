@@ -1,12 +1,21 @@
 """Names for the annotations of the API. Only type checkers import this module."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from ctensor._api.tensor import Tensor as Tensor
 from ctensor._runtime.device import device
 from ctensor._runtime.dtypes import dtype as dtype
 
+
+class ForeignDType(Protocol):
+    """NumPy's or PyTorch's."""
+
+    @property
+    def itemsize(self) -> int: ...
+
+
+DTypeLike: TypeAlias = dtype | ForeignDType | type | str
 Number: TypeAlias = bool | int | float
 Operand: TypeAlias = Tensor | Number
 Dims: TypeAlias = int | Sequence[int]

@@ -1,16 +1,16 @@
 from typing import overload
 
-from ctensor._typing import Data, DeviceLike, Operand, Tensor, View, ViewOrCopy, dtype
+from ctensor._typing import DTypeLike, Data, DeviceLike, Operand, Tensor, View, ViewOrCopy, dtype
 
 @overload
-def to(input: Tensor, dtype: dtype, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
+def to(input: Tensor, dtype: DTypeLike, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
 @overload
 def to(input: Tensor, other: Tensor, /, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
 @overload
 def to(
     input: Tensor,
     device: DeviceLike,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     *,
     non_blocking: bool = False,
     copy: bool = False,

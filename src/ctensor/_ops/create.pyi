@@ -1,13 +1,13 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import Data, DeviceLike, Number, Tensor, dtype
+from ctensor._typing import DTypeLike, Data, DeviceLike, Number, Tensor, dtype
 
 @overload
 def empty(
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -15,7 +15,7 @@ def empty(
 @overload
 def empty(
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -24,7 +24,7 @@ def empty(
 def zeros(
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -32,7 +32,7 @@ def zeros(
 @overload
 def zeros(
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -41,7 +41,7 @@ def zeros(
 def ones(
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -49,7 +49,7 @@ def ones(
 @overload
 def ones(
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -58,7 +58,7 @@ def full(
     size: Sequence[int],
     fill_value: Number,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -66,21 +66,21 @@ def full(
 def empty_like(
     input: Tensor,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
 def zeros_like(
     input: Tensor,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
 def ones_like(
     input: Tensor,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -88,7 +88,7 @@ def full_like(
     input: Tensor,
     fill_value: Number,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -97,7 +97,7 @@ def new_empty(
     input: Tensor,
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -105,7 +105,7 @@ def new_empty(
 def new_empty(
     input: Tensor,
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -114,7 +114,7 @@ def new_zeros(
     input: Tensor,
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -122,7 +122,7 @@ def new_zeros(
 def new_zeros(
     input: Tensor,
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -131,7 +131,7 @@ def new_ones(
     input: Tensor,
     size: Sequence[int],
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -139,7 +139,7 @@ def new_ones(
 def new_ones(
     input: Tensor,
     *sizes: int,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -147,7 +147,7 @@ def new_tensor(
     input: Tensor,
     data: Data,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -156,7 +156,7 @@ def new_full(
     size: Sequence[int],
     fill_value: Number,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -164,7 +164,7 @@ def eye(
     n: int,
     m: int | None = None,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -174,7 +174,7 @@ def arange(
     end: Number,
     /,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -185,7 +185,7 @@ def arange(
     end: Number,
     step: Number = 1,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -195,7 +195,7 @@ def linspace(
     end: Number,
     steps: int,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,

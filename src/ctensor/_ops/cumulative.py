@@ -24,18 +24,18 @@ from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function, literal
 
 if TYPE_CHECKING:
-    from ctensor._typing import Tensor, dtype
+    from ctensor._typing import DTypeLike, Tensor, dtype
 
 
 @overload
-def cumprod(input: Tensor, dim: int, *, dtype: dtype | None = None, out: Tensor | None = None) -> Tensor: ...
+def cumprod(input: Tensor, dim: int, *, dtype: DTypeLike | None = None, out: Tensor | None = None) -> Tensor: ...
 @overload
-def cumprod(input: Tensor, *, dtype: dtype | None = None, out: Tensor | None = None, axis: int) -> Tensor: ...
+def cumprod(input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int) -> Tensor: ...
 def cumprod(
     input: Tensor,
     dim: int | None = None,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: int | None = None,
 ) -> Tensor:
@@ -56,7 +56,7 @@ def cumprod(
     return deliver(products.to(dtype), out)
 
 
-def cumprod_(input: Tensor, dim: int, *, dtype: dtype | None = None) -> Tensor:
+def cumprod_(input: Tensor, dim: int, *, dtype: DTypeLike | None = None) -> Tensor:
     """The running product along `dim`, in place."""
     own = read_tensor(input, "input").dtype
     if result_dtype(dtype, None, own) != own:

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
-    from ctensor._typing import Dims, Tensor, dtype
+    from ctensor._typing import DTypeLike, Dims, Tensor, dtype
 
 _LONG_ROWS = range(64, 1 << 16)  # worth a call of BLAS, and short enough for its plain sum
 _DIFFERENCES_AT_ONCE = 1 << 18
@@ -68,7 +68,7 @@ def norm(
     dim: Dims | None = None,
     keepdim: bool = False,
     out: Tensor | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     *,
     axis: Dims | None = None,
     keepdims: bool = False,

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import overload
 
 from ctensor._ops._generator import Generator
-from ctensor._typing import DeviceLike, Tensor, dtype
+from ctensor._typing import DTypeLike, DeviceLike, Tensor, dtype
 
 def manual_seed(seed: int) -> Generator: ...
 @overload
@@ -10,7 +10,7 @@ def rand(
     size: Sequence[int],
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -19,7 +19,7 @@ def rand(
 def rand(
     *sizes: int,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -29,7 +29,7 @@ def randn(
     size: Sequence[int],
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -38,7 +38,7 @@ def randn(
 def randn(
     *sizes: int,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -47,7 +47,7 @@ def rand_like(
     input: Tensor,
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -55,7 +55,7 @@ def randn_like(
     input: Tensor,
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
 ) -> Tensor: ...
@@ -65,7 +65,7 @@ def randint(
     size: Sequence[int],
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -77,7 +77,7 @@ def randint(
     size: Sequence[int],
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -86,7 +86,7 @@ def randperm(
     n: int,
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     out: Tensor | None = None,
@@ -106,7 +106,7 @@ def normal(
     size: Sequence[int],
     *,
     generator: Generator | None = None,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     out: Tensor | None = None,
 ) -> Tensor: ...

@@ -2,14 +2,14 @@ from collections.abc import Sequence
 from typing import overload
 
 from ctensor._args.values_indices import ValuesIndices
-from ctensor._typing import Dims, Number, Tensor, dtype
+from ctensor._typing import DTypeLike, Dims, Number, Tensor, dtype
 
 def sum(
     input: Tensor,
     dim: Dims | None = None,
     keepdim: bool = False,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: Dims | None = None,
     keepdims: bool = False,
@@ -19,7 +19,7 @@ def mean(
     dim: Dims | None = None,
     keepdim: bool = False,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: Dims | None = None,
     keepdims: bool = False,
@@ -29,7 +29,7 @@ def prod(
     dim: int | None = None,
     keepdim: bool = False,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: int | None = None,
     keepdims: bool = False,

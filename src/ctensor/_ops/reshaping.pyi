@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import Dims, Tensor, View, ViewOrCopy, dtype
+from ctensor._typing import DTypeLike, Dims, Tensor, View, ViewOrCopy, dtype
 
 @overload
-def view(input: Tensor, *, dtype: dtype) -> View: ...
+def view(input: Tensor, *, dtype: DTypeLike) -> View: ...
 @overload
 def view(input: Tensor, size: Sequence[int] | dtype) -> View: ...
 @overload

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from ctensor._args.values_indices import ValuesIndices
-    from ctensor._typing import Dims, Tensor, dtype
+    from ctensor._typing import DTypeLike, Dims, Tensor, dtype
 
 _EXACT_IN_FLOAT32 = 1 << 24
 _ROUNDINGS = {"lower": "floor", "higher": "ceil", "nearest": "round"}
@@ -147,7 +147,7 @@ def nansum(
     dim: Dims | None = None,
     keepdim: bool = False,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: Dims | None = None,
     keepdims: bool = False,
@@ -164,7 +164,7 @@ def nanmean(
     dim: Dims | None = None,
     keepdim: bool = False,
     *,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     out: Tensor | None = None,
     axis: Dims | None = None,
     keepdims: bool = False,

@@ -1,10 +1,10 @@
 from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
-from ctensor._typing import Data, Dims, Lengths, Operand, Side, Tensor, dtype
+from ctensor._typing import DTypeLike, Data, Dims, Lengths, Operand, Side, Tensor, dtype
 
 def batch(
     rows: Data,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     *,
     pad_value: Operand = 0,
     length: Lengths | None = None,
@@ -17,5 +17,5 @@ def batch(
     out: Tensor | None = None,
 ) -> Batch: ...
 def batch_by(
-    rows: Data, padding: Padding, dtype: dtype | None = None, null_value: Operand | None = None
+    rows: Data, padding: Padding, dtype: DTypeLike | None = None, null_value: Operand | None = None
 ) -> Batch: ...

@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 
-from ctensor._typing import Data, DeviceLike, Operand, Tensor, dtype
+from ctensor._typing import DTypeLike, Data, DeviceLike, Operand, Tensor, dtype
 
 def tensor(
     data: Data,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     *,
     null_value: Operand | None = None,
     device: DeviceLike | None = None,
@@ -12,15 +12,15 @@ def tensor(
 ) -> Tensor: ...
 def as_tensor(
     data: Data,
-    dtype: dtype | None = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike | None = None,
     *,
     null_value: Operand | None = None,
 ) -> Tensor: ...
 def values_and_offsets(
-    rows: Data, dtype: dtype | None, null_value: Operand | None = None
+    rows: Data, dtype: DTypeLike | None, null_value: Operand | None = None
 ) -> tuple[Tensor, Tensor]: ...
-def from_blob(buffer: Data, shape: Sequence[int], dtype: dtype | None = None) -> Tensor: ...
+def from_blob(buffer: Data, shape: Sequence[int], dtype: DTypeLike | None = None) -> Tensor: ...
 def frombuffer(
-    buffer: Data, *, dtype: dtype, count: int = -1, offset: int = 0, requires_grad: bool = False
+    buffer: Data, *, dtype: DTypeLike, count: int = -1, offset: int = 0, requires_grad: bool = False
 ) -> Tensor: ...

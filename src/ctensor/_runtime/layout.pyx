@@ -8,18 +8,18 @@ from libc.stdlib cimport llabs
 from ctensor._runtime.elements cimport itemsize, multiply_overflows
 
 from ctensor._runtime.errors import ShapeError
-from ctensor._runtime.wording import type_of
+from ctensor._runtime.wording import parameter, type_of
 
 
 cdef int64_t as_integer(object value, str what) except? -1:
     if type(value) is not int:
         if not PyIndex_Check(value) or type(value) is bool:
-            raise TypeError(f"{what} must be an integer, not " + type_of(value))
+            raise TypeError(parameter(what) + " must be an integer, not " + type_of(value))
         value = PyNumber_Index(value)
     try:
         return value
     except OverflowError:
-        raise ShapeError(f"{what} overflows 64 bits") from None
+        raise ShapeError(parameter(what) + " overflows 64 bits") from None
 
 
 cdef int as_axis(object dim, int rank) except -1:
@@ -61,7 +61,7 @@ cdef int read_sizes(object sizes, View* view) except -1:
     """Set rank and sizes from a sequence of integers. Their signs are the caller's to check."""
     cdef int axis
     if not PySequence_Check(sizes):
-        raise TypeError(f"a shape must be a sequence of integers, not {type(sizes).__name__}")
+        raise TypeError("a shape must be a sequence of integers, not " + type_of(sizes))
     cdef Py_ssize_t rank = len(sizes)
     if rank > MAX_DIMS:
         _too_many_axes(rank)

@@ -15,6 +15,7 @@ from ctensor._runtime.storage cimport allocate_storage
 
 from ctensor._runtime.device import require_cpu
 from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function, parameter, type_of
 
 
 cdef extern from *:
@@ -123,12 +124,12 @@ cdef int writable_view(TensorBase tensor, View* view) except -1:
 cdef int check_writable(TensorBase tensor, const View* part) except -1:
     cdef int axis
     if tensor.storage.readonly:
-        raise ValueError("cannot write to read-only memory; clone() the tensor first")
+        raise ValueError("cannot write to read-only memory; " + function("clone") + " the tensor first")
     for axis in range(part.rank):
         if part.strides[axis] == 0 and part.sizes[axis] > 1 and numel(part) > 0:
             raise ShapeError(
                 f"cannot write through an expanded view: the {part.sizes[axis]} positions on axis {axis} "
-                "are one memory location; clone() the tensor first"
+                "are one memory location; " + function("clone") + " the tensor first"
             )
     return 0
 
@@ -166,7 +167,7 @@ cdef int output_view(TensorBase out, View* view) except -1:
 
 cdef TensorBase require_tensor(object value, str what):
     if not isinstance(value, TensorBase):
-        raise TypeError(f"{what} must be a tensor, not {type(value).__name__}")
+        raise TypeError(parameter(what) + " must be a tensor, not " + type_of(value))
     return <TensorBase>value
 
 

@@ -44,7 +44,7 @@ def message_of(error: BaseException) -> str:
 
 
 def _pascal(name: str) -> str:
-    return "".join(word.capitalize() for word in name.split("_")) + "_" * name.endswith("_")
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_")) + "_" * name.endswith("_")
 
 
 def _camel(name: str) -> str:

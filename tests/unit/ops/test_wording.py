@@ -20,6 +20,8 @@ INTEGERS = ct.ones(2, 2, dtype=ct.int64)
         (lambda: INTEGERS.div(2, rounding_mode="up"), ("rounding_mode must be None", "roundingMode", "null")),
         (lambda: ct.stack([INTEGERS, INTEGERS[0]]), ("use batch()", "use batch()", "use Batch()")),
         (lambda: INTEGERS.mv(INTEGERS), ("mv needs", "mv needs", "Mv needs")),
+        (lambda: INTEGERS.flatten(None), ("not NoneType", "not null", "not null")),
+        (lambda: ct.ones(1).expand(2).fill_(0), ("clone()", "clone()", "Clone()")),
         (lambda: ct.cat(None), ("not NoneType", "not null", "not null")),
         (lambda: ct.ones(2).multinomial(0), ("num_samples", "numSamples", "numSamples")),
     ],
