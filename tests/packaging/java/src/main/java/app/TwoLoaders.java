@@ -18,7 +18,8 @@ public final class TwoLoaders {
                 () -> {
                     Class<?> main = new URLClassLoader(jar, null).loadClass("app.Main");
                     together.await();
-                    return main.getMethod("main", String[].class).invoke(null, (Object) new String[0]);
+                    return main.getMethod("main", String[].class)
+                            .invoke(null, (Object) new String[0]);
                 };
         ExecutorService threads = Executors.newCachedThreadPool();
         Future<Object> first = threads.submit(job);
