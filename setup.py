@@ -33,7 +33,10 @@ COMMON_FLAGS += ["-Wno-array-bounds"]  # GCC misreads Cython's type checks on No
 KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 # Without the last, GCC 12 omits `vzeroupper` around calls of static functions, and later SSE code stalls.
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
-X86_FLAGS = {"avx2": AVX2_FLAGS, "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mprefer-vector-width=256"]}
+X86_FLAGS = {
+    "avx2": AVX2_FLAGS,
+    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mprefer-vector-width=256"],
+}
 GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
 NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
 OPTIONAL_FLAGS = ["-fno-ipa-ra", "-fno-trapping-math"]
@@ -127,7 +130,9 @@ class BuildExtensions(build_ext):
     def build_extensions(self) -> None:
         # The demo does without the baseline kernels where it would not load them, and starts a minute sooner.
         if os.environ.get("CTENSOR_FOR_THIS_CPU") and self.compiler_takes("-march=native", NEEDS_AVX2):
-            self.extensions = [module for module in self.extensions if module.name.rpartition(".")[0] + "." != KERNELS]
+            self.extensions = [
+                module for module in self.extensions if module.name.rpartition(".")[0] + "." != KERNELS
+            ]
         # Not earlier: making an sdist or reading the metadata should not take minutes.
         translate_to_c(self.extensions)
         refused = {flag for flag in OPTIONAL_FLAGS if not self.compiler_takes(flag)}

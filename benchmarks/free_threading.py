@@ -29,6 +29,9 @@ def on_two_threads(threads: ThreadPoolExecutor) -> Case:
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(2) as pool:
-        result = measure(row("D", "Python 3.14t: a small batch and its mask, on two threads", 1.6, on_two_threads, pool), 15)
+        result = measure(
+            row("D", "Python 3.14t: a small batch and its mask, on two threads", 1.6, on_two_threads, pool),
+            15,
+        )
     print(describe(result))
     write_results([result], Path(sys.argv[1]))

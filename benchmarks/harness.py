@@ -90,7 +90,9 @@ def time_of_turn(work: Work, calls: int, settle_seconds: float) -> float:
 def time_in_turns(contestants: dict[str, Work], rounds: int, settles: bool = True) -> dict[str, list[float]]:
     """The seconds of one call, for each contestant and round. Each round starts with another one."""
     calls = {name: calls_per_round(work) for name, work in contestants.items()}
-    turns, settle_seconds = (TURNS_OF_TINY_WORK, 0) if calls[OWN] >= TINY_CALLS else (1, SETTLE_SECONDS * settles)
+    turns, settle_seconds = (
+        (TURNS_OF_TINY_WORK, 0) if calls[OWN] >= TINY_CALLS else (1, SETTLE_SECONDS * settles)
+    )
     seconds: dict[str, list[float]] = {name: [] for name in contestants}
     order = list(contestants)
     for _ in range(rounds):

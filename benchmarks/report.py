@@ -8,7 +8,13 @@ from pathlib import Path
 from benchmarks.chart import draw
 from benchmarks.results import LIMIT, OWN, Result, read_results
 
-TITLES = {"A": "Into a batch, from Python", "B": "Kernels", "C": "Inside a host", "D": "Inside a server", "E": "From a data set to a model"}
+TITLES = {
+    "A": "Into a batch, from Python",
+    "B": "Kernels",
+    "C": "Inside a host",
+    "D": "Inside a server",
+    "E": "From a data set to a model",
+}
 COLUMNS = ["Work", "ctensor", "Peers", "memcpy", "Ratio", "Target", "Note"]
 
 
@@ -66,7 +72,9 @@ def main() -> None:
     judged = [result for result in results if result.target is not None]
     charted = [result for result in judged if result.table in TITLES]
     (folder / "chart.svg").write_text(draw(charted, TITLES), encoding="utf-8")
-    print("\nA ratio is the fastest peer's time over ctensor's, in the median round; ± is the median deviation.")
+    print(
+        "\nA ratio is the fastest peer's time over ctensor's, in the median round; ± is the median deviation."
+    )
     print(f"{sum(not result.missed for result in judged)} of {len(judged)} targets met.", end=" ")
     print(f"The rounds and the chart are in {folder}.")
 

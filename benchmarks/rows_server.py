@@ -48,6 +48,12 @@ def beside_other_processes(work: Callable[[Any], Any]) -> Case:
 
 
 ROWS = [
-    *(row("D", f"{name} of 4 million, in turns with PyTorch", 1, in_turns_with_pytorch, work) for name, work in WORK.items()),
-    *(row("D", f"{name} of 4 million, every core busy", 0.85, beside_other_processes, work) for name, work in WORK.items()),
+    *(
+        row("D", f"{name} of 4 million, in turns with PyTorch", 1, in_turns_with_pytorch, work)
+        for name, work in WORK.items()
+    ),
+    *(
+        row("D", f"{name} of 4 million, every core busy", 0.85, beside_other_processes, work)
+        for name, work in WORK.items()
+    ),
 ]

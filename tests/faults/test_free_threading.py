@@ -49,7 +49,9 @@ def sample_calls():
     for operation in operations():
         for signature in operation.signatures:
             variant = next(iter(signature.variants()))
-            plain = samples.sample(operation, variant, {"out", "scale_factor", "recompute_scale_factor"}).arguments
+            plain = samples.sample(
+                operation, variant, {"out", "scale_factor", "recompute_scale_factor"}
+            ).arguments
             yield operation, variant, plain
 
 
@@ -95,7 +97,9 @@ def test_calls_and_their_failures_leave_no_cycle():
         gc.enable()
 
 
-@pytest.mark.parametrize("read", [ct.tensor, lambda rows: ct.batch(rows).values, lambda rows: ct.ragged(rows).values])
+@pytest.mark.parametrize(
+    "read", [ct.tensor, lambda rows: ct.batch(rows).values, lambda rows: ct.ragged(rows).values]
+)
 def test_lists_of_numbers_that_are_replaced_and_resized(read):
     def fresh_row(length=200):
         return [float("1.5") for _ in range(length)]  # each number an object that dies with its row
@@ -125,7 +129,12 @@ def test_lists_of_indices_and_of_tensors_that_change():
         picks[:], parts[:] = [int("998")], [ct.ones(3)]
 
     def check():
-        for call in (lambda: grid[picks], lambda: ct.stack(parts), lambda: ct.cat(parts), lambda: ct.tensor(parts)):
+        for call in (
+            lambda: grid[picks],
+            lambda: ct.stack(parts),
+            lambda: ct.cat(parts),
+            lambda: ct.tensor(parts),
+        ):
             with contextlib.suppress(*REFUSALS):
                 assert (call() == 1).all()
 

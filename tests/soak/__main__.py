@@ -10,10 +10,10 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from random import Random
 
 import numpy as np
+from resident import resident_mib
 
 import ctensor as ct
 from ctensor._runtime.storage import allocated_bytes
-from resident import resident_mib
 
 THREADS = 8
 SAMPLES = 40

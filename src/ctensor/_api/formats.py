@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import IO, Any
 
-    from ctensor._typing import DTypeLike, Tensor
+    from ctensor._typing import Tensor
 
 UINT8, BOOL = dtypes.BY_NAME["uint8"], dtypes.BY_NAME["bool"]
 LONGEST_HEADER = 100_000_000  # that other readers of .safetensors take

@@ -1,16 +1,24 @@
 from typing import overload
 
-from ctensor._typing import DTypeLike, Tensor, dtype
+from ctensor._typing import DTypeLike, Tensor
 
 @overload
-def cumsum(input: Tensor, dim: int, *, dtype: DTypeLike | None = None, out: Tensor | None = None) -> Tensor: ...
+def cumsum(
+    input: Tensor, dim: int, *, dtype: DTypeLike | None = None, out: Tensor | None = None
+) -> Tensor: ...
 @overload
-def cumsum(input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int) -> Tensor: ...
+def cumsum(
+    input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int
+) -> Tensor: ...
 def cumsum_(input: Tensor, dim: int, *, dtype: DTypeLike | None = None) -> Tensor: ...
 @overload
-def softmax(input: Tensor, dim: int, dtype: DTypeLike | None = None, *, out: Tensor | None = None) -> Tensor: ...
+def softmax(
+    input: Tensor, dim: int, dtype: DTypeLike | None = None, *, out: Tensor | None = None
+) -> Tensor: ...
 @overload
-def softmax(input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int) -> Tensor: ...
+def softmax(
+    input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int
+) -> Tensor: ...
 @overload
 def log_softmax(
     input: Tensor, dim: int, dtype: DTypeLike | None = None, *, out: Tensor | None = None

@@ -1,6 +1,6 @@
 from typing import overload
 
-from ctensor._typing import DTypeLike, Data, DeviceLike, Operand, Tensor, View, ViewOrCopy, dtype
+from ctensor._typing import Data, DeviceLike, DTypeLike, Operand, Tensor, View, ViewOrCopy
 
 @overload
 def to(input: Tensor, dtype: DTypeLike, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import DTypeLike, Data, DeviceLike, Number, Tensor, dtype
+from ctensor._typing import Data, DeviceLike, DTypeLike, Number, Tensor
 
 @overload
 def empty(

@@ -24,13 +24,17 @@ from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function, literal
 
 if TYPE_CHECKING:
-    from ctensor._typing import DTypeLike, Tensor, dtype
+    from ctensor._typing import DTypeLike, Tensor
 
 
 @overload
-def cumprod(input: Tensor, dim: int, *, dtype: DTypeLike | None = None, out: Tensor | None = None) -> Tensor: ...
+def cumprod(
+    input: Tensor, dim: int, *, dtype: DTypeLike | None = None, out: Tensor | None = None
+) -> Tensor: ...
 @overload
-def cumprod(input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int) -> Tensor: ...
+def cumprod(
+    input: Tensor, *, dtype: DTypeLike | None = None, out: Tensor | None = None, axis: int
+) -> Tensor: ...
 def cumprod(
     input: Tensor,
     dim: int | None = None,

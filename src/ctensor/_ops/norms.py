@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
-    from ctensor._typing import DTypeLike, Dims, Tensor, dtype
+    from ctensor._typing import Dims, DTypeLike, Tensor
 
 _LONG_ROWS = range(64, 1 << 16)  # worth a call of BLAS, and short enough for its plain sum
 _DIFFERENCES_AT_ONCE = 1 << 18

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import overload
 
 from ctensor._ops._generator import Generator
-from ctensor._typing import DTypeLike, DeviceLike, Tensor, dtype
+from ctensor._typing import DeviceLike, DTypeLike, Tensor
 
 def manual_seed(seed: int) -> Generator: ...
 @overload

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import overload
 
 from ctensor._args.values_indices import ValuesIndices
-from ctensor._typing import DTypeLike, Dims, Number, Tensor, dtype
+from ctensor._typing import Dims, DTypeLike, Number, Tensor
 
 def sum(
     input: Tensor,

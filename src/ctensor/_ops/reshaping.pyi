@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._typing import DTypeLike, Dims, Tensor, View, ViewOrCopy, dtype
+from ctensor._typing import Dims, DTypeLike, Tensor, View, ViewOrCopy, dtype
 
 @overload
 def view(input: Tensor, *, dtype: DTypeLike) -> View: ...

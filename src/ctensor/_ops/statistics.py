@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from ctensor._args.values_indices import ValuesIndices
-    from ctensor._typing import DTypeLike, Dims, Tensor, dtype
+    from ctensor._typing import Dims, DTypeLike, Tensor, dtype
 
 _EXACT_IN_FLOAT32 = 1 << 24
 _ROUNDINGS = {"lower": "floor", "higher": "ceil", "nearest": "round"}

@@ -1,6 +1,6 @@
 from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
-from ctensor._typing import DTypeLike, Data, Number, Tensor, dtype
+from ctensor._typing import Data, DTypeLike, Number, Tensor
 
 def tensor(data: Data, dtype: DTypeLike | None, null_value: Number | None) -> Tensor: ...
 def share(data: Data, dtype: DTypeLike | None = None, null_value: Number | None = None) -> Tensor | None: ...

@@ -1,6 +1,6 @@
 from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
-from ctensor._typing import DTypeLike, Data, Dims, Lengths, Operand, Side, Tensor, dtype
+from ctensor._typing import Data, Dims, DTypeLike, Lengths, Operand, Side, Tensor
 
 def batch(
     rows: Data,

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from ctensor._typing import DTypeLike, Data, DeviceLike, Operand, Tensor, dtype
+from ctensor._typing import Data, DeviceLike, DTypeLike, Operand, Tensor
 
 def tensor(
     data: Data,

@@ -14,7 +14,11 @@ import ctensor as ct
 from ctensor._kernels import ISA
 
 # The sanitizers' build is not optimised enough to clean up.
-pytestmark = [pytest.mark.once, pytest.mark.unsanitized, pytest.mark.skipif(ISA == "baseline", reason="no AVX2")]
+pytestmark = [
+    pytest.mark.once,
+    pytest.mark.unsanitized,
+    pytest.mark.skipif(ISA == "baseline", reason="no AVX2"),
+]
 
 CALLS = {
     "clone": ct.clone,

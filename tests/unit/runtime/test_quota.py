@@ -23,7 +23,9 @@ VERSION_1 = {"proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/job\n3:memory:
 @pytest.fixture(scope="module")
 def quota(tmp_path_factory):
     source = ROOT / "src/ctensor/_runtime/quota.c"
-    library = ctypes.CDLL(compile_c(source, tmp_path_factory.mktemp("quota") / "quota.so", "-shared", "-fPIC"))
+    library = ctypes.CDLL(
+        compile_c(source, tmp_path_factory.mktemp("quota") / "quota.so", "-shared", "-fPIC")
+    )
     library.ct_quota_free_bytes.restype = library.ct_quota_cores.restype = ctypes.c_int64
     return library
 
@@ -43,7 +45,11 @@ def machine(root, files):
         (MEMINFO, 2**20),
         (MEMINFO | NESTED | {"pod/job/memory.max": "max\n", "pod/job/memory.current": "5\n"}, 2**20),
         (MEMINFO | NESTED | {"pod/job/memory.max": "900\n", "pod/job/memory.current": "200\n"}, 700),
-        (NESTED | {"pod/job/memory.max": "900\n", "pod/memory.max": "1000\n", "pod/memory.current": "600\n"}, 400),
+        (
+            NESTED
+            | {"pod/job/memory.max": "900\n", "pod/memory.max": "1000\n", "pod/memory.current": "600\n"},
+            400,
+        ),
         (NESTED | {"memory.max": "900\n", "pod/neighbour/memory.max": "1\n"}, 900),
         (
             NESTED
@@ -51,7 +57,11 @@ def machine(root, files):
             | {"memory.stat": "anon 300\nfile 500\ninactive_file 400\nactive_file 100\n"},
             600,
         ),
-        (VERSION_1 | {"memory/job/memory.limit_in_bytes": "900\n", "memory/job/memory.usage_in_bytes": "1\n"}, 899),
+        (
+            VERSION_1
+            | {"memory/job/memory.limit_in_bytes": "900\n", "memory/job/memory.usage_in_bytes": "1\n"},
+            899,
+        ),
         (VERSION_1 | {"memory/memory.limit_in_bytes": "9223372036854771712\n"}, NO_LIMIT),
     ],
 )
