@@ -78,6 +78,28 @@ static void clean_up_after_thread(void *unused) {
     forget_messages();
 }
 
+#if defined(Py_GIL_DISABLED) && defined(__GLIBC__)
+extern int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
+
+/* Without the GIL a state has free lists, which leak unless it is the current one while it is cleared. */
+static void drop_state(void *unused) {
+    (void)unused;
+    if (!self.retained || self.depth || !pass_in()) return;
+    if (!PyThreadState_GetUnchecked()) {
+        PyEval_RestoreThread(self.retained);
+        PyThreadState_Clear(self.retained);
+        PyThreadState_DeleteCurrent();
+        self.retained = NULL;
+    }
+    pass_out();
+}
+
+/* This runs before the destructors of keys, while Python still knows the thread. */
+static void drop_state_at_death(void) { __cxa_thread_atexit_impl(drop_state, NULL, &death_notice); }
+#else
+static void drop_state_at_death(void) {}
+#endif
+
 void ct_clean_up_at_death(void) {
     if (!self.is_cleaned_up_at_death) self.is_cleaned_up_at_death = !pthread_setspecific(death_notice, &self);
 }
@@ -110,6 +132,7 @@ bool ct_enter(PyGILState_STATE *gil) {
     if (!self.retained && !PyGILState_GetThisThreadState()) {
         PyGILState_Ensure(); /* never released, so the state outlives the call */
         self.retained = PyEval_SaveThread();
+        drop_state_at_death();
     }
     ct_clean_up_at_death();
     *gil = PyGILState_Ensure();
