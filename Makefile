@@ -58,7 +58,7 @@ lint: lint-python lint-generated ## Check format, types and generated code
 lint-python: extensions
 	$(USING) lint -- ruff check
 	$(USING) lint -- ruff format --check
-	$(USING) lint -- cython-lint $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
+	@$(USING) lint -- cython-lint $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 	$(USING) lint -- mypy
 	$(USING) lint bridges -- python -m mypy.stubtest --mypy-config-file pyproject.toml --concise \
 		--allowlist tools/stubtest_allowlist.txt ctensor

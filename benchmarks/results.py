@@ -8,7 +8,6 @@ peer and, if the program measured it, for a "memcpy" of the same bytes:
 """
 
 import json
-import operator
 import statistics
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -41,7 +40,8 @@ class Result:
     @property
     def ratio(self) -> float:
         """Taken round by round, so that a change in the machine's speed meets both sides alike."""
-        return statistics.median(map(operator.truediv, self.seconds[self.peers[0]], self.seconds[OWN]))
+        rounds = zip(self.seconds[self.peers[0]], self.seconds[OWN], strict=False)
+        return statistics.median(peer / own for peer, own in rounds)
 
     @property
     def missed(self) -> bool:

@@ -117,4 +117,6 @@ cdef extern from "ctensor/_capi/entries.h":
         int (*promote)(int, int) noexcept nogil
         int64_t (*live_bytes)() noexcept nogil
 
-    const ct_table* ct_make_table(const ct_core* core, const char* package_version, object does_nothing) except NULL
+    const ct_table* ct_make_table(
+        const ct_core* core, const char* package_version, object does_nothing
+    ) except NULL

@@ -1,4 +1,4 @@
-"""The inner loops. They are compiled for several instruction sets, and this package picks the build to import."""
+"""The inner loops, compiled for several instruction sets. This package picks the build to import."""
 
 import os
 

@@ -3,9 +3,9 @@ from typing import overload
 from ctensor._typing import Data, DeviceLike, DTypeLike, Operand, Tensor, View, ViewOrCopy
 
 @overload
-def to(input: Tensor, dtype: DTypeLike, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
-@overload
 def to(input: Tensor, other: Tensor, /, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
+@overload
+def to(input: Tensor, dtype: DTypeLike, *, non_blocking: bool = False, copy: bool = False) -> ViewOrCopy: ...
 @overload
 def to(
     input: Tensor,

@@ -8,7 +8,7 @@
 
 #include "counter.h"
 #include "quota.h"
-#include "spares.h"
+#include "pages.h"
 
 #define ALIGNMENT 64
 #define SMALLEST_CHECKED ((int64_t)64 << 20) /* below it, asking the system would cost more than 1% */
@@ -66,12 +66,12 @@ static void count_bytes(cache *mine, int64_t change) {
 /* Linux grants more than it has, and kills the process that then uses it. */
 int ct_memory_has_room(int64_t size) {
     if (size < SMALLEST_CHECKED || size <= ct_quota_free_bytes("")) return 1;
-    return ct_spares_drop_all() && size <= ct_quota_free_bytes("");
+    return ct_pages_drop_spares() && size <= ct_quota_free_bytes("");
 }
 
 static char *allocate_large(ct_block *block, size_t size, int zeroed) {
-    if (ct_spares_take(block, size)) return zeroed ? memset(block->start, 0, size) : block->start;
-    return ct_memory_has_room(size) && ct_spares_map(block, size) ? block->start : NULL;
+    if (ct_pages_reuse(block, size)) return zeroed ? memset(block->start, 0, size) : block->start;
+    return ct_memory_has_room(size) && ct_pages_map(block, size) ? block->start : NULL;
 }
 
 static size_t lines_of(size_t size) { return (size + SLACK) / (SLACK + 1); }
@@ -95,7 +95,7 @@ char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed) {
     do {
         data = size < SMALLEST_MAPPED ? allocate_small(mine, block, size, zeroed)
                                       : allocate_large(block, size, zeroed);
-    } while (!data && ct_spares_drop_all());
+    } while (!data && ct_pages_drop_spares());
     if (data) count_bytes(mine, size);
     return data;
 }
@@ -104,7 +104,7 @@ void ct_memory_free(ct_block *block, int64_t size) {
     cache *mine = &own;
     size_t lines = lines_of(size);
     count_bytes(mine, -size);
-    if (block->mapped) ct_spares_keep(*block);
+    if (block->mapped) ct_pages_keep(*block);
     else if (SLACK && lines < RECENT_SIZES && !mine->recent[lines]) mine->recent[lines] = block->start;
     else free(block->start);
 }

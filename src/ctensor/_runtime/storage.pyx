@@ -1,4 +1,4 @@
-# distutils: sources = src/ctensor/_runtime/memory.c src/ctensor/_runtime/spares.c src/ctensor/_runtime/quota.c
+# distutils: sources = src/ctensor/_runtime/memory.c src/ctensor/_runtime/pages.c src/ctensor/_runtime/quota.c
 """One contiguous buffer with its owner. Scratch memory is a Storage too."""
 
 cimport cython

@@ -55,6 +55,8 @@ internal static class OperationTests
         Tensor ids = Tensor.Zeros([2], DType.Int64);
         ids.Set(new object[] { (1L << 53) + 1, 2f }, ":");
         Equal([(1L << 53) + 1, 2], ids.ToArray<long[]>());
+        ids[..] = new object[] { (1 << 24) + 1, 2f };
+        Equal([(1 << 24) + 1, 2], ids.ToArray<long[]>());
         Throws<ArgumentException>("column", () => grid.Get("0, import os"));
     }
 

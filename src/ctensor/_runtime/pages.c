@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "spares.h"
+#include "pages.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -66,7 +66,7 @@ static void *drop_idle(void *unused) {
     return unused;
 }
 
-bool ct_spares_take(ct_block *block, size_t size) {
+bool ct_pages_reuse(ct_block *block, size_t size) {
     enter();
     int position = count - 1;
     while (position >= 0 &&
@@ -77,7 +77,7 @@ bool ct_spares_take(ct_block *block, size_t size) {
     return position >= 0;
 }
 
-bool ct_spares_map(ct_block *block, size_t size) {
+bool ct_pages_map(ct_block *block, size_t size) {
     size_t page = sysconf(_SC_PAGESIZE), length = (size + page - 1) / page * page;
     size_t slack = length >= HUGE_PAGE ? HUGE_PAGE : 0;
     char *area = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -92,7 +92,7 @@ bool ct_spares_map(ct_block *block, size_t size) {
     return true;
 }
 
-void ct_spares_keep(ct_block block) {
+void ct_pages_keep(ct_block block) {
     if (block.mapped > MOST_BYTES) {
         munmap(block.start, block.mapped);
         return;
@@ -105,7 +105,7 @@ void ct_spares_keep(ct_block block) {
     release();
 }
 
-bool ct_spares_drop_all(void) {
+bool ct_pages_drop_spares(void) {
     enter();
     bool any = count > 0;
     while (count) drop_oldest();
