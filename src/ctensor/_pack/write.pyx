@@ -410,9 +410,15 @@ cdef object pack_padded(object data, int code, Padding padding, object null_valu
         prepare_intake(&outline.out_intake, out.code, False)
     while True:
         measure(outline, data, &target.view)
-        draft = open_draft(
-            padding, &target.view, outline.uneven_axes, outline.longest_row, outline.spares_out
-        )
+        try:
+            draft = open_draft(
+                padding, &target.view, outline.uneven_axes, outline.longest_row, outline.spares_out
+            )
+        except (OverflowError, ValueError):
+            if outline.reads_all_numbers or outline.asked_code != NO_CODE:
+                raise
+            outline.reads_all_numbers = True  # `pad_value` may fit the true dtype, and not the guess
+            continue
         copy_layout(&target.view, &draft.view)
         _prepare(outline, &target)
         target.pads_left, target.cuts_left = draft.pads_left, draft.cuts_left

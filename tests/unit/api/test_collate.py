@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
+from neighbours import polars
 
 import ctensor as ct
 
@@ -144,7 +144,9 @@ COLUMNS = {
 }
 
 
-@pytest.mark.parametrize("table", [dict, pd.DataFrame, pa.table, pa.record_batch, pl.DataFrame])
+@pytest.mark.parametrize(
+    "table", [dict, pd.DataFrame, pa.table, pa.record_batch, lambda columns: polars().DataFrame(columns)]
+)
 def test_columns_give_what_their_rows_give(table):
     rows = [{name: column[row] for name, column in COLUMNS.items()} for row in range(2)]
     assert plain(ct.collate(table(COLUMNS), pad_value=-1)) == plain(ct.collate(rows, pad_value=-1))

@@ -3,12 +3,12 @@
 import gc
 import subprocess
 import sys
-import sysconfig
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from neighbours import polars
 
 import ctensor as ct
 from ctensor._runtime.storage import allocated_bytes
@@ -16,11 +16,6 @@ from ctensor._runtime.storage import allocated_bytes
 ROWS = [[1, 2, 3], [], [4]]
 PADDED = [[1, 2, 3], [0, 0, 0], [4, 0, 0]]
 NAMES = "bool uint8 int8 int16 int32 int64 float16 float32 float64 uint16 uint32 uint64".split()  # noqa: SIM905
-
-
-def polars():
-    """It has no wheel for free-threaded Python."""
-    return (pytest.importorskip if sysconfig.get_config_var("Py_GIL_DISABLED") else __import__)("polars")
 
 
 def objects(rows):

@@ -12,7 +12,7 @@ import ctensor as ct
 pytestmark = pytest.mark.once
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_a_tensor_of_fixed_shape_keeps_its_shape_and_order(order):
     storage = pa.FixedSizeListArray.from_arrays(np.arange(72), 24)
     kind = pa.fixed_shape_tensor(pa.int64(), [2, 3, 4], permutation=order)

@@ -18,7 +18,7 @@ INTEGERS = ct.ones(2, 2, dtype=ct.int64)
         (INTEGERS.float().bitwise_not, ("bitwise_not does", "bitwiseNot does", "BitwiseNot does")),
         (lambda: INTEGERS.log_softmax(0), ("log_softmax()", "logSoftmax()", "LogSoftmax()")),
         (lambda: INTEGERS.div(2, rounding_mode="up"), ("rounding_mode must be None", "roundingMode", "null")),
-        (lambda: ct.stack([INTEGERS, INTEGERS[0]]), ("use batch()", "use batch()", "use Batch()")),
+        (lambda: ct.stack([INTEGERS, INTEGERS[0]]), ("use batch()", "use Batch.of()", "use Batch.From()")),
         (lambda: INTEGERS.mv(INTEGERS), ("mv needs", "mv needs", "Mv needs")),
         (lambda: INTEGERS.flatten(None), ("not NoneType", "not null", "not null")),
         (lambda: ct.ones(1).expand(2).fill_(0), ("clone()", "clone()", "Clone()")),

@@ -164,3 +164,8 @@ def test_memory_is_shared_with_numpy_and_outlives_its_owner():
 def test_read_only_memory_stays_unchanged():
     with pytest.raises(ValueError, match="read-only"):
         ct.from_blob(b"\x01\x02", [2])[0] = 5
+
+
+@pytest.mark.parametrize("row, pad", [([1, 2.5], 0.5), ([False, 54], -100)])
+def test_a_pad_value_is_judged_by_the_dtype_of_all_numbers(row, pad):
+    assert ct.batch([row, row[:1]], pad_value=pad).values.tolist() == [row, [row[0], pad]]

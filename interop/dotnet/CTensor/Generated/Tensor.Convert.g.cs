@@ -32,19 +32,19 @@ public sealed partial class Tensor
     private static Function? callFill_1;
 
     /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
-    public Tensor To(DType dtype, bool copy = false) =>
-        Call.To(callTo1 ??= new("Tensor.to", "copy")).With(this).With(dtype).With(copy).ToTensor();
+    public Tensor To(Tensor other, bool copy = false) =>
+        Call.To(callTo1 ??= new("Tensor.to", "copy")).With(this).With(other).With(copy).ToTensor();
     private static Function? callTo1;
+
+    /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
+    public Tensor To(DType dtype, bool copy = false) =>
+        Call.To(callTo2 ??= new("Tensor.to", "copy")).With(this).With(dtype).With(copy).ToTensor();
+    private static Function? callTo2;
 
     /// <exclude/>
     [Obsolete(ByName.ZeroIsNoDType, error: true)]
     [EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor To(int number) => throw new NotSupportedException();
-
-    /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
-    public Tensor To(Tensor other, bool copy = false) =>
-        Call.To(callTo2 ??= new("Tensor.to", "copy")).With(this).With(other).With(copy).ToTensor();
-    private static Function? callTo2;
 
     /// <summary>The tensor as the dtype of <c>other</c>. Gives a view or a copy.</summary>
     public Tensor TypeAs(Tensor other) =>

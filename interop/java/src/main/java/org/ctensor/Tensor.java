@@ -4909,26 +4909,26 @@ public final class Tensor extends TensorBase {
      * The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. Uses
      * copy=false.
      */
-    public Tensor to(DType dtype) {
-        return new Tensor(Core.handle("Tensor.to", this, dtype));
+    public Tensor to(Tensor other) {
+        return new Tensor(Core.handle("Tensor.to", this, other));
     }
 
     /**
      * The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. Uses
      * copy=false.
      */
-    public Tensor to(Tensor other) {
-        return new Tensor(Core.handle("Tensor.to", this, other));
-    }
-
-    /** The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. */
-    public Tensor to(DType dtype, boolean copy) {
-        return new Tensor(Core.handle("Tensor.to:copy", this, dtype, copy));
+    public Tensor to(DType dtype) {
+        return new Tensor(Core.handle("Tensor.to", this, dtype));
     }
 
     /** The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. */
     public Tensor to(Tensor other, boolean copy) {
         return new Tensor(Core.handle("Tensor.to:copy", this, other, copy));
+    }
+
+    /** The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. */
+    public Tensor to(DType dtype, boolean copy) {
+        return new Tensor(Core.handle("Tensor.to:copy", this, dtype, copy));
     }
 
     /**
