@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import sysconfig
 import math
 
 import numpy as np
@@ -90,15 +91,24 @@ def assert_holds(tensor, expected, name=None):
     assert np.array_equal(actual, expected, equal_nan=True), f"{actual} is not {expected}"
 
 
+FREE_THREADED = sysconfig.get_config_var("Py_GIL_DISABLED")
+settled = {"bytes": None}  # what was alive after the last collection
+
+
 @contextlib.contextmanager
 def no_leak():
-    """With the collector paused, all that the block makes stays young, and is quick to collect."""
-    gc.collect(0)
-    before = allocated_bytes()
+    """With the collector paused, all that the block makes stays young, and is quick to collect.
+
+    Without the GIL every collection walks the whole heap, so it runs only if there is something to find.
+    """
+    if not FREE_THREADED or allocated_bytes() != settled["bytes"]:
+        gc.collect(0)
+    before = settled["bytes"] = allocated_bytes()
     gc.disable()
     try:
         yield
-        gc.collect(0)
+        if not FREE_THREADED or allocated_bytes() != before:
+            gc.collect(0)
     finally:
         gc.enable()
     assert allocated_bytes() == before
