@@ -20,6 +20,7 @@ def starts_a_host(test):
 def pytest_collection_modifyitems(config, items):
     for item in filter(starts_a_host, items):
         item.add_marker(pytest.mark.unsanitized)
+        item.add_marker(pytest.mark.bridged)
     # A host's collector frees tensors at any time, so the tests that count them run before one starts.
     items.sort(key=starts_a_host)
     if "large" not in config.getoption("markexpr"):

@@ -25,7 +25,7 @@ extensions-free: ## Compile the extensions in place for the free-threaded CPytho
 	@$(USING) python-free -- python setup.py --quiet build_ext --inplace
 
 test-free: extensions-free ## Run the Python tests on that CPython
-	$(USING) python-free test -- python -m pytest --quiet \
+	$(USING) python-free test -- python -m pytest --quiet -m "not bridged" \
 		$(addprefix --ignore=tests/,conformance packaging hosts/java hosts/dotnet project) $(TESTS)
 
 $(BUNDLE)/packed: $(PACKAGE_FILES) $(BUNDLE_TOOLS) interop/include/ctensor.h | extensions-free

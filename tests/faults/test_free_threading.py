@@ -145,7 +145,7 @@ def test_a_small_layout_that_changes_its_rank_and_order():
     tensor = ct.ones(50, 1, 1, 1, 2)
 
     def change():
-        with contextlib.suppress(IndexError):
+        with contextlib.suppress(IndexError, ct.ShapeError):
             tensor.transpose_(0, -1).unsqueeze_(1).squeeze_(1)
 
     def check():

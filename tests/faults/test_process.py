@@ -13,6 +13,7 @@ pytestmark = pytest.mark.once
 def run_python(*arguments):
     path = os.pathsep.join([*sys.path, str(Path(__file__).parents[1])])
     environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
+    environment["MIMALLOC_ARENA_RESERVE"] = "0"  # or free-threaded Python has a gigabyte that no cap sees
     done = subprocess.run(
         [sys.executable, *arguments], env=environment, capture_output=True, text=True, timeout=240
     )

@@ -37,7 +37,7 @@ cdef class Generator:
     cdef uint64_t _seed
     cdef uint64_t _forks  # of this process since the seed was set; only the default generator counts them
     cdef object _stream  # None until it is needed, which spares `import ctensor` NumPy
-    cdef int _generation  # in which the stream was made
+    cdef int _generation  # in which the stream was last used
 
     def __cinit__(self, device=None):
         require_cpu(device)
@@ -50,18 +50,19 @@ cdef class Generator:
         del old
 
     cdef object stream(self):
-        """A stream from before a fork is made anew, since a thread that is gone may hold its lock."""
+        """After a fork the stream's lock is reset, since a thread that is gone may hold it."""
         cdef uint64_t seed
         while True:
             with cython.critical_section(self):
                 seed, stream = self._seed, self._stream
-                if stream is not None and self._generation == generation:
+                if stream is not None:
+                    if self._generation != generation:
+                        stream.bit_generator.lock._at_fork_reinit()
+                        self._generation = generation
                     return stream
             made = _new_stream(seed)
-            if stream is not None:
-                made.bit_generator.state = stream.bit_generator.state
             with cython.critical_section(self):
-                if self._stream is stream and self._seed == seed:  # another thread may have run meanwhile
+                if self._stream is None and self._seed == seed:  # another thread may have run meanwhile
                     self._stream, self._generation = made, generation
 
     @property
