@@ -14,6 +14,7 @@
 
 #define COPY "runtime.pack"
 #define SETTING "CTENSOR_CACHE_DIR"
+#define MAGIC "ctensor\xff" /* no UTF-8, so that a filter for text always spoils it */
 
 enum { HEADER_SIZE = 256, NAME_SIZE = 120, READ_SIZE = 1 << 16 };
 
@@ -201,7 +202,7 @@ static bool open_by_default(source *from, pack *opened, ct_message *problem) {
 bool pack_open(const ct_host *host, pack *opened, ct_message *problem) {
     source from = {.host = host};
     const header *head = &from.head;
-    if (read_from(host, (char *)&from.head, HEADER_SIZE) < HEADER_SIZE || memcmp(head->magic, "ctensor", 8) ||
+    if (read_from(host, (char *)&from.head, HEADER_SIZE) < HEADER_SIZE || memcmp(head->magic, MAGIC, 8) ||
         head->version[NAME_SIZE - 1] || head->name[NAME_SIZE - 1] ||
         head->size < HEADER_SIZE + (uint64_t)head->count * sizeof(entry)) {
         return fail(problem, "the runtime of %s is damaged; a build step may have filtered it as text", host->carrier);

@@ -2,8 +2,8 @@
 
 import contextlib
 import gc
-import sysconfig
 import math
+import sysconfig
 
 import numpy as np
 

@@ -1,6 +1,6 @@
 """Writes the file that interop/start/pack.c unpacks. It is made to be read with no library at hand.
 
-    header    version, name (120 bytes of text each), the file's size, the number of entries, "ctensor"
+    header    version, name (120 bytes of text each), the file's size, the number of entries, "ctensor" and byte 255
     entries   offset, packed size, size, path (116 bytes); a folder has offset 0, and precedes its files
     contents  each file as one Zstandard frame, save the first, which is the decompressor
 
@@ -39,4 +39,6 @@ def write(tree: Path, decompressor: Path, version: str, platform: str, output: P
         offset += len(content)
     body = b"".join(entries + contents)
     folder = f"{version}-{platform}-{hashlib.sha256(body).hexdigest()[:24]}"
-    output.write_bytes(HEADER.pack(version.encode(), folder.encode(), offset, len(paths), b"ctensor") + body)
+    output.write_bytes(
+        HEADER.pack(version.encode(), folder.encode(), offset, len(paths), b"ctensor\xff") + body
+    )
