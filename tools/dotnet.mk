@@ -22,9 +22,9 @@ examples-dotnet: $(ASSEMBLY) nupkg
 	NUGET_PACKAGES="$$PWD/build/dotnet/packages" $(USING) dotnet-10 -- dotnet run --project examples/csharp/TokenBatches
 
 bench: bench-dotnet
-bench-dotnet: $(ASSEMBLY)
+bench-dotnet: $(ASSEMBLY) extensions-free
 	@mkdir -p $(BENCH_RESULTS)
-	$(USING) dotnet -- python tools/run_csharp.py benchmarks/dotnet $(BENCH_RESULTS)/dotnet.json
+	$(USING) python-free dotnet -- python tools/run_csharp.py benchmarks/dotnet $(BENCH_RESULTS)/dotnet.json
 
 soak-dotnet: $(ASSEMBLY) ## Run eight C# threads under forced collections for SOAK_SECONDS
 	$(USING) dotnet -- python tools/run_csharp.py tests/hosts/dotnet/program Soak $(SOAK_SECONDS)
