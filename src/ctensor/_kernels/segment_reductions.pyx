@@ -40,9 +40,16 @@ cdef inline void _sum_columns(
     cdef int64_t count = min(items.shape[1] - column, <int64_t>COLUMNS), item, i
     for i in range(count):
         block[i], totals[i] = 0, 0
-    for item in range(start, end):
+    # Memory delivers four distant rows sooner than one after the other.
+    cdef int64_t part = (end - start) // 4
+    for item in range(start + 4 * part, end):
         for i in range(count):
             block[i] += items[item, column + i]
+    for item in range(start, start + part):
+        for i in range(count):
+            block[i] += (items[item, column + i] + items[item + part, column + i]) + (
+                items[item + 2 * part, column + i] + items[item + 3 * part, column + i]
+            )
         if wide_t is not int64_t and (item - start) % ROW_BLOCK == ROW_BLOCK - 1:
             for i in range(count):
                 totals[i], block[i] = totals[i] + block[i], 0
