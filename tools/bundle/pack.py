@@ -1,6 +1,6 @@
 """Writes the file that interop/start/pack.c unpacks. It is made to be read with no library at hand.
 
-    header    version, name (120 bytes of text each), the file's size, the number of entries, "ctensor" and byte 255
+    header    version, name (120 bytes of text each), size of the file, number of entries, "ctensor", 255
     entries   offset, packed size, size, path (116 bytes); a folder has offset 0, and precedes its files
     contents  each file as one Zstandard frame, save the first, which is the decompressor
 
