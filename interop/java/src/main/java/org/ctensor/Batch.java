@@ -51,6 +51,13 @@ public final class Batch extends Rows<Batch> {
         return builder().dtype(dtype).of(rows);
     }
 
+    /** As PyTorch's {@code pad_sequence}: only the values, with time first unless asked. */
+    public static Tensor padSequence(Object rows, boolean batchFirst, Number paddingValue) {
+        try (Ragged ragged = Ragged.of(rows)) {
+            return new Tensor(Core.handle("pad_sequence", ragged, batchFirst, paddingValue));
+        }
+    }
+
     /** Starts a set of padding options. */
     public static Builder builder() {
         return new Builder();

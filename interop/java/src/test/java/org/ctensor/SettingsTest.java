@@ -21,6 +21,19 @@ class SettingsTest extends ScopedTest {
     }
 
     @Test
+    void dtypesTellTheirLimits() {
+        assertEquals(new Finfo(-65504, 65504, 0x1p-10, 0x1p-14), Finfo.of(DType.FLOAT16));
+        assertEquals(new Iinfo(-128, 127), Iinfo.of(DType.INT8));
+        assertEquals(new Iinfo(0, -1), Iinfo.of(DType.UINT64));
+    }
+
+    @Test
+    void padSequencePutsTimeFirst() {
+        Tensor padded = Batch.padSequence(new long[][] {{1, 2}, {3}}, false, 9);
+        assertTrue(padded.equal(Tensor.of(new long[][] {{1, 3}, {2, 9}})));
+    }
+
+    @Test
     void dtypesCombineAsInPython() {
         assertEquals(DType.INT16, Tensor.promoteTypes(DType.UINT8, DType.INT8));
         assertEquals(DType.INT32, Tensor.resultType(Tensor.of(new int[1]), Tensor.of(1L)));
