@@ -72,6 +72,7 @@ static void forget_workers(void) {
     pthread_cond_init(&worker_left, NULL);
     current = NULL;
     workers = sleeping_callers = 0;
+    credit = rest_until = 0; /* those were the parent's workers' account */
 }
 
 static void hook_fork(void) { pthread_atfork(NULL, NULL, forget_workers); }
