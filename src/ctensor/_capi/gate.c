@@ -29,7 +29,6 @@ static _Thread_local struct {
     block *scratch;
 } self;
 
-static pthread_key_t death_notice;
 static ct_counter calls_inside;
 static PyObject *idle_function;
 static _Atomic int64_t shut_at; /* in milliseconds; zero while the gate is open */
@@ -61,8 +60,28 @@ static void forget_messages(void) {
     memset(self.messages, 0, sizeof self.messages);
 }
 
-static void clean_up_after_thread(void *unused) {
-    (void)unused;
+#ifdef Py_GIL_DISABLED
+/* Without the GIL a state has free lists, which leak unless it is the current one while it is cleared.
+ * It can be that only while Python still knows the thread. */
+static void drop_state(void) {
+    if (!self.retained || self.depth || !pass_in()) return;
+    if (PyGILState_GetThisThreadState() == self.retained && !PyThreadState_GetUnchecked()) {
+        PyEval_RestoreThread(self.retained);
+        PyThreadState_Clear(self.retained);
+        PyThreadState_DeleteCurrent();
+        self.retained = NULL;
+    }
+    pass_out();
+}
+
+static void drop_state_at_death(void) { ct_ahead_of_thread_exit(drop_state); }
+#else
+static void drop_state(void) {}
+static void drop_state_at_death(void) {}
+#endif
+
+static void clean_up_after_thread(void) {
+    drop_state();
     if (self.retained && pass_in()) {
         /* Python's own thread-local may be gone by now. Then this makes a second state, for the moment. */
         PyGILState_STATE gil = PyGILState_Ensure();
@@ -78,30 +97,8 @@ static void clean_up_after_thread(void *unused) {
     forget_messages();
 }
 
-#if defined(Py_GIL_DISABLED) && defined(__GLIBC__)
-extern int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
-
-/* Without the GIL a state has free lists, which leak unless it is the current one while it is cleared. */
-static void drop_state(void *unused) {
-    (void)unused;
-    if (!self.retained || self.depth || !pass_in()) return;
-    if (!PyThreadState_GetUnchecked()) {
-        PyEval_RestoreThread(self.retained);
-        PyThreadState_Clear(self.retained);
-        PyThreadState_DeleteCurrent();
-        self.retained = NULL;
-    }
-    pass_out();
-}
-
-/* This runs before the destructors of keys, while Python still knows the thread. */
-static void drop_state_at_death(void) { __cxa_thread_atexit_impl(drop_state, NULL, &death_notice); }
-#else
-static void drop_state_at_death(void) {}
-#endif
-
 void ct_clean_up_at_death(void) {
-    if (!self.is_cleaned_up_at_death) self.is_cleaned_up_at_death = !pthread_setspecific(death_notice, &self);
+    if (!self.is_cleaned_up_at_death) self.is_cleaned_up_at_death = ct_at_thread_exit(clean_up_after_thread);
 }
 
 static void forget_other_threads(void) {
@@ -115,9 +112,8 @@ static void shut_gate_at_process_exit(void) { ct_shut_gate(PATIENCE_AT_PROCESS_E
 
 bool ct_gate_open(PyObject *does_nothing) {
     idle_function = Py_NewRef(does_nothing);
-    return pthread_key_create(&death_notice, clean_up_after_thread) == 0 &&
-           pthread_atfork(ct_slots_lock, ct_slots_unlock, forget_other_threads) == 0 &&
-           atexit(shut_gate_at_process_exit) == 0;
+    return ct_at_fork(ct_slots_lock, ct_slots_unlock, forget_other_threads) &&
+           ct_at_process_exit(shut_gate_at_process_exit);
 }
 
 /* The interpreter does it when it starts on a function. */

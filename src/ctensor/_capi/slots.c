@@ -1,9 +1,8 @@
 #include "slots.h"
 
-#include <pthread.h>
-
 #include "ctensor/_runtime/counter.h"
 #include "ctensor/_runtime/ownership.h"
+#include "ctensor/_runtime/system.h"
 
 /* A slot's state is one word, so that closing and pinning exclude each other without a lock:
  * the generation in the upper half, as in a handle, then the OPEN bit, then the count of pins. */
@@ -32,7 +31,7 @@ static _Thread_local struct {
     _Atomic int64_t *open_count;
 } own;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ct_lock lock = CT_NEW_LOCK;
 static uint32_t slots_made; /* under the lock */
 static slot *vacant;        /* under the lock */
 static slot *_Atomic orphans; /* the dead that their thread could not sweep */
@@ -64,14 +63,15 @@ static slot *pop(slot **list) {
 static slot *new_slot(void) {
     uint32_t chunk = slots_made / CHUNK_SLOTS;
     if (chunk == MAX_CHUNKS) return NULL;
-    if (!chunks[chunk] && !(chunks[chunk] = calloc(CHUNK_SLOTS, sizeof(slot)))) return NULL;
+    if (!chunks[chunk]) chunks[chunk] = calloc(CHUNK_SLOTS, sizeof(slot));
     slot *made = slot_of(slots_made);
+    if (!made) return NULL;
     made->index = slots_made++;
     return made;
 }
 
-void ct_slots_lock(void) { pthread_mutex_lock(&lock); }
-void ct_slots_unlock(void) { pthread_mutex_unlock(&lock); }
+void ct_slots_lock(void) { ct_acquire(&lock); }
+void ct_slots_unlock(void) { ct_release(&lock); }
 
 static void take_vacant(void) {
     ct_slots_lock();

@@ -2,13 +2,12 @@
 
 #include "memory.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "counter.h"
-#include "quota.h"
 #include "pages.h"
+#include "system.h"
 
 #define ALIGNMENT 64
 #define SMALLEST_CHECKED ((int64_t)64 << 20) /* below it, asking the system would cost more than 1% */
@@ -35,24 +34,15 @@ static _Atomic int64_t failure_countdown = -1;
 
 #ifdef Py_GIL_DISABLED
 static _Thread_local cache own;
-static pthread_key_t death_notice;
-static pthread_once_t death_notice_made = PTHREAD_ONCE_INIT;
 
-static void empty_cache(void *unused) {
-    (void)unused;
+static void empty_cache(void) {
     for (int lines = 0; lines < RECENT_SIZES; lines++) free(own.recent[lines]);
     own = (cache){0};
 }
 
-static void make_death_notice(void) {
-    if (pthread_key_create(&death_notice, empty_cache)) abort();
-}
-
 static void count_bytes(cache *mine, int64_t change) {
     atomic_fetch_add_explicit(ct_shard(&live_bytes, &mine->live_bytes), change, memory_order_relaxed);
-    if (mine->is_emptied_at_death) return;
-    pthread_once(&death_notice_made, make_death_notice);
-    mine->is_emptied_at_death = pthread_setspecific(death_notice, mine) == 0;
+    if (!mine->is_emptied_at_death) mine->is_emptied_at_death = ct_at_thread_exit(empty_cache);
 }
 #else
 static cache own; /* under the GIL, all threads share one */
@@ -63,10 +53,9 @@ static void count_bytes(cache *mine, int64_t change) {
 }
 #endif
 
-/* Linux grants more than it has, and kills the process that then uses it. */
 int ct_memory_has_room(int64_t size) {
-    if (size < SMALLEST_CHECKED || size <= ct_quota_free_bytes("")) return 1;
-    return ct_pages_drop_spares() && size <= ct_quota_free_bytes("");
+    if (size < SMALLEST_CHECKED || ct_can_spare(size)) return 1;
+    return ct_pages_drop_spares() && ct_can_spare(size);
 }
 
 static char *allocate_large(ct_block *block, size_t size, int zeroed) {

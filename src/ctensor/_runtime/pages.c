@@ -2,12 +2,9 @@
 #include "pages.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "system.h"
 
-#define HUGE_PAGE ((size_t)2 << 20)
 #define MOST_BYTES ((size_t)256 << 20)
 enum { MOST_BLOCKS = 16, MILLISECONDS_BETWEEN_ROUNDS = 1000 };
 
@@ -16,25 +13,25 @@ typedef struct {
     bool idle; /* since the last round of `drop_idle` */
 } spare;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t fork_hook = PTHREAD_ONCE_INIT;
+static ct_lock lock = CT_NEW_LOCK;
+static ct_once fork_hook = CT_NEW_ONCE;
 static spare spares[MOST_BLOCKS]; /* oldest first */
 static int count;
 static size_t bytes;
 static bool is_watched;
 
-static void acquire(void) { pthread_mutex_lock(&lock); }
-static void release(void) { pthread_mutex_unlock(&lock); }
+static void acquire(void) { ct_acquire(&lock); }
+static void release(void) { ct_release(&lock); }
 
 static void release_in_child(void) {
     is_watched = false;
     release();
 }
 
-static void hook_fork(void) { pthread_atfork(acquire, release, release_in_child); }
+static void hook_fork(void) { ct_at_fork(acquire, release, release_in_child); }
 
 static void enter(void) {
-    pthread_once(&fork_hook, hook_fork);
+    ct_run_once(&fork_hook, hook_fork);
     acquire();
 }
 
@@ -49,12 +46,12 @@ static ct_block take(int position) {
 static void drop_oldest(void) {
     ct_block block = take(0);
     release();
-    munmap(block.start, block.mapped);
+    ct_unmap(block.start, block.mapped);
     acquire();
 }
 
 /* A thread of its own, which ends with the last spare. */
-static void *drop_idle(void *unused) {
+static void drop_idle(void) {
     for (acquire(); count; acquire()) {
         while (count && spares[0].idle) drop_oldest();
         for (int position = 0; position < count; position++) spares[position].idle = true;
@@ -63,7 +60,6 @@ static void *drop_idle(void *unused) {
     }
     is_watched = false;
     release();
-    return unused;
 }
 
 bool ct_pages_reuse(ct_block *block, size_t size) {
@@ -78,23 +74,14 @@ bool ct_pages_reuse(ct_block *block, size_t size) {
 }
 
 bool ct_pages_map(ct_block *block, size_t size) {
-    size_t page = sysconf(_SC_PAGESIZE), length = (size + page - 1) / page * page;
-    size_t slack = length >= HUGE_PAGE ? HUGE_PAGE : 0;
-    char *area = mmap(NULL, length + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (area == MAP_FAILED) return false;
-    size_t head = slack ? -(uintptr_t)area % HUGE_PAGE : 0;
-    if (head) munmap(area, head);
-    if (slack) munmap(area + head + length, slack - head);
-#ifdef MADV_HUGEPAGE
-    if (slack) madvise(area + head, length, MADV_HUGEPAGE);
-#endif
-    *block = (ct_block){area + head, length};
-    return true;
+    void *start = ct_map(&size);
+    if (start) *block = (ct_block){start, size};
+    return start != NULL;
 }
 
 void ct_pages_keep(ct_block block) {
     if (block.mapped > MOST_BYTES) {
-        munmap(block.start, block.mapped);
+        ct_unmap(block.start, block.mapped);
         return;
     }
     enter();

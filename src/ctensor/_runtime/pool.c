@@ -1,12 +1,12 @@
 #define _GNU_SOURCE
 #include "pool.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
-#include "quota.h"
 #include "system.h"
 
 enum {
@@ -26,9 +26,9 @@ typedef struct {
     _Atomic int64_t next;
 } job_t;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t posted = PTHREAD_COND_INITIALIZER, worker_left = PTHREAD_COND_INITIALIZER;
-static pthread_once_t fork_hook = PTHREAD_ONCE_INIT;
+static ct_lock lock = CT_NEW_LOCK;
+static ct_condition posted = CT_NEW_CONDITION, worker_left = CT_NEW_CONDITION;
+static ct_once fork_hook = CT_NEW_ONCE;
 static job_t *current;
 static int workers;
 static atomic_uint generation;
@@ -46,64 +46,62 @@ static int64_t work_on(job_t *job) {
     return done;
 }
 
-static void *serve(void *unused) {
+static void serve(void) {
     for (unsigned seen = 0;;) {
         for (int64_t until = ct_nanoseconds() + SPIN; generation == seen && ct_nanoseconds() < until;) ct_pause();
-        pthread_mutex_lock(&lock);
-        while (generation == seen) pthread_cond_wait(&posted, &lock);
+        ct_acquire(&lock);
+        while (generation == seen) ct_wait(&posted, &lock);
         seen = generation;
         job_t *job = current && current->seats > 0 && current->next < current->count ? current : NULL;
         if (job) job->seats--, job->joined++;
-        pthread_mutex_unlock(&lock);
+        ct_release(&lock);
         if (!job) continue;
         work_on(job);
         if (--job->joined == 0 && sleeping_callers) {
-            pthread_mutex_lock(&lock);
-            pthread_cond_broadcast(&worker_left);
-            pthread_mutex_unlock(&lock);
+            ct_acquire(&lock);
+            ct_wake_all(&worker_left);
+            ct_release(&lock);
         }
     }
-    return unused;
 }
 
 static void forget_workers(void) {
-    pthread_mutex_init(&lock, NULL);
-    pthread_cond_init(&posted, NULL);
-    pthread_cond_init(&worker_left, NULL);
+    lock = (ct_lock)CT_NEW_LOCK;
+    posted = worker_left = (ct_condition)CT_NEW_CONDITION;
     current = NULL;
-    workers = sleeping_callers = 0;
-    credit = rest_until = 0; /* those were the parent's workers' account */
+    workers = 0, sleeping_callers = 0;
+    credit = 0, rest_until = 0; /* those were the parent's workers' account */
 }
 
-static void hook_fork(void) { pthread_atfork(NULL, NULL, forget_workers); }
+static void hook_fork(void) { ct_at_fork(NULL, NULL, forget_workers); }
 
 /* Fails if the pool is in use. A worker that cannot start is no failure: the caller does its share. */
 static bool post(job_t *job) {
-    pthread_once(&fork_hook, hook_fork);
-    pthread_mutex_lock(&lock);
+    ct_run_once(&fork_hook, hook_fork);
+    ct_acquire(&lock);
     bool idle = current == NULL;
     if (idle) {
         while (workers < job->seats && ct_start_thread(serve)) workers++;
         current = job;
         generation++;
     }
-    pthread_mutex_unlock(&lock);
-    if (idle) pthread_cond_broadcast(&posted);
+    ct_release(&lock);
+    if (idle) ct_wake_all(&posted);
     return idle;
 }
 
 /* Only a piece that has begun is waited for. If that takes long, its worker has lost its core, and may have ours. */
 static void close_job(job_t *job, int64_t now) {
-    pthread_mutex_lock(&lock);
+    ct_acquire(&lock);
     current = NULL;
-    pthread_mutex_unlock(&lock);
+    ct_release(&lock);
     while (job->joined && ct_nanoseconds() < now + SPIN) ct_pause();
     if (!job->joined) return;
-    pthread_mutex_lock(&lock);
+    ct_acquire(&lock);
     sleeping_callers++;
-    while (job->joined) pthread_cond_wait(&worker_left, &lock);
+    while (job->joined) ct_wait(&worker_left, &lock);
     sleeping_callers--;
-    pthread_mutex_unlock(&lock);
+    ct_release(&lock);
 }
 
 /* When sharing has cost more than it saved, the cores are taken, and the pool rests. */
@@ -129,20 +127,11 @@ void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain) {
     keep_account((int64_t)alone - (now - called), now);
 }
 
-static int64_t usable_cores(void) {
-    int64_t cores = sysconf(_SC_NPROCESSORS_ONLN), paid_for = ct_quota_cores("");
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
-#endif
-    return cores < 1 ? 1 : cores < paid_for ? cores : paid_for;
-}
-
 static int default_threads(void) {
     const char *setting = getenv("OMP_NUM_THREADS"); /* a list, whose first number is for the outermost level */
     long asked = setting ? strtol(setting, NULL, 10) : 0;
     if (asked > 0) return asked < CT_MAX_THREADS ? asked : CT_MAX_THREADS;
-    int64_t cores = usable_cores();
+    int64_t cores = ct_usable_cores();
     return cores < MOST_THREADS_BY_DEFAULT ? cores : MOST_THREADS_BY_DEFAULT;
 }
 
@@ -156,11 +145,17 @@ void ct_pool_set_threads(int count) {
     rest_until = 0;
 }
 
+/* Not `__builtin_cpu_supports`, whose table some cross-compilers lack. */
 int ct_vector_level(void) {
 #ifdef __x86_64__
-    /* Every CPU with these three has F16C and POPCNT too. */
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2")) return 0;
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") ? 2 : 1;
+    const unsigned basic = bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C | bit_POPCNT;
+    const unsigned avx2 = bit_AVX2 | bit_BMI2, avx512 = bit_AVX512F | bit_AVX512VL;
+    const unsigned ymm_state = 0x06, zmm_state = 0xe0;
+    unsigned a, b, c, d, saved; /* the registers that the system saves */
+    if (!__get_cpuid(1, &a, &b, &c, &d) || (c & basic) != basic) return 0;
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & avx2) != avx2 || (saved & ymm_state) != ymm_state) return 0;
+    return (b & avx512) == avx512 && (saved & zmm_state) == zmm_state ? 2 : 1;
 #else
     return 0;
 #endif

@@ -1,22 +1,50 @@
-/* What the allocator, the pool and the C table ask of the operating system. */
+/* All that the allocator, the pool and the C table ask of the operating system. */
 #ifndef CT_SYSTEM_H
 #define CT_SYSTEM_H
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <time.h>
 
-static inline int64_t ct_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
+typedef void (*ct_action)(void);
 
-static inline void ct_sleep(int milliseconds) {
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
-}
+enum { CT_THREAD_STACK = 4 << 20 }; /* musl's default is too small for the kernels' tiles */
+
+static inline int64_t ct_nanoseconds(void); /* never runs backwards */
+static inline void ct_sleep(int milliseconds);
+
+/* Fresh pages that read as zero, or NULL. Rounds `size` up to what `ct_unmap` must be given. */
+static inline void *ct_map(size_t *size);
+static inline void ct_unmap(void *start, size_t size);
+
+/* Whether the process can use that many more bytes. It takes many microseconds to tell. */
+static inline bool ct_can_spare(int64_t size);
+
+/* The cores that the process may run on, or fewer if it may use only part of their time. */
+static inline int64_t ct_usable_cores(void);
+
+/* A detached thread that takes none of the host's signals. */
+static inline bool ct_start_thread(ct_action work);
+
+/* Has this thread run `action` when it ends, with its thread-local variables still in place. All calls
+ * in one source file name the same action. */
+static inline bool ct_at_thread_exit(ct_action action);
+
+/* Where that comes after other libraries have forgotten the thread, this comes before, if anything can. */
+static inline void ct_ahead_of_thread_exit(ct_action action);
+
+/* Runs `action` before libraries are torn down, if other threads still run then. */
+static inline bool ct_at_process_exit(ct_action action);
+
+static inline bool ct_at_fork(ct_action before, ct_action in_parent, ct_action in_child);
+
+/* Each of these two also has the types `ct_lock`, `ct_condition` and `ct_once`, with their initial values
+ * and `ct_acquire`, `ct_release`, `ct_wait`, `ct_wake_all` and `ct_run_once`. */
+#ifdef _WIN32
+#include "system_windows.h"
+#else
+#include "system_posix.h"
+#endif
 
 /* One turn of a busy wait. It keeps the core: a yield would hand it to a rival for a whole time slice. */
 static inline void ct_pause(void) {
@@ -25,24 +53,6 @@ static inline void ct_pause(void) {
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
-}
-
-/* A detached thread that takes none of the host's signals. */
-static inline bool ct_start_thread(void *(*work)(void *)) {
-    sigset_t asynchronous, before;
-    pthread_attr_t attributes;
-    pthread_t thread;
-    sigfillset(&asynchronous);
-    sigdelset(&asynchronous, SIGSEGV);
-    sigdelset(&asynchronous, SIGBUS);
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, 4 << 20); /* musl's default is too small for the kernels' tiles */
-    pthread_sigmask(SIG_SETMASK, &asynchronous, &before);
-    bool started = pthread_create(&thread, &attributes, work, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 #endif
