@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import stat
 from contextlib import suppress
 
 from ctensor._api import formats
 from ctensor._api.tensor import Tensor
+from ctensor._runtime.system import copy_access, when_file_is_free
 from ctensor._runtime.wording import Phrase, literal, message_of, type_of
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ def load(path: str | os.PathLike[str], *, max_bytes: int | None = None) -> Tenso
     """
     name = os.fsdecode(path)
     suffix = _suffix_of(name)
-    with open(name, "rb") as file:
+    with when_file_is_free(lambda: open(name, "rb")) as file:
         size = os.fstat(file.fileno()).st_size
         try:
             if suffix == ".npz":
@@ -79,9 +79,9 @@ def _named_tensors(data: object, suffix: str) -> dict[str, Tensor]:
 def _replace(name: str, write: Callable[[IO[bytes]], None]) -> None:
     target = os.path.realpath(name)  # a link stays a link
     try:
-        old = os.stat(target) if os.path.exists(target) else None
-        if old is None or stat.S_ISREG(old.st_mode):
-            _write_beside(target, old, write)
+        exists = os.path.exists(target)
+        if not exists or os.path.isfile(target):
+            _write_beside(target, exists, write)
         else:  # a pipe or a device is written to, not replaced
             with open(target, "wb") as file:
                 write(file)
@@ -89,23 +89,21 @@ def _replace(name: str, write: Callable[[IO[bytes]], None]) -> None:
         raise OSError(error.errno, error.strerror, name) from error
 
 
-def _write_beside(target: str, old: os.stat_result | None, write: Callable[[IO[bytes]], None]) -> None:
+def _write_beside(target: str, exists: bool, write: Callable[[IO[bytes]], None]) -> None:
     """Write a draft, and rename it when it is on the disk."""
-    if old is not None:
-        open(target, "ab").close()  # a rename would replace a file that is protected from writing
     folder = os.path.dirname(target)
     draft = os.path.join(folder, f".ctensor-{os.urandom(8).hex()}.tmp")
     try:
-        mode = 0o666 if old is None else 0o600
+        mode = 0o600 if exists else 0o666
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            if exists:
+                # Opened for writing, since a rename would replace a file that is protected from that.
+                with when_file_is_free(lambda: open(target, "ab")) as old:
+                    copy_access(old.fileno(), file.fileno())
             write(file)
             file.flush()
-            if old is not None and os.name == "posix":
-                with suppress(OSError):  # not everyone may give a file away
-                    os.chown(draft, old.st_uid, old.st_gid)
-                os.chmod(draft, old.st_mode & 0o777)
             os.fsync(file.fileno())
-        os.replace(draft, target)
+        when_file_is_free(lambda: os.replace(draft, target))
     finally:
         with suppress(OSError):
             os.unlink(draft)

@@ -86,9 +86,10 @@ def write_npz(file: IO[bytes], tensors: dict[str, Tensor]) -> None:
 
     with ZipFile(file, "w") as archive:
         for key, tensor in tensors.items():
-            entry = ZipInfo(f"{key}.npy")
-            if entry.filename != f"{key}.npy" or len(key.encode()) > 65_000:
+            if "\0" in key or len(key.encode()) > 65_000:
                 raise ValueError("a .npz file cannot hold the name " + literal(key))
+            entry = ZipInfo()
+            entry.filename = f"{key}.npy"  # on Windows, the constructor would turn backslashes round
             with archive.open(entry, "w", force_zip64=True) as member:
                 write_npy(member, tensor)
 
@@ -105,7 +106,7 @@ def read_npz(file: IO[bytes], max_bytes: int) -> dict[str, Tensor]:
                 + parameter("max_bytes")
             )
         for entry in archive.infolist():
-            key = entry.filename.removesuffix(".npy")
+            key = entry.orig_filename.removesuffix(".npy")
             _require(key not in tensors, f"it has {key!r} twice")
             if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others inflate without a bound
                 raise Unsupported(literal(key) + " is compressed in a way that NumPy does not write")

@@ -69,8 +69,9 @@ static void forget_workers(void) {
     lock = (ct_lock)CT_NEW_LOCK;
     posted = worker_left = (ct_condition)CT_NEW_CONDITION;
     current = NULL;
-    workers = 0, sleeping_callers = 0;
-    credit = 0, rest_until = 0; /* those were the parent's workers' account */
+    sleeping_callers = workers = 0;
+    credit = 0; /* this and the rest were the parent's workers' account */
+    rest_until = 0;
 }
 
 static void hook_fork(void) { ct_at_fork(NULL, NULL, forget_workers); }

@@ -1,4 +1,4 @@
-/* All that the allocator, the pool and the C table ask of the operating system. */
+/* All that the allocator, the pool, the C table and files ask of the operating system. */
 #ifndef CT_SYSTEM_H
 #define CT_SYSTEM_H
 
@@ -38,8 +38,12 @@ static inline bool ct_at_process_exit(ct_action action);
 
 static inline bool ct_at_fork(ct_action before, ct_action in_parent, ct_action in_child);
 
+/* Lets the same users read and write one open file as may another. On failure it sets errno. */
+static inline bool ct_copy_access(int from_descriptor, int to_descriptor);
+
 /* Each of these two also has the types `ct_lock`, `ct_condition` and `ct_once`, with their initial values
- * and `ct_acquire`, `ct_release`, `ct_wait`, `ct_wake_all` and `ct_run_once`. */
+ * and `ct_acquire`, `ct_release`, `ct_wait`, `ct_wake_all` and `ct_run_once`; and CT_OPEN_FILES_ARE_HELD,
+ * which tells whether a program that has a file open can keep others from opening or replacing it. */
 #ifdef _WIN32
 #include "system_windows.h"
 #else

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -120,4 +121,13 @@ static inline bool ct_at_process_exit(ct_action action) { return atexit(action) 
 
 static inline bool ct_at_fork(ct_action before, ct_action in_parent, ct_action in_child) {
     return pthread_atfork(before, in_parent, in_child) == 0;
+}
+
+enum { CT_OPEN_FILES_ARE_HELD = 0 };
+
+static inline bool ct_copy_access(int from_descriptor, int to_descriptor) {
+    struct stat model;
+    if (fstat(from_descriptor, &model)) return false;
+    (void)!fchown(to_descriptor, model.st_uid, model.st_gid); /* not everyone may give a file away */
+    return fchmod(to_descriptor, model.st_mode & 0777) == 0;
 }

@@ -2,6 +2,9 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+#include <aclapi.h>
+#include <io.h>
+
 typedef SRWLOCK ct_lock;
 typedef CONDITION_VARIABLE ct_condition;
 typedef INIT_ONCE ct_once;
@@ -110,5 +113,27 @@ static inline bool ct_at_process_exit(ct_action action) {
 
 static inline bool ct_at_fork(ct_action before, ct_action in_parent, ct_action in_child) {
     (void)before, (void)in_parent, (void)in_child;
+    return true;
+}
+
+enum { CT_OPEN_FILES_ARE_HELD = 1 };
+
+/* Some disks have no access lists, and a shared folder may not let its users set them. Neither is a failure. */
+static inline bool ct_copy_access(int from_descriptor, int to_descriptor) {
+    HANDLE from = (HANDLE)_get_osfhandle(from_descriptor), to = (HANDLE)_get_osfhandle(to_descriptor);
+    SECURITY_INFORMATION parts = DACL_SECURITY_INFORMATION;
+    PSECURITY_DESCRIPTOR model;
+    PACL list;
+    if (GetSecurityInfo(from, SE_FILE_OBJECT, parts, NULL, NULL, &list, NULL, &model)) return true;
+    SECURITY_DESCRIPTOR_CONTROL flags;
+    DWORD revision;
+    if (GetSecurityDescriptorControl(model, &flags, &revision) && flags & SE_DACL_PROTECTED)
+        parts |= PROTECTED_DACL_SECURITY_INFORMATION;
+    to = ReOpenFile(to, READ_CONTROL | WRITE_DAC, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+    if (to != INVALID_HANDLE_VALUE) {
+        SetSecurityInfo(to, SE_FILE_OBJECT, parts, NULL, NULL, list, NULL);
+        CloseHandle(to);
+    }
+    LocalFree(model);
     return true;
 }
