@@ -1,6 +1,7 @@
 """What all tests share: repeatable property tests, the opt-in large ones, and the two bridges."""
 
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,6 +28,11 @@ def pytest_collection_modifyitems(config, items):
         large = [item for item in items if item.get_closest_marker("large")]
         items[:] = [item for item in items if not item.get_closest_marker("large")]
         config.hook.pytest_deselected(items=large)
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and (marker := item.get_closest_marker("not_on_windows")):
+        pytest.skip(f"Windows has no {marker.kwargs['lacks']}")
 
 
 def runtime_is_missing(reason):

@@ -65,6 +65,7 @@ print("went on")
 
 
 @pytest.mark.unsanitized
+@pytest.mark.not_on_windows(lacks="setrlimit")
 def test_under_a_memory_cap():
     assert run_python("-c", UNDER_A_CAP) == "went on\n"
 
@@ -111,11 +112,19 @@ def test_each_allocation_of_a_python_object_may_fail():
 
 # Each call would take a gigabyte or more, so the peak memory tells whether it ran to its end.
 INTERRUPTED = """
-import signal, numpy as np, pytest, ctensor as ct
+import ctypes, signal, sys, numpy as np, pytest, ctensor as ct
 from ctensor._runtime.storage import allocated_bytes
+from resident import peak_resident_mib
+
+def interrupt_soon():
+    if sys.platform == "win32":  # as the console does it: from a thread that knows nothing of Python
+        timer, interrupt = ctypes.byref(ctypes.c_void_p()), ctypes.pythonapi.PyErr_SetInterrupt
+        assert ctypes.windll.kernel32.CreateTimerQueueTimer(timer, None, interrupt, None, 20, 0, 0)
+    else:
+        signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
 
 row, short = [1] * 10_000, np.ones((1, 1), np.uint8)
-signal.signal(signal.SIGVTALRM, signal.default_int_handler)
 for call in (
     lambda: ct.tensor([row] * 100_000, ct.uint8),
     lambda: ct.tensor([[[[1]] * 1000] * 1000] * 1000, ct.uint8),
@@ -125,14 +134,13 @@ for call in (
     lambda: ct.ones(1).expand(40_000_000).tolist(),
 ):
     with pytest.raises(KeyboardInterrupt):
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.02)
+        interrupt_soon()
         call()
     assert allocated_bytes() == 0
-print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
+print(peak_resident_mib())
 """
 
 
 @pytest.mark.unsanitized
 def test_ctrl_c_stops_a_long_conversion():
-    peak_kib = int(run_python("-c", INTERRUPTED))
-    assert peak_kib < 600_000
+    assert float(run_python("-c", INTERRUPTED)) < 580

@@ -1,13 +1,15 @@
 """`save` and `load`. The files in tests/stored were written by version 0.1.0, and must never change."""
 
 import contextlib
+import ctypes
 import io
 import os
 import pickle
 import re
-import resource
 import sys
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -130,18 +132,69 @@ def test_loading_runs_no_code(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_save_that_fails_midway_leaves_the_old_file(path):
+@pytest.mark.not_on_windows(lacks="limit on the size of files")
+@pytest.mark.parametrize("count, limit", [(1 << 20, 1 << 20), (500, 0), (500, 100), (500, 1024), (500, 2040)])
+def test_a_save_that_fails_midway_or_at_its_end_leaves_the_old_file(path, count, limit):
+    import resource
+
     save(ct.arange(3), path)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))
     try:
         with pytest.raises(OSError, match=path.name):
-            save(ct.zeros(1 << 20), path)
+            save(ct.ones(count), path)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (load(path).tolist(), list(path.parent.iterdir())) == ([0, 1, 2], [path])
 
 
+def test_a_save_outlasts_a_reader(path):
+    save(ct.arange(3), path)
+    threading.Timer(0.2, path.open("rb").close).start()
+    save(ct.arange(2), path)
+    assert load(path).tolist() == [0, 1]
+
+
+def test_loads_during_saves_see_whole_files(path):
+    save(ct.zeros(1000), path)
+    with ThreadPoolExecutor(1) as pool:
+        saves = pool.submit(lambda: [save(ct.full([1000], number), path) for number in range(10)])
+        while not saves.done():
+            assert len(set(load(path).tolist())) == 1
+        saves.result()
+
+
+def test_a_mapped_file_is_never_changed_under_its_reader(tmp_path):
+    ct.save(ct.arange(3), path := tmp_path / "a.npy")
+    mapped = np.load(path, mmap_mode="r")
+    is_held = sys.platform == "win32"
+    with (
+        pytest.raises(PermissionError, match="open or mapped.*a.npy") if is_held else contextlib.nullcontext()
+    ):
+        ct.save(ct.ones(3), path)
+    assert mapped.tolist() == [0, 1, 2] and list(tmp_path.iterdir()) == [path]
+    assert ct.load(path).tolist() == ([0, 1, 2] if is_held else [1, 1, 1])
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has these access lists")
+def test_a_private_file_stays_private(path):
+    def access_list():
+        found, size = ctypes.create_string_buffer(4096), ctypes.c_uint32()
+        assert security.GetFileSecurityW(str(path), dacl, found, len(found), ctypes.byref(size))
+        return found.raw[: size.value]
+
+    security, dacl, private = ctypes.windll.advapi32, 4, ctypes.c_void_p()
+    save(ct.zeros(1), path)
+    inherited = access_list()
+    parse = security.ConvertStringSecurityDescriptorToSecurityDescriptorW
+    assert parse("D:P(A;;FA;;;SY)(A;;FA;;;BA)", 1, ctypes.byref(private), None)
+    assert security.SetFileSecurityW(str(path), dacl, private)
+    before = access_list()
+    save(ct.ones(1), path)
+    assert access_list() == before != inherited
+
+
+@pytest.mark.not_on_windows(lacks="mode bits")
 def test_permissions_and_links_are_as_after_a_plain_write(path):
     plain, link = path.with_name("plain"), path.with_stem("link")
     plain.touch()
@@ -185,19 +238,7 @@ def test_no_other_package_is_needed(path, monkeypatch):
     assert load(path).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("limit", [0, 100, 1024, 2040])
-def test_a_save_that_fails_at_its_end_leaves_the_old_file(path, limit):
-    save(ct.arange(3), path)
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limits[1]))
-    try:
-        with pytest.raises(OSError, match=path.name):
-            save(ct.ones(500), path)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (load(path).tolist(), list(path.parent.iterdir())) == ([0, 1, 2], [path])
-
-
+@pytest.mark.not_on_windows(lacks="pipes in folders")
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe.npy")
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
@@ -231,6 +272,12 @@ def test_every_dtype_agrees_with_the_real_libraries(tmp_path):
         assert {key: content(loaded[key]) for key in loaded} == {
             key: content(tensors[key]) for key in tensors
         }
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a.safetensors"])
+def test_a_backslash_in_a_name_is_no_folder(name, tmp_path):
+    ct.save({"a\\b": ct.ones(1), "a/b": ct.zeros(1)}, tmp_path / name)
+    assert {key: each.item() for key, each in ct.load(tmp_path / name).items()} == {"a\\b": 1, "a/b": 0}
 
 
 def test_an_unsupported_dtype_is_named_in_a_whole_file(path):

@@ -201,6 +201,7 @@ def test_all_65536_short_floats(name):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork", "ignore:.*multi-threaded")
+@pytest.mark.not_on_windows(lacks="fork")
 def test_the_pool_works_on_both_sides_of_a_fork():
     def copies_with_workers():
         copy = ct.arange(1_000_000)[::-1].clone()

@@ -7,7 +7,11 @@ import pytest
 
 import ctensor as ct
 
-pytestmark = [pytest.mark.once, pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")]
+pytestmark = [
+    pytest.mark.once,
+    pytest.mark.not_on_windows(lacks="fork"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
 
 
 def draw(generator=None):

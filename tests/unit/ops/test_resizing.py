@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import math
 import mmap
+import sys
 
 import numpy as np
 import pytest
@@ -87,7 +88,11 @@ def test_a_nan_reaches_only_its_neighbours(antialias):
 def test_vector_loops_stop_at_the_end_of_the_input(dtype):
     memory = np.frombuffer(mmap.mmap(-1, 2 * mmap.PAGESIZE), np.uint8)
     last_page = ctypes.c_void_p(memory.ctypes.data + mmap.PAGESIZE)
-    assert ctypes.CDLL(None).mprotect(last_page, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
+    if sys.platform == "win32":
+        no_access, before = 1, ctypes.byref(ctypes.c_uint32())
+        assert ctypes.windll.kernel32.VirtualProtect(last_page, ctypes.c_size_t(1), no_access, before)
+    else:
+        assert ctypes.CDLL(None).mprotect(last_page, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
     values = memory[: mmap.PAGESIZE].view(dtype)
     values[:] = 9
     for channels, width in itertools.product([1, 2, 3, 4, 5], [1, 2, 3, 7, 33, 70]):

@@ -65,6 +65,7 @@ def machine(root, files):
         (VERSION_1 | {"memory/memory.limit_in_bytes": "9223372036854771712\n"}, NO_LIMIT),
     ],
 )
+@pytest.mark.not_on_windows(lacks="cgroups")
 def test_free_memory(quota, tmp_path, files, expected):
     assert quota.ct_quota_free_bytes(machine(tmp_path, files)) == expected
 
@@ -79,6 +80,7 @@ def test_free_memory(quota, tmp_path, files, expected):
         (VERSION_1 | {"cpu/job/cpu.cfs_quota_us": "-1\n", "cpu/job/cpu.cfs_period_us": "100\n"}, NO_LIMIT),
     ],
 )
+@pytest.mark.not_on_windows(lacks="cgroups")
 def test_cores(quota, tmp_path, files, expected):
     assert quota.ct_quota_cores(machine(tmp_path, files)) == expected
 
