@@ -1,13 +1,7 @@
-#define _GNU_SOURCE
 #include "bundled.h"
-
-#include <dlfcn.h>
 
 #include "common.h"
 #include "pack.h"
-
-/* tools/bundle/elf.py puts this before every symbol of the bundled Python, so that no other one meets it. */
-static const char prefix[] = "ctensor_" CTENSOR_VERSION "_";
 
 /* What Python reads before `_ctensor_boot` can unpack each module as it is imported. */
 static const char *const FIRST_FILES[] = {"lib/", "python/encodings", "python/importlib", "python/_ctensor_boot"};
@@ -20,7 +14,7 @@ static const struct {
     {"utf8_mode", 1}, {"site_import", 0}, {"write_bytecode", 0}, {"module_search_paths_set", 1},
 };
 
-enum { METH_O = 8, OLDEST_GLIBC_MINOR = 28 };
+enum { METH_O = 8 };
 
 typedef struct {
     const char *ml_name;
@@ -48,21 +42,11 @@ static struct {
 } functions, *const api = &functions;
 
 static pack runtime;
-
-bool bundled_is_running(python_api *python) { return python_find_running(prefix, python); }
+static void *os_error;
 
 bool bundled_is_usable(const ct_host *host, ct_message *reason) {
-    if (!host->read_runtime) {
-        return fail(reason, "no bundled runtime for %s was found (%s would carry it)", CTENSOR_PLATFORM, host->carrier);
-    }
-    const char *(*glibc_version)(void);
-    *(void **)&glibc_version = dlsym(RTLD_DEFAULT, "gnu_get_libc_version");
-    int major, minor;
-    if (glibc_version && sscanf(glibc_version(), "%d.%d", &major, &minor) == 2 &&
-        (major > 2 || minor >= OLDEST_GLIBC_MINOR)) {
-        return true;
-    }
-    return fail(reason, "the bundled runtime for %s needs glibc 2.%d", CTENSOR_PLATFORM, OLDEST_GLIBC_MINOR);
+    if (host->read_runtime) return system_suits_runtime(reason);
+    return fail(reason, "no bundled runtime for %s was found (%s would carry it)", CTENSOR_PLATFORM, host->carrier);
 }
 
 static void *restore_for_python(void *self, void *start) {
@@ -71,14 +55,14 @@ static void *restore_for_python(void *self, void *start) {
     const char *text = api->PyUnicode_AsUTF8(start);
     if (!text) return NULL;
     if (pack_restore(&runtime, text, &problem)) return api->Py_BuildValue("");
-    return api->PyErr_Format(*(void **)python_symbol(prefix, "PyExc_OSError"), "%s", problem.text);
+    return api->PyErr_Format(os_error, "%s", problem.text);
 }
 
 static bool configure_and_initialize(void *config, const char *folder) {
-    char modules[PATH_MAX + 16], executable[PATH_MAX + 16];
-    snprintf(modules, sizeof modules, "%s/python", folder);
+    char modules[PATH_SIZE], executable[PATH_SIZE];
+    join(modules, folder, "python");
     /* There is none. Given no name, Python would search PATH, and read the pyvenv.cfg of what it finds. */
-    snprintf(executable, sizeof executable, "%s/lib/python", folder);
+    join(executable, folder, "lib/python");
     for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++) {
         if (api->PyInitConfig_SetInt(config, OPTIONS[i].name, OPTIONS[i].value)) return false;
     }
@@ -98,6 +82,7 @@ static bool initialize(const python_api *python, const char *folder, ct_message 
     api->PyInitConfig_Free(config);
     if (!started) return false;
 
+    os_error = *(void **)python_symbol(python, "PyExc_OSError");
     /* These objects live as long as the process. */
     static PyMethodDef definition = {"restore", restore_for_python, METH_O, NULL};
     void *boot = python->PyImport_ImportModule("_ctensor_boot");
@@ -114,9 +99,8 @@ bool bundled_start(const ct_host *host, python_api *python, ct_message *problem)
     for (size_t i = 0; i < sizeof FIRST_FILES / sizeof *FIRST_FILES; i++) {
         if (!pack_restore(&runtime, FIRST_FILES[i], problem)) return false;
     }
-    char library[PATH_MAX + 32];
-    snprintf(library, sizeof library, "%s/lib/libpython.so", runtime.folder);
-    if (python_load(library, prefix, python, problem) &&
+    char library[PATH_SIZE];
+    if (python_load(join(library, runtime.folder, BUNDLED_LIBRARY), true, python, problem) &&
         python_initialize(python, initialize, runtime.folder, problem)) {
         return true;
     }

@@ -4,8 +4,6 @@
 
 #include "python.h"
 
-bool bundled_is_running(python_api *python);
-
 /* Whether the host has a runtime that this machine can run. */
 bool bundled_is_usable(const ct_host *host, ct_message *reason);
 

@@ -1,16 +1,7 @@
-#define _GNU_SOURCE
 #include "installed.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "child.h"
 #include "common.h"
 
 enum { EXIT_PATIENCE_MILLISECONDS = 2000 };
@@ -20,14 +11,19 @@ static char LOCATE[] =
     "import os, sys, sysconfig\n"
     "if sys.version_info < (3, 11):\n"
     "    sys.exit('it is version %d.%d' % sys.version_info[:2])\n"
+    "def answer(library):\n"
+    "    os.write(1, os.fsencode('\\0%s\\0%s\\0' % (library, sys.executable)))\n"
+    "    os._exit(0)\n"
+    "if os.name == 'nt':\n"
+    "    import _winapi\n"
+    "    answer(_winapi.GetModuleFileName(sys.dllhandle))\n"
     "setting = sysconfig.get_config_var\n"
     "stem = 'libpython' + setting('LDVERSION')\n"
     "for folder in setting('LIBDIR'), os.path.join(sys.base_prefix, 'lib'):\n"
     "    for suffix in '.so.1.0', '.so', '.dylib':\n"
     "        library = os.path.join(folder, stem + suffix)\n"
     "        if os.path.isfile(library):\n"
-    "            os.write(1, os.fsencode('\\0%s\\0%s\\0' % (library, sys.executable)))\n"
-    "            os._exit(0)\n"
+    "            answer(library)\n"
     "sys.exit('it has no shared library; install the package %s, or build it with --enable-shared' % stem)\n";
 
 /* The leading fields of these structs are the same in every version since 3.8, and the rest has room. */
@@ -53,15 +49,13 @@ typedef struct {
     X(void, PyPreConfig_InitPythonConfig, PyPreConfig *)                   \
     X(PyStatus, Py_PreInitialize, const PyPreConfig *)                     \
     X(void, PyConfig_InitPythonConfig, PyConfig *)                         \
-    X(PyStatus, PyConfig_SetBytesArgv, PyConfig *, ssize_t, const char **) \
+    X(PyStatus, PyConfig_SetBytesArgv, PyConfig *, size_t, const char **)  \
     X(PyStatus, Py_InitializeFromConfig, const PyConfig *)                 \
     X(void, PyConfig_Clear, PyConfig *)
 
-static char started[PATH_MAX];
+static char started[PATH_SIZE];
 
 static bool initialize(const python_api *python, const char *executable, ct_message *problem) {
-    (void)python;
-    const char *prefix = "";
     struct {
         CONFIG_FUNCTIONS(PYTHON_DECLARE)
     } functions, *api = &functions;
@@ -87,16 +81,17 @@ static bool initialize(const python_api *python, const char *executable, ct_mess
 /* The interpreter is asked in a process of its own, so that a wrong choice harms nothing. */
 bool installed_start(const char *command, python_api *python, ct_message *problem) {
     size_t length;
-    char *output = child_output((char *[]){(char *)command, "-I", "-S", "-c", LOCATE, NULL}, &length);
-    if (!output) return fail(problem, "%s cannot be run: %s", command, strerror(errno));
+    char *output = system_output_of((char *[]){(char *)command, "-I", "-S", "-c", LOCATE, NULL}, &length);
+    if (!output) return fail(problem, "%s cannot be run: %s", command, system_error().text);
 
     /* A wrapper script may have printed before the answer. */
     const char *end = output + length, *library = output + strlen(output) + 1;
     const char *executable = library < end ? library + strlen(library) + 1 : end;
     if (executable >= end) {
-        while (length && output[length - 1] == '\n') output[--length] = 0;
+        while (length && strchr("\r\n", output[length - 1])) output[--length] = 0;
         fail(problem, "%s cannot be embedded: %s", command, *output ? output : "it does not answer as Python does");
-    } else if (python_load(library, "", python, problem) && python_initialize(python, initialize, executable, problem)) {
+    } else if (python_load(library, false, python, problem) &&
+               python_initialize(python, initialize, executable, problem)) {
         snprintf(started, sizeof started, "%s", executable);
     } else {
         fail(problem, "%s did not start: %s", command, problem->text);
@@ -107,27 +102,8 @@ bool installed_start(const char *command, python_api *python, ct_message *proble
 
 const char *installed_executable(void) { return *started ? started : NULL; }
 
-static const ct_table *exiting_table;
-static pid_t owner;
-static atomic_bool flushed;
-
-static void *flush(void *unused) {
-    exiting_table->prepare_exit();
-    flushed = true;
-    return unused;
-}
-
-/* Waits only briefly, since another thread may hold the GIL in a long call. */
-static void flush_aside(void) {
-    pthread_t flusher;
-    if (getpid() != owner || pthread_create(&flusher, NULL, flush, NULL)) return;
-    for (int waited = 0; !flushed && waited < EXIT_PATIENCE_MILLISECONDS; waited++) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
-}
-
-/* The table registered its own exit function earlier, so that one runs later. */
+/* The wait is brief, since another thread may hold the GIL in a long call. The table registered its own exit
+ * function earlier, so that one runs later. */
 void installed_flush_at_exit(const ct_table *table) {
-    exiting_table = table, owner = getpid();
-    atexit(flush_aside);
+    system_run_at_exit(table->prepare_exit, EXIT_PATIENCE_MILLISECONDS);
 }

@@ -1,13 +1,6 @@
-#define _GNU_SOURCE
 #include "pack.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common.h"
 #include "folder.h"
@@ -17,6 +10,7 @@
 #define MAGIC "ctensor\xff" /* no UTF-8, so that a filter for text always spoils it */
 
 enum { HEADER_SIZE = 256, NAME_SIZE = 120, READ_SIZE = 1 << 16 };
+enum { LONGEST_ENTRY = 100 }; /* tools/bundle/pack.py allows less, which leaves room for the ending of a draft */
 
 typedef struct {
     uint32_t offset, packed_size, size; /* a folder has no offset */
@@ -35,52 +29,48 @@ _Static_assert(sizeof(header) == HEADER_SIZE && sizeof(entry) == 128, "as tools/
 
 typedef struct {
     const pack *from;
-    int lock;
+    intptr_t lock;
     void *library;
     size_t (*decompress)(void *target, size_t capacity, const void *source, size_t size);
 } unpacker;
 
 static const entry *entries_of(const pack *opened) { return (const entry *)(opened->bytes + HEADER_SIZE); }
 
-/* It follows its folder, and alone is not compressed. */
-static const entry *decompressor_of(const pack *opened) { return entries_of(opened) + 1; }
-
-static char *path_of(const pack *opened, const char *file, char path[2 * PATH_MAX]) {
-    snprintf(path, 2 * PATH_MAX, "%s/%.*s", opened->folder, NAME_SIZE, file);
-    return path;
-}
+static bool is_stored(const entry *file) { return file->offset && file->packed_size == file->size; }
 
 /* Without the copy, the next start takes a new one from the host. */
 static bool discard_copy(const pack *opened, ct_message *problem) {
-    char path[2 * PATH_MAX];
-    unlink(path_of(opened, COPY, path));
+    char path[PATH_SIZE];
+    system_remove(join(path, opened->folder, COPY));
     return fail(problem, "%s was damaged", path);
 }
 
 static bool restore_file(unpacker *work, const entry *file, ct_message *problem);
 
+/* The first entries are its folder, itself and what it needs. None of those is compressed. */
 static bool load_decompressor(unpacker *work, ct_message *problem) {
-    char path[2 * PATH_MAX];
-    const entry *file = decompressor_of(work->from);
-    if (!folder_provide_child(path_of(work->from, file[-1].path, path), problem)) return false;
-    if (!restore_file(work, file, problem)) return false;
-    if (!(work->library = dlopen(path_of(work->from, file->path, path), RTLD_NOW))) {
-        return fail(problem, "%s", dlerror());
+    char path[PATH_SIZE];
+    const entry *first = entries_of(work->from);
+    if (!folder_provide_child(join(path, work->from->folder, first->path), problem)) return false;
+    for (const entry *file = first + 1; is_stored(file); file++) {
+        if (!restore_file(work, file, problem)) return false;
     }
-    *(void **)&work->decompress = dlsym(work->library, "ZSTD_decompress");
+    if (!(work->library = system_load(join(path, work->from->folder, first[1].path), problem))) return false;
+    *(void **)&work->decompress = system_symbol(work->library, "ZSTD_decompress");
     return work->decompress || discard_copy(work->from, problem);
 }
 
 static bool restore_file(unpacker *work, const entry *file, ct_message *problem) {
-    char path[2 * PATH_MAX];
-    if (folder_has_file(path_of(work->from, file->path, path), file->size)) return true;
+    char path[PATH_SIZE];
+    if (file->path[sizeof file->path - 1]) return discard_copy(work->from, problem);
+    if (folder_has_file(join(path, work->from->folder, file->path), file->size)) return true;
     if (work->lock < 0) {
         /* Whoever held the lock has probably written the file. */
         return (work->lock = folder_lock(work->from->folder, problem)) >= 0 && restore_file(work, file, problem);
     }
     if ((size_t)file->offset + file->packed_size > work->from->size) return discard_copy(work->from, problem);
     const char *packed = work->from->bytes + file->offset;
-    if (file == decompressor_of(work->from)) return folder_write_file(path, packed, file->packed_size, problem);
+    if (is_stored(file)) return folder_write_file(path, packed, file->size, problem);
 
     if (!work->decompress && !load_decompressor(work, problem)) return false;
     char *bytes = malloc((size_t)file->size + 1);
@@ -96,7 +86,7 @@ static bool begins_with(const char *text, const char *start) { return strncmp(te
 
 static bool restore(const pack *opened, const char *start, ct_message *problem) {
     /* Checked each time: since the last, it may have been deleted, and made anew by another user. */
-    char path[2 * PATH_MAX];
+    char path[PATH_SIZE];
     if (!folder_provide(opened->folder, path, problem)) return false;
     if (strcmp(path, opened->folder)) return fail(problem, "%s has been replaced by a link", opened->folder);
 
@@ -107,11 +97,11 @@ static bool restore(const pack *opened, const char *start, ct_message *problem) 
         if (item->offset) {
             whole = !begins_with(item->path, start) || restore_file(&work, item, problem);
         } else if (begins_with(item->path, start) || begins_with(start, item->path)) {
-            whole = folder_provide_child(path_of(opened, item->path, path), problem);
+            whole = folder_provide_child(join(path, opened->folder, item->path), problem);
         }
     }
-    if (work.library) dlclose(work.library);
-    if (work.lock >= 0) close(work.lock);
+    if (work.library) system_unload(work.library);
+    if (work.lock >= 0) system_unlock(work.lock);
     return whole;
 }
 
@@ -155,48 +145,44 @@ static bool write_copy(source *from, const char *path, ct_message *problem) {
 }
 
 static bool map_copy(source *from, pack *opened, ct_message *problem) {
-    char path[2 * PATH_MAX];
+    char path[PATH_SIZE];
     opened->size = from->head.size;
-    if (!folder_has_file(path_of(opened, COPY, path), opened->size)) {
-        int lock = folder_lock(opened->folder, problem);
+    if (!folder_has_file(join(path, opened->folder, COPY), opened->size)) {
+        intptr_t lock = folder_lock(opened->folder, problem);
         if (lock < 0) return false;
         bool written = folder_has_file(path, opened->size) || write_copy(from, path, problem);
-        close(lock);
+        system_unlock(lock);
         if (!written) return false;
     }
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    void *bytes = file < 0 ? MAP_FAILED : mmap(NULL, opened->size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED) fail(problem, "cannot read %s: %s", path, strerror(errno));
-    if (file >= 0) close(file);
-    if (bytes == MAP_FAILED) return false;
-    opened->bytes = bytes;
-    return memcmp(bytes, &from->head, HEADER_SIZE) == 0 || discard_copy(opened, problem);
+    if (!(opened->bytes = system_map(path, opened->size))) return fail_to("read", path, problem);
+    return memcmp(opened->bytes, &from->head, HEADER_SIZE) == 0 || discard_copy(opened, problem);
 }
 
-static bool open_below(const char *parent, const char *below, source *from, pack *opened, ct_message *problem) {
-    char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s%s/%s", parent, below, from->head.name) >= PATH_MAX - 2 * NAME_SIZE) {
-        return fail(problem, "the name of the folder is too long");
-    }
-    bool usable = folder_provide(path, opened->folder, problem) && map_copy(from, opened, problem) &&
-                  (access(opened->folder, W_OK) == 0 || restore(opened, "", problem));
+static bool has_room(const char *folder, ct_message *problem) {
+    return (*folder && strlen(folder) + LONGEST_ENTRY < SYSTEM.longest_path) ||
+           fail(problem, "the name of the folder is too long");
+}
+
+static bool open_below(const char *parent, source *from, pack *opened, ct_message *problem) {
+    char path[PATH_SIZE];
+    bool usable = has_room(join(path, parent, from->head.name), problem) &&
+                  folder_provide(path, opened->folder, problem) && has_room(opened->folder, problem) &&
+                  map_copy(from, opened, problem) &&
+                  (system_may_write_to(opened->folder) || restore(opened, "", problem));
     if (!usable) pack_close(opened);
     return usable;
 }
 
 /* The user of a container often has no home, or cannot write to it. */
 static bool open_by_default(source *from, pack *opened, ct_message *problem) {
-    const char *cache = setting(from->host, "XDG_CACHE_HOME"), *home = setting(from->host, "HOME");
-    ct_message at_home = {"HOME is not set"};
-    if (cache ? open_below(cache, "/ctensor/runtime", from, opened, &at_home)
-              : home && open_below(home, "/.cache/ctensor/runtime", from, opened, &at_home)) {
+    char folder[PATH_SIZE], own[PATH_SIZE];
+    ct_message at_home;
+    if (system_cache_folder(from->host, folder, &at_home) &&
+        open_below(join(own, folder, "ctensor/runtime"), from, opened, &at_home)) {
         return true;
     }
-    char own[32];
-    snprintf(own, sizeof own, "/ctensor-%lu", (unsigned long)geteuid());
-    const char *temporary = setting(from->host, "TMPDIR");
-    return open_below(temporary ? temporary : "/tmp", own, from, opened, problem) ||
-           fail(problem, "%s, and %s", at_home.text, problem->text);
+    system_temporary_folder(from->host, own);
+    return open_below(own, from, opened, problem) || fail(problem, "%s, and %s", at_home.text, problem->text);
 }
 
 bool pack_open(const ct_host *host, pack *opened, ct_message *problem) {
@@ -213,12 +199,12 @@ bool pack_open(const ct_host *host, pack *opened, ct_message *problem) {
     }
     const char *chosen = setting(host, SETTING);
     opened->bytes = NULL;
-    bool usable = chosen ? open_below(chosen, "", &from, opened, problem) : open_by_default(&from, opened, problem);
+    bool usable = chosen ? open_below(chosen, &from, opened, problem) : open_by_default(&from, opened, problem);
     free(from.bytes);
     return usable || name_the_setting(problem);
 }
 
 void pack_close(pack *opened) {
-    if (opened->bytes) munmap((void *)opened->bytes, opened->size);
+    if (opened->bytes) system_unmap(opened->bytes, opened->size);
     opened->bytes = NULL;
 }

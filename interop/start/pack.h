@@ -6,13 +6,10 @@
 #ifndef CTENSOR_START_PACK_H
 #define CTENSOR_START_PACK_H
 
-#include <limits.h>
-#include <stddef.h>
-
-#include "start.h"
+#include "system.h"
 
 typedef struct pack {
-    char folder[PATH_MAX];
+    char folder[PATH_SIZE];
     const char *bytes;
     size_t size;
 } pack;

@@ -1,33 +1,34 @@
-#define _GNU_SOURCE
 #include "python.h"
-
-#include <dlfcn.h>
-#include <pthread.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "common.h"
 
-void *python_symbol(const char *prefix, const char *name) {
+void *python_symbol(const python_api *python, const char *name) {
     char whole[256];
-    snprintf(whole, sizeof whole, "%s%s", prefix, name);
-    return dlsym(RTLD_DEFAULT, whole);
+    snprintf(whole, sizeof whole, "%s%s", python->is_bundled ? BUNDLED_PREFIX : "", name);
+    return system_symbol(python->library, whole);
 }
 
-static bool find_functions(const char *prefix, python_api *api, ct_message *problem) {
+static bool find_functions(python_api *api, ct_message *problem) {
+    const python_api *python = api;
     PYTHON_FUNCTIONS(PYTHON_FIND)
     return true;
 }
 
-bool python_find_running(const char *prefix, python_api *api) {
+static bool is_running(void *library, void *context) {
     ct_message absence;
-    return find_functions(prefix, api, &absence) && api->Py_IsInitialized();
+    python_api *api = context;
+    api->library = library;
+    return find_functions(api, &absence) && api->Py_IsInitialized();
 }
 
-bool python_load(const char *library, const char *prefix, python_api *api, ct_message *problem) {
-    /* Global, because extension modules look for Python's symbols in the process. */
-    if (!dlopen(library, RTLD_NOW | RTLD_GLOBAL)) return fail(problem, "%s", dlerror());
-    return find_functions(prefix, api, problem);
+bool python_find_running(bool bundled, python_api *api) {
+    api->is_bundled = bundled;
+    return system_find_python(bundled, is_running, api);
+}
+
+bool python_load(const char *library, bool bundled, python_api *api, ct_message *problem) {
+    api->is_bundled = bundled;
+    return system_load_python(library, &api->library, problem) && find_functions(api, problem);
 }
 
 /* The one attempt: Python cannot be started again after it failed half way. */
@@ -39,33 +40,23 @@ static struct {
     ct_message problem;
 } attempt;
 
-static pthread_mutex_t attempt_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t attempt_ended = PTHREAD_COND_INITIALIZER;
-
-/* Python's main thread must outlive every call, which no thread of the host is sure to do. */
-static void *run_main_thread(void *unused) {
-    pthread_mutex_lock(&attempt_lock);
+static void make_attempt(void) {
     bool started = attempt.initialize(attempt.api, attempt.path, &attempt.problem);
     if (started) {
         attempt.api->PyGC_Disable(); /* a collection stops every thread, and ctensor's calls leave no cycles */
         attempt.api->PyEval_SaveThread();
     }
     attempt.outcome = started ? STARTED : FAILED;
-    pthread_cond_signal(&attempt_ended);
-    pthread_mutex_unlock(&attempt_lock);
-    while (true) pause();
-    return unused;
 }
 
+/* Python's main thread must outlive every call, which no thread of the host is sure to do. */
 bool python_initialize(const python_api *api, python_initializer *initialize, const char *path,
                        ct_message *problem) {
-    pthread_t main_thread;
-    pthread_mutex_lock(&attempt_lock);
     attempt.api = api, attempt.initialize = initialize, attempt.path = path;
-    int error = attempt.outcome == UNTRIED ? pthread_create(&main_thread, NULL, run_main_thread, NULL) : 0;
-    while (!error && attempt.outcome == UNTRIED) pthread_cond_wait(&attempt_ended, &attempt_lock);
-    pthread_mutex_unlock(&attempt_lock);
-    return attempt.outcome == STARTED || fail(problem, "%s", error ? strerror(error) : attempt.problem.text);
+    if (attempt.outcome == UNTRIED && !system_run_on_lasting_thread(make_attempt)) {
+        return fail_to("start", "a thread", problem);
+    }
+    return attempt.outcome == STARTED || fail(problem, "%s", attempt.problem.text);
 }
 
 bool python_take_exception(const python_api *api, ct_message *problem) {

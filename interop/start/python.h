@@ -1,4 +1,4 @@
-/* A CPython in this process. Every symbol comes from dlsym, so that one library serves every version. */
+/* A CPython in this process. Every symbol is looked up by name, so that one library serves every version. */
 #ifndef CTENSOR_START_PYTHON_H
 #define CTENSOR_START_PYTHON_H
 
@@ -7,7 +7,7 @@
 /* A list of functions is a macro of X(result, name, parameters...). These two take its rows. */
 #define PYTHON_DECLARE(result, name, ...) result (*name)(__VA_ARGS__);
 #define PYTHON_FIND(result, name, ...) \
-    if (!(*(void **)&api->name = python_symbol(prefix, #name))) return fail(problem, "it lacks " #name);
+    if (!(*(void **)&api->name = python_symbol(python, #name))) return fail(problem, "it lacks " #name);
 
 #define PYTHON_FUNCTIONS(X)                         \
     X(int, Py_IsInitialized, void)                  \
@@ -24,15 +24,16 @@
     X(void, Py_DecRef, void *)
 
 typedef struct python_api {
+    void *library;
+    bool is_bundled;
     PYTHON_FUNCTIONS(PYTHON_DECLARE)
 } python_api;
 
-/* `prefix` stands before each of the interpreter's names. Only the bundled one has any. */
-void *python_symbol(const char *prefix, const char *name);
+void *python_symbol(const python_api *python, const char *name);
 
-bool python_find_running(const char *prefix, python_api *api);
+bool python_find_running(bool bundled, python_api *api);
 
-bool python_load(const char *library, const char *prefix, python_api *api, ct_message *problem);
+bool python_load(const char *library, bool bundled, python_api *api, ct_message *problem);
 
 typedef bool python_initializer(const python_api *api, const char *path, ct_message *problem);
 

@@ -1,9 +1,5 @@
 /* Chooses the interpreter, and checks that its package fits the host's library. */
-#define _GNU_SOURCE
 #include "start.h"
-
-#include <limits.h>
-#include <string.h>
 
 #include "bundled.h"
 #include "common.h"
@@ -28,7 +24,8 @@ static const ct_table *import_table(const python_api *python, const char *name, 
 /* A second attempt finds the interpreter of the first still running. */
 static const ct_table *start_installed(const char *command, const ct_host *host, ct_message *problem) {
     python_api python;
-    bool running = installed_executable() ? python_find_running("", &python) : installed_start(command, &python, problem);
+    bool running =
+        installed_executable() ? python_find_running(false, &python) : installed_start(command, &python, problem);
     const ct_table *table = running ? import_table(&python, installed_executable(), host, problem) : NULL;
     if (table) {
         installed_flush_at_exit(table);
@@ -40,8 +37,8 @@ static const ct_table *start_installed(const char *command, const ct_host *host,
 
 const ct_table *ct_start(const ct_host *host, ct_message *problem) {
     python_api python;
-    if (bundled_is_running(&python)) return bundled_import_table(&python, problem);
-    if (!installed_executable() && python_find_running("", &python)) {
+    if (python_find_running(true, &python)) return bundled_import_table(&python, problem);
+    if (!installed_executable() && python_find_running(false, &python)) {
         return import_table(&python, "the running Python", host, problem);
     }
     const char *chosen = setting(host, "CTENSOR_PYTHON");
@@ -51,9 +48,9 @@ const ct_table *ct_start(const ct_host *host, ct_message *problem) {
     if (bundled_is_usable(host, &absence)) {
         return bundled_start(host, &python, problem) ? bundled_import_table(&python, problem) : NULL;
     }
-    char command[PATH_MAX] = "python3";
+    char path[PATH_SIZE];
     const char *environment = setting(host, "VIRTUAL_ENV");
-    if (environment) snprintf(command, sizeof command, "%s/bin/python", environment);
+    const char *command = environment ? join(path, environment, SYSTEM.environment_python) : SYSTEM.python;
     const ct_table *table = start_installed(command, host, problem);
     if (!table) fail(problem, "%s, and %s", absence.text, problem->text);
     return table;

@@ -11,7 +11,11 @@
 
 #include "ctensor.h"
 
+#ifdef _WIN32
+#define CT_EXPORT __declspec(dllexport)
+#else
 #define CT_EXPORT __attribute__((visibility("default")))
+#endif
 
 typedef struct ct_message {
     char text[8192];
@@ -22,7 +26,7 @@ typedef struct ct_host {
     const char *command;  /* of `python -m ctensor`, which prints the path of that file */
     const char *carrier;  /* the package that would bring the bundled runtime */
 
-    /* An environment variable, or NULL. The text stays valid until start-up returns. */
+    /* An environment variable in UTF-8, or NULL. The text stays valid until start-up returns. */
     char *(*setting)(const char *name);
 
     /* Reads on in the packed runtime, and gives the count: 0 at its end, or on failure. NULL without one. */
@@ -35,5 +39,10 @@ CT_EXPORT const ct_table *ct_start(const ct_host *host, ct_message *problem);
 
 /* Unpacks all of the bundled runtime, and starts nothing. */
 CT_EXPORT bool ct_unpack(const ct_host *host, ct_message *problem);
+
+#ifdef _WIN32
+/* For a host that may end the process without C's `exit`. Runs the exit functions of an installed Python. */
+CT_EXPORT void ct_before_exit(void);
+#endif
 
 #endif

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,7 +61,11 @@ class Sdk:
     def compile(self, output: Path, sources: Iterable[Path], *options: str) -> None:
         references = [f'-reference:"{path}"' for path in sorted(self.framework.glob("ref/*/*.dll"))]
         common = ["-nologo", "-noconfig", "-optimize", "-deterministic", "-unsafe", "-nullable:enable"]
-        _run(self.dotnet, self.compiler, f'-out:"{output}"', *common, *options, *references, *sources)
+        arguments = [f'-out:"{output}"', *options, *references, *(f'"{path}"' for path in sources)]
+        with tempfile.TemporaryDirectory() as folder:  # on Windows they are too long for a command line
+            listing = Path(folder, "arguments")
+            listing.write_text("\n".join(arguments), encoding="utf-8-sig")
+            _run(self.dotnet, self.compiler, *common, f"@{listing}")
 
     def compile_program(self, output: Path, sources: Iterable[Path], library: Path, *options: str) -> None:
         """Leaves a program that `dotnet` runs, with the library beside it."""
@@ -94,7 +98,10 @@ def available() -> bool:
     return any(_sdks())
 
 
-def build(sources: Path, target: Path, version: str) -> Path:
+def build(
+    sources: Path, target: Path, version: str, compilers: Mapping[str, Sequence[str]] | None = None
+) -> Path:
+    """`compilers` holds a C compiler for each platform that it is to run on, if not just on this one."""
     sdk = find_sdk()
     project = sources.resolve() / "dotnet/CTensor"
     files = sorted(
@@ -114,9 +121,11 @@ def build(sources: Path, target: Path, version: str) -> Path:
             encoding="utf-8",
         )
         options = ["-target:library", "-langversion:12", f'-doc:"{scratch / "CTensor.xml"}"']
-        _NATIVE["compile_library"](sources, scratch / "start", version)
-        start = f'-resource:"{scratch / "start"}",{_NATIVE["PLATFORM"]}/start'
-        sdk.compile(scratch / "CTensor.dll", [*files, attributes], *options, start)
+        for platform, compiler in (compilers or _NATIVE["own_compiler"]()).items():
+            start = scratch / platform / ("start.dll" if platform.startswith("win") else "start.so")
+            _NATIVE["compile_library"](sources, start, version, platform, compiler)
+            options.append(f'-resource:"{start}",{platform}/start')
+        sdk.compile(scratch / "CTensor.dll", [*files, attributes], *options)
         for name in ("CTensor.xml", "CTensor.dll"):
             (scratch / name).replace(target / name)
     return target / "CTensor.dll"

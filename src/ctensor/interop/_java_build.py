@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 _NATIVE = runpy.run_path(str(Path(__file__).with_name("_native_build.py")))
@@ -35,7 +36,8 @@ def _find_jdk() -> Path | None:
 
 
 def _is_recent_jdk(home: Path) -> bool:
-    if not all((home / part).is_file() for part in ("bin/javac", "include/jni.h", "release")):
+    parts = ["bin/javac.exe" if os.name == "nt" else "bin/javac", "include/jni.h", "release"]
+    if not all((home / part).is_file() for part in parts):
         return False
     version = (home / "release").read_text(encoding="utf-8").partition('JAVA_VERSION="')[2][:2]
     return version.isdigit() and int(version) >= int(_OLDEST_JAVA)
@@ -56,23 +58,35 @@ def _run(*command: str | Path) -> str:
     return done.stdout
 
 
-def _build_library(sources: Path, classes: Path, version: str) -> None:
+def _build_library(sources: Path, classes: Path, version: str, target: str, compiler: Sequence[str]) -> None:
     """Puts the JNI library where `Platform.java` looks for it."""
-    name = "libctensor_jni.dylib" if sys.platform == "darwin" else "libctensor_jni.so"
-    output = classes / "org/ctensor/native" / _NATIVE["PLATFORM"] / name
+    system = target.partition("-")[0]
+    name = {"win": "ctensor_jni.dll", "osx": "libctensor_jni.dylib"}.get(system, "libctensor_jni.so")
+    # This JDK's jni_md.h suits every 64-bit platform, but for the way to export a function.
     headers = [f"-I{_jdk() / 'include' / folder}" for folder in (".", sys.platform)]
-    _NATIVE["compile_library"](
-        sources, output, version, *headers, *sorted(sources.glob("java/src/main/c/*.c"))
-    )
+    exports = ["-DJNIEXPORT=__declspec(dllexport)"] if system == "win" else []
+    files = sorted(sources.glob("java/src/main/c/*.c"))
+    output = classes / "org/ctensor/native" / target / name
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as work:  # a linker may leave other files beside its output
+        draft = Path(work, name)
+        _NATIVE["compile_library"](sources, draft, version, target, compiler, *headers, *exports, *files)
+        shutil.copyfile(draft, output)
 
 
-def build(sources: Path, target: Path, version: str) -> Path:
-    """Compiles the `interop` folder at `sources` into `target`, and gives the jar's path."""
+def build(
+    sources: Path, target: Path, version: str, compilers: Mapping[str, Sequence[str]] | None = None
+) -> Path:
+    """Compiles the `interop` folder at `sources` into `target`, and gives the jar's path.
+
+    `compilers` holds a C compiler for each platform that it is to run on, if not just on this one.
+    """
     target.mkdir(parents=True, exist_ok=True)
     jar = target / "ctensor.jar"
     with tempfile.TemporaryDirectory(dir=target) as work:
         classes, draft = Path(work, "classes"), Path(work, "draft.jar")
-        _build_library(sources, classes, version)
+        for platform, compiler in (compilers or _NATIVE["own_compiler"]()).items():
+            _build_library(sources, classes, version, platform, compiler)
         _run(
             _jdk() / "bin/javac",
             *("--release", _OLDEST_JAVA, "-encoding", "UTF-8", "-g", "-parameters", "-d", classes),

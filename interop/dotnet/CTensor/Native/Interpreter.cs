@@ -26,7 +26,7 @@ internal static unsafe class Interpreter
     {
         lock (StartLock)
         {
-            library = library != 0 ? library : Platform.LoadStartLibrary();
+            library = library != 0 ? library : Load();
             try
             {
                 runtime = Platform.OpenRuntime();
@@ -50,6 +50,18 @@ internal static unsafe class Interpreter
                 Texts.Clear();
             }
         }
+    }
+
+    private static nint Load()
+    {
+        nint loaded = Platform.LoadStartLibrary();
+        // On Windows, Environment.Exit passes by the exit functions of C. A handler would keep a plug-in loaded.
+        if (OperatingSystem.IsWindows() && !typeof(Interpreter).IsCollectible)
+        {
+            nint beforeExit = NativeLibrary.GetExport(loaded, "ct_before_exit");
+            AppDomain.CurrentDomain.ProcessExit += (_, _) => ((delegate* unmanaged<void>)beforeExit)();
+        }
+        return loaded;
     }
 
     private static nint Text(string? text)

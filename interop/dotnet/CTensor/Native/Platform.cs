@@ -22,7 +22,13 @@ internal static unsafe class Platform
             ?? throw new InvalidOperationException($"this CTensor.dll has no runtime for {Name}. {UseAPython}");
         try
         {
-            return OperatingSystem.IsLinux() ? LoadFromMemory(library) : LoadFromFile(library);
+            return OperatingSystem.IsWindows() ? LoadFromLastingFile(library)
+                : OperatingSystem.IsLinux() ? LoadFromMemory(library) : LoadFromFile(library);
+        }
+        catch (Exception error) when (error is UnauthorizedAccessException or DirectoryNotFoundException)
+        {
+            throw new InvalidOperationException(
+                $"ctensor cannot write its native library to the temporary folder: {error.Message}", error);
         }
         catch (Exception error) when (error is IOException or DllNotFoundException)
         {
@@ -69,6 +75,48 @@ internal static unsafe class Platform
             library.CopyTo(file);
         }
         return NativeLibrary.Load($"/proc/self/fd/{descriptor}");
+    }
+
+    // Windows cannot delete a library that is loaded, so its copy stays, and serves later processes. The folder does
+    // not have to be trusted: a copy is compared and loaded while nobody can change or move it.
+    private static nint LoadFromLastingFile(Stream library)
+    {
+        const int MostCopies = 1000;
+        byte[] wanted = new byte[library.Length], found = new byte[library.Length + 1];
+        library.ReadExactly(wanted);
+        string stem = Path.Combine(Path.GetTempPath(), $"ctensor-start-{typeof(Platform).Module.ModuleVersionId:N}");
+        for (int number = 0; number < MostCopies; number++)
+        {
+            var copy = new FileInfo($"{stem}-{number}.dll");
+            WriteIfMissing(copy.FullName, wanted);
+            try
+            {
+                using FileStream held = copy.Open(FileMode.Open, FileAccess.Read, FileShare.Read);
+                int count = held.ReadAtLeast(found, found.Length, throwOnEndOfStream: false);
+                if (found.AsSpan(0, count).SequenceEqual(wanted) && copy.LinkTarget == null)
+                {
+                    return NativeLibrary.Load(copy.FullName, typeof(Platform).Assembly, DllImportSearchPath.System32);
+                }
+            }
+            catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+            {
+                // Another process is writing it, or it is another user's.
+            }
+        }
+        throw new IOException($"no copy of {stem} can be used");
+    }
+
+    private static void WriteIfMissing(string path, byte[] content)
+    {
+        const int FileExists = unchecked((int)0x80070050);
+        try
+        {
+            using SafeFileHandle file = File.OpenHandle(path, FileMode.CreateNew, FileAccess.Write, FileShare.None);
+            RandomAccess.Write(file, content, 0);
+        }
+        catch (IOException error) when (error.HResult == FileExists)
+        {
+        }
     }
 
     private static nint LoadFromFile(Stream library)

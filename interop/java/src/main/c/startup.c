@@ -1,8 +1,7 @@
 /* The native methods of org.ctensor.internal.ffi.Interpreter. Each gives a problem in UTF-8, or null. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "start.h"
+#include "system.h"
 #include "table.h"
 
 #define NATIVE(result, name, ...) \
@@ -37,7 +36,7 @@ static jbyteArray run(JNIEnv *env, bool step(const ct_host *, ct_message *), job
         .library = "ctensor.jar",
         .command = "classpath",
         .carrier = "org.ctensor:ctensor-runtime-" CTENSOR_PLATFORM,
-        .setting = getenv,
+        .setting = system_setting,
         .read_runtime = runtime ? read_stream : NULL,
         .context = &(java_stream){.env = env, .stream = runtime},
     };

@@ -1,6 +1,7 @@
 /** Tensors and padded batches from nested Java data. */
 module org.ctensor {
     requires static java.desktop;
+    requires jdk.unsupported; // to hold a file against writers on Windows
 
     exports org.ctensor;
 

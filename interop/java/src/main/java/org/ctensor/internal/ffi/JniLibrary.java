@@ -37,7 +37,7 @@ final class JniLibrary {
             return;
         }
         List<Throwable> failures = new ArrayList<>();
-        for (Place place : Place.values()) {
+        for (Place place : places()) {
             try {
                 loadFrom(place);
                 loaded = true;
@@ -59,6 +59,12 @@ final class JniLibrary {
     /** Leaves a copy in the cache, for a process that can write nowhere. */
     static void keep() throws IOException {
         byte[] library = read();
+        if (Platform.IS_WINDOWS) {
+            if (chosenCache() != null) {
+                WindowsCopies.provide(library, chosenCache(), 0, keptName(library));
+            }
+            return;
+        }
         Path kept = cache().resolve(keptName(library));
         Path draft = Files.createTempFile(kept.getParent(), FILE, ".partial");
         Files.write(draft, library);
@@ -66,10 +72,18 @@ final class JniLibrary {
         Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
     }
 
+    private static List<Place> places() {
+        List<Place> all = List.of(Place.values());
+        return Platform.IS_WINDOWS ? all.subList(0, chosenCache() == null ? 1 : 2) : all;
+    }
+
     private static void loadFrom(Place place) throws IOException {
         byte[] library = read();
-        if (place == Place.TEMPORARY_FOLDER) {
-            loadCopy(library, Path.of(System.getProperty("java.io.tmpdir")));
+        if (Platform.IS_WINDOWS) {
+            Path folder = place == Place.CACHE ? chosenCache() : temporaryFolder();
+            WindowsCopies.load(library, folder, keptName(library));
+        } else if (place == Place.TEMPORARY_FOLDER) {
+            loadCopy(library, temporaryFolder());
         } else if (place == Place.CACHE) {
             loadCopy(library, cache());
         } else {
@@ -111,14 +125,22 @@ final class JniLibrary {
         return Long.toHexString(checksum.getValue()) + "-" + FILE;
     }
 
-    private static Path cache() throws IOException {
+    private static Path temporaryFolder() {
+        return Path.of(System.getProperty("java.io.tmpdir"));
+    }
+
+    private static Path chosenCache() {
         String chosen = System.getenv("CTENSOR_CACHE_DIR");
+        return chosen == null || chosen.isEmpty() ? null : Path.of(chosen);
+    }
+
+    private static Path cache() throws IOException {
         Path folder =
-                chosen == null || chosen.isEmpty()
+                chosenCache() == null
                         ? Path.of(System.getProperty("user.home"))
                                 .toRealPath()
                                 .resolve(".cache/ctensor/runtime")
-                        : Path.of(chosen);
+                        : chosenCache();
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(folder, permissions("rwxr-xr-x"));
         }

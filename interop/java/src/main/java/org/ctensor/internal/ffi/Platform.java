@@ -11,6 +11,8 @@ final class Platform {
     /** As .NET spells it, such as {@code linux-x64}. */
     static final String NAME = system() + "-" + processor();
 
+    static final boolean IS_WINDOWS = NAME.startsWith("win-");
+
     private Platform() {}
 
     /** Gives null if no jar has the file. Its folder is no package, so no module hides it. */
