@@ -4,11 +4,11 @@ import copy
 import functools
 import itertools
 import os
-import platform
 import re
 import runpy
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Collection
 from pathlib import Path
@@ -25,6 +25,8 @@ KERNELS = "ctensor._kernels."
 CYTHON_SUPPORT = "ctensor._runtime._cython"  # holds the code of typed memoryviews once, for all modules
 HEADERS = {path.name: path for path in [*SOURCE.rglob("*.h"), INTEROP / "include/ctensor.h"]}
 SANITIZER = os.environ.get("CTENSOR_SANITIZE")
+# Checks of other platforms save time with "kernels" or "none".
+OPTIMIZE = os.environ.get("CTENSOR_OPTIMIZE", "all")
 CORES = os.cpu_count() or 1
 
 # Contraction stays off, so that only the kernels that ask for a fused multiply-add get one.
@@ -35,11 +37,12 @@ KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
 X86_FLAGS = {
     "avx2": AVX2_FLAGS,
-    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mprefer-vector-width=256"],
+    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mevex512", "-mprefer-vector-width=256"],
 }
+VARIANT = re.compile(r"\.avx\d+\.")
 GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
 NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
-OPTIONAL_FLAGS = ["-fno-ipa-ra", "-fno-trapping-math"]
+OPTIONAL_FLAGS = ["-fno-ipa-ra", "-mevex512", "-fno-trapping-math"]
 SANITIZER_FLAGS = {
     "address": ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"],
     "thread": ["-fsanitize=thread"],
@@ -77,14 +80,14 @@ def variant(baseline: Extension, instruction_set: str) -> Extension:
 
 
 def extensions() -> list[Extension]:
+    """With the x86 variants, which the build drops if the compiler turns out to have another target."""
     modules = [extension(source) for source in sorted(SOURCE.rglob("*.pyx"))]
     support = extension(SOURCE / CYTHON_SUPPORT.replace(".", "/"))
     support.sources = []
     modules.append(support)
-    if platform.machine() == "x86_64":
-        kernels = [module for module in modules if module.name.startswith(KERNELS)]
-        modules += [variant(module, "avx2") for module in kernels]
-        modules += [variant(module, "avx512") for module in kernels if module.name in GAIN_FROM_AVX512]
+    kernels = [module for module in modules if module.name.startswith(KERNELS)]
+    modules += [variant(module, "avx2") for module in kernels]
+    modules += [variant(module, "avx512") for module in kernels if module.name in GAIN_FROM_AVX512]
     return modules
 
 
@@ -110,7 +113,7 @@ def translate_to_c(modules: list[Extension]) -> None:
     )
     by_name = {translation.name: translation for translation in translations}
     for module in modules:
-        translation = by_name[re.sub(r"\.avx\d+\.", ".", module.name)]
+        translation = by_name[VARIANT.sub(".", module.name)]
         module.sources = translation.sources
         module.depends = [*translation.depends, *map(str, headers_of([*map(Path, module.sources)]))]
 
@@ -128,22 +131,41 @@ class BuildExtensions(build_ext):
         self.parallel = self.parallel or CORES
 
     def build_extensions(self) -> None:
+        if not self.compiler_defines("__x86_64__"):
+            self.extensions = [module for module in self.extensions if not VARIANT.search(module.name)]
         # The demo does without the baseline kernels where it would not load them, and starts a minute sooner.
-        if os.environ.get("CTENSOR_FOR_THIS_CPU") and self.compiler_takes("-march=native", NEEDS_AVX2):
+        elif os.environ.get("CTENSOR_FOR_THIS_CPU") and self.compiler_takes(NEEDS_AVX2, "-march=native"):
             self.extensions = [
                 module for module in self.extensions if module.name.rpartition(".")[0] + "." != KERNELS
             ]
         # Not earlier: making an sdist or reading the metadata should not take minutes.
         translate_to_c(self.extensions)
-        refused = {flag for flag in OPTIONAL_FLAGS if not self.compiler_takes(flag)}
-        for module in self.extensions:
-            module.extra_compile_args = [flag for flag in module.extra_compile_args if flag not in refused]
+        self.fit_flags()
         self.finished = itertools.count(1)
         super().build_extensions()
 
-    def compiler_takes(self, flag: str, program: str = "int probe;") -> bool:
-        command = [*self.compiler.compiler_so, "-Werror", flag, "-fsyntax-only", "-x", "c", "-"]
-        return subprocess.run(command, input=program, text=True, capture_output=True).returncode == 0
+    def fit_flags(self) -> None:
+        """Drops what this compiler or its target does not take."""
+        refused = {flag for flag in OPTIONAL_FLAGS if not self.compiler_takes("int probe;", "-Werror", flag)}
+        if self.compiler_defines("_WIN32"):
+            refused |= {"-pthread", "m"}
+        if self.compiler_defines("__APPLE__"):
+            refused |= {"-s"}
+        for module in self.extensions:
+            for words in (module.extra_compile_args, module.extra_link_args, module.libraries):
+                words[:] = [word for word in words if word not in refused]
+            if OPTIMIZE == "none" or (OPTIMIZE == "kernels" and not module.name.startswith(KERNELS)):
+                module.extra_compile_args.append("-O0")
+
+    def compiler_defines(self, macro: str) -> bool:
+        return self.compiler_takes(f"int probe = {macro};")
+
+    def compiler_takes(self, program: str, *flags: str) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text(program + "\n", encoding="utf-8")
+            command = [*self.compiler.compiler_so, *flags, "-c", source, "-o", source.with_suffix(".o")]
+            return subprocess.run(command, capture_output=True).returncode == 0
 
     def build_extension(self, ext: Extension) -> None:
         # Two variants of one source would otherwise write the same object file.

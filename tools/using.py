@@ -8,6 +8,7 @@ With `python-free` it is the free-threaded CPython of the bundled runtime, and C
 Toolchains and those two environments live in the user's cache folder, where every checkout finds them.
 """
 
+import contextlib
 import fcntl
 import os
 import re
@@ -17,7 +18,7 @@ import subprocess
 import sys
 import sysconfig
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +32,9 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cten
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 GROUPS: dict[str, list[str]] = PROJECT["dependency-groups"]
 BUILD_REQUIREMENTS: list[str] = PROJECT["build-system"]["requires"] + PROJECT["project"]["dependencies"]
-PINS: dict[str, list[str]] = tomllib.loads((ROOT / "tools/bundle/pins.toml").read_text(encoding="utf-8"))
+PINS = tomllib.loads((ROOT / "tools/bundle/pins.toml").read_text(encoding="utf-8"))
+CROSS_PINS: dict[str, list[str]] = PINS.pop("cross")
+OLDEST_GLIBC = "2.28"
 
 
 def jdk_versions(home: Path) -> list[int]:
@@ -72,12 +75,7 @@ class Toolchain:
         for home in self.homes_on_this_machine():
             if (home / self.program).is_file() and self.fits(home):
                 return home
-        prefix = CACHE / self.folder
-        installed = prefix / ".installed"  # written last, so that an interrupted install is made again
-        if not installed.exists():
-            install_from_conda_forge(self.packages, prefix)
-            installed.touch()
-        return prefix / self.home
+        return provide_packages(self.folder, self.packages) / self.home
 
 
 def jdk(lowest: int, highest: int) -> Toolchain:
@@ -136,16 +134,56 @@ def install(*command: str | Path) -> None:
         sys.exit(f"This set-up step failed: {' '.join(map(str, command))}")
 
 
-def install_from_conda_forge(packages: list[str], prefix: Path) -> None:
+@contextlib.contextmanager
+def cache_lock(name: str = "lock") -> Iterator[None]:
+    """Other checkouts install into the same cache."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / name).open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def install_from_debian(packages: list[str]) -> None:
+    if os.geteuid() or not shutil.which("apt-get"):
+        sys.exit(f"Install these with your system's package manager: {' '.join(packages)}")
+    announce(f"Installing {', '.join(packages)} with apt-get")
+    install("apt-get", "update")
+    install("apt-get", "install", "--yes", "--no-install-recommends", *packages)
+
+
+def provide_packages(folder: str, packages: list[str], platform: str = "") -> Path:
+    """A folder of the cache that holds these conda-forge packages, for this platform or the one named."""
+    prefix = CACHE / folder
+    installed = prefix / ".installed"  # written last, so that an interrupted install is made again
+    with cache_lock("conda.lock"):
+        if not installed.exists():
+            install_from_conda_forge(packages, prefix, platform)
+            installed.touch()
+    return prefix
+
+
+def install_from_conda_forge(packages: list[str], prefix: Path, platform: str) -> None:
     announce(f"Installing {', '.join(packages)} from conda-forge into {prefix}")
     shutil.rmtree(prefix, ignore_errors=True)
+    oldest = ["env", f"CONDA_OVERRIDE_GLIBC={OLDEST_GLIBC}", "CONDA_OVERRIDE_OSX=11.0"] if platform else []
     if shutil.which("micromamba"):
-        install(
-            "micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages
-        )
+        options = ["--override-channels", "-c", "conda-forge"]
+        options += ["--platform", platform, "--no-pyc"] if platform else []
+        install(*oldest, "micromamba", "create", "-y", "-p", prefix, *options, *packages)
     else:
         python = provide_environment(CACHE / "rattler", ["py-rattler>=0.15"])
-        install(python, ROOT / "tools/conda_install.py", prefix, *packages)
+        install(*oldest, python, ROOT / "tools/conda_install.py", prefix, platform, *packages)
+
+
+def install_missing(requirements: list[str], folder: Path, python: str | Path, *options: str) -> None:
+    """Runs pip for the requirements that `folder` has no record of."""
+    record = folder / "requirements.txt"
+    met = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+    if missing := [requirement for requirement in requirements if requirement not in met]:
+        announce(f"Installing {', '.join(missing)} into {folder}")
+        # Into a --target, pip sees nothing installed, and would replace a pinned package that another needs.
+        install(python, "-m", "pip", "install", *options, *(met + missing if options else missing))
+        record.write_text("\n".join(met + missing) + "\n", encoding="utf-8")
 
 
 def provide_environment(folder: Path, requirements: list[str], base: Path | None = None) -> Path:
@@ -158,13 +196,7 @@ def provide_environment(folder: Path, requirements: list[str], base: Path | None
         install(base or sys.executable, "-m", "venv", *clear, folder)
     if folder.is_relative_to(ROOT):
         (packages / "ctensor.pth").write_text(f"{ROOT / 'src'}\n", encoding="utf-8")
-
-    record = folder / "requirements.txt"
-    met = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-    if missing := [requirement for requirement in requirements if requirement not in met]:
-        announce(f"Installing {', '.join(missing)} into {folder}")
-        install(python, "-m", "pip", "install", *missing)
-        record.write_text("\n".join(met + missing) + "\n", encoding="utf-8")
+    install_missing(requirements, folder, python)
     return python
 
 
@@ -187,7 +219,8 @@ def environment_for(needs: list[str]) -> dict[str, str]:
         base, folder, variables = prefix / "bin/python3", prefix / "venv", compiler_variables(prefix)
         # Polars has no wheel for it.
         requirements = [line for line in requirements if not line.startswith("polars")] + PINS["pypi"]
-    python = provide_environment(folder, requirements, base)
+    with cache_lock():
+        python = provide_environment(folder, requirements, base)
 
     variables |= {"VIRTUAL_ENV": str(folder), "CTENSOR_PYTHON": str(python)}
     variables["PYTHONPATH"] = os.pathsep.join([str(ROOT / "src"), str(ROOT / "interop")])
@@ -211,11 +244,7 @@ def main(arguments: list[str]) -> None:
     known = [*GROUPS, *TOOLCHAINS]
     if unknown := [need for need in needs if need not in known]:
         sys.exit(f"Unknown need {unknown[0]!r}. Choose from: {', '.join(known)}")
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / "lock").open("w") as lock:  # other checkouts install into the same cache
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        environment = environment_for(needs)
-    os.execvpe(command[0], command, environment)
+    os.execvpe(command[0], command, environment_for(needs))
 
 
 if __name__ == "__main__":
