@@ -151,7 +151,9 @@ class BuildExtensions(build_ext):
             refused |= {"-pthread", "m"}
         if self.compiler_defines("__APPLE__"):
             refused |= {"-s"}
+        as_on_x86 = ["-fsigned-char"] if self.compiler_defines("__CHAR_UNSIGNED__") else []
         for module in self.extensions:
+            module.extra_compile_args += as_on_x86
             for words in (module.extra_compile_args, module.extra_link_args, module.libraries):
                 words[:] = [word for word in words if word not in refused]
             if OPTIMIZE == "none" or (OPTIMIZE == "kernels" and not module.name.startswith(KERNELS)):

@@ -31,11 +31,13 @@ def folder_of(python: Python) -> Path:
 def set_up(python: Python, optimize: str, *arguments: str | Path, needs: tuple[str, ...] = ()) -> None:
     """Runs setup.py on this machine's Python, with the target's compiler, headers and file names."""
     compiler = str(python.target.compiler())
+    folder_of(python).mkdir(parents=True, exist_ok=True)
     environment = using.environment_for(["ccache", *needs]) | {
         "CC": shlex.join(["ccache", compiler]),
-        "LDSHARED": shlex.join([compiler, "-shared", *python.link_flags()]),
+        "LDSHARED": shlex.join([compiler, "-shared", *python.link_flags(folder_of(python))]),
         "CFLAGS": shlex.join(["-DNDEBUG", *python.compile_flags()]),
         "SETUPTOOLS_EXT_SUFFIX": python.extension_suffix,
+        "CTENSOR_TARGET": python.target.name,
         "CTENSOR_OPTIMIZE": optimize,
         "CCACHE_BASEDIR": str(ROOT),
         "CCACHE_NOHASHDIR": "1",

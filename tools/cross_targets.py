@@ -56,7 +56,9 @@ class Target:
     def emulator(self) -> tuple[list[str], dict[str, str]]:
         """The words that go before a command, and its variables."""
         if self.is_windows:
-            return ["wine"], wine_variables()
+            # Python under Wine cannot start if its output goes straight to a file.
+            pipes = "[ -f /dev/stdout ] && exec > >(cat); [ -f /dev/stderr ] && exec 2> >(cat >&2)"
+            return ["bash", "-c", f'{pipes}; exec wine "$@"', "wine"], wine_variables()
         if self.name == "linux-arm64":
             # This build also emulates the programs that the first one starts, with no help from the kernel.
             qemu = using.provide_packages("qemu-10", ["qemu-execve-aarch64=10"]) / "bin/qemu-execve-aarch64"
@@ -150,9 +152,9 @@ class Python:
         # On Windows, pyconfig.h leaves these two to the build.
         return [f"-I{self.prefix()}/include", "-DMS_WIN64=", *["-DPy_GIL_DISABLED=1"] * self.is_free_threaded]
 
-    def link_flags(self) -> list[str]:
+    def link_flags(self, scratch: Path) -> list[str]:
         if self.target.is_windows:
-            return [f"{self.prefix()}/libs/python{self.digits}.lib"]
+            return [f"{self.prefix()}/libs/python{self.digits}.lib", f"-Wl,--out-implib={scratch}/unused.lib"]
         return ["-Wl,-undefined,dynamic_lookup"] if self.target.conda.startswith("osx") else []
 
     def install(self, requirements: list[str]) -> None:
