@@ -14,6 +14,11 @@ from ctensor._runtime.elements cimport (
 cdef extern from "ctensor/_kernels/short_copy.h" nogil:
     void copy_long "ct_copy_long"(char* target, const char* source, int64_t count)
 
+cdef extern from "ctensor/_kernels/truncation.h" nogil:
+    # Macros, which take a float as it is.
+    int32_t to_int32 "ct_to_int32"(double value)
+    int64_t to_int64 "ct_to_int64"(double value)
+
 cdef enum:
     STAGE = 512
 
@@ -51,10 +56,12 @@ cdef void _cast(target_t* target, const source_t* source, int64_t count) noexcep
                 target[i] = <target_t><int32_t>(source[i].byte != 0)
         elif target_t is bool8_t:
             target[i].byte = source[i] != 0
-        elif (source_t is float or source_t is double) and (target_t is uint8_t or target_t is uint16_t):
-            target[i] = <target_t><int32_t>source[i]
-        else:
+        elif (source_t is not float and source_t is not double) or target_t is float or target_t is double:
             target[i] = <target_t>source[i]
+        elif target_t is int64_t:
+            target[i] = to_int64(source[i])
+        else:
+            target[i] = <target_t>to_int32(source[i])
 
 
 cdef void _cast_from(target_t* target, const char* source, int code, int64_t count) noexcept nogil:
@@ -108,11 +115,11 @@ cdef void _float_to_wide_unsigned(
     for i in range(count):
         value = (<const float*>source)[i] if source_code == FLOAT32 else (<const double*>source)[i]
         if code == UINT32:
-            (<uint32_t*>target)[i] = <uint32_t><int64_t>value
+            (<uint32_t*>target)[i] = <uint32_t>to_int64(value)
         elif 2.0 ** 63 <= value < 2.0 ** 64:
             (<uint64_t*>target)[i] = <uint64_t>value
         else:
-            (<int64_t*>target)[i] = <int64_t>value
+            (<int64_t*>target)[i] = to_int64(value)
 
 
 cdef void _widen(float* target, const short_t* source, int64_t count) noexcept nogil:

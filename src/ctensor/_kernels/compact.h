@@ -1,4 +1,4 @@
-/* Mask compaction, 32 bytes at a time. Returns how many elements it read, adds those that it kept
+/* Mask compaction, a register at a time. Returns how many elements it read, adds those that it kept
  * to `*kept`, and leaves the rest to the caller. It writes nothing past `room` elements. */
 #include <stdint.h>
 
@@ -29,6 +29,38 @@ static inline int64_t ct_compact_wide(char *target, int64_t room, int64_t *kept,
             _mm256_storeu_si256((__m256i *)(target + written * size),
                                 _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(order)));
             written += __builtin_popcount(set);
+        }
+    }
+    *kept += written;
+    return read;
+}
+#elif defined(__aarch64__)
+#include "ctensor/_kernels/runs.h"
+
+/* For each set of four lanes, the numbers of their bytes, packed to the front. */
+static uint32_t ct_byte_orders[16][4];
+
+__attribute__((constructor)) static void ct_make_byte_orders(void) {
+    for (int set = 0; set < 16; set++)
+        for (int lane = 0, place = 0; lane < 4; lane++)
+            if (set >> lane & 1) ct_byte_orders[set][place++] = 0x03020100 + lane * 0x04040404;
+}
+
+static inline int64_t ct_compact_wide(char *target, int64_t room, int64_t *kept, const char *source,
+                                      const uint8_t *mask, int64_t count, int size) {
+    static const uint8_t doubled[4] = {0, 3, 12, 15};
+    static const uint8_t members[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    const int lanes = 16 / size;
+    int64_t read = 0, written = 0;
+    for (; read + 16 <= count && written + 16 <= room; read += 16) {
+        uint8x16_t bytes = vld1q_u8(mask + read);
+        uint32_t chosen = ct_set_bytes((ct_mask)vtstq_u8(bytes, bytes));
+        for (int first = 0; chosen && first < 16; first += lanes) {
+            unsigned set = chosen >> first & ((1u << lanes) - 1);
+            uint8x16_t order = (uint8x16_t)vld1q_u32(ct_byte_orders[size == 8 ? doubled[set] : set]);
+            uint8x16_t values = vld1q_u8((const uint8_t *)source + (read + first) * size);
+            vst1q_u8((uint8_t *)target + written * size, vqtbl1q_u8(values, order));
+            written += members[set];
         }
     }
     *kept += written;

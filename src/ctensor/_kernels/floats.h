@@ -1,5 +1,5 @@
-/* As many floats as fill a register, on their way from and to float16 or bfloat16. Without AVX2 that is
- * one float, and the compiler vectorises what it can. */
+/* As many floats as fill a register, on their way from and to float16 or bfloat16. Without AVX2 or NEON
+ * that is one float, and the compiler vectorises what it can. */
 #include <math.h>
 
 #include "ctensor/_runtime/elements.h"
@@ -41,6 +41,38 @@ static inline void ct_store_bfloats(bfloat_t *target, ct_floats values) {
 #define ct_greater_or_second _mm256_max_ps
 #define ct_less_or_second _mm256_min_ps
 #define ct_keep_nan(a, other) _mm256_blendv_ps(other, a, _mm256_cmp_ps(a, a, _CMP_UNORD_Q))
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+#define CT_LANES 4
+typedef float32x4_t ct_floats;
+
+static inline ct_floats ct_load_halves(const half_t *source) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(&source->bits)));
+}
+
+static inline void ct_store_halves(half_t *target, ct_floats values) {
+    vst1_u16(&target->bits, vreinterpret_u16_f16(vcvt_f16_f32(values)));
+}
+
+static inline ct_floats ct_load_bfloats(const bfloat_t *source) {
+    return (ct_floats)vshll_n_u16(vld1_u16(&source->bits), 16);
+}
+
+static inline void ct_store_bfloats(bfloat_t *target, ct_floats values) {
+    uint32x4_t bits = (uint32x4_t)values, rounded = bits + 0x7fff + (bits >> 16 & 1);
+    vst1_u16(&target->bits, vshrn_n_u32(vbslq_u32(vceqq_f32(values, values), rounded, vdupq_n_u32(0x7fc00000)), 16));
+}
+
+#define ct_spread vdupq_n_f32
+#define ct_roots vsqrtq_f32
+#define ct_floors vrndmq_f32
+#define ct_ceilings vrndpq_f32
+#define ct_truncated vrndq_f32
+#define ct_rounded vrndnq_f32
+#define ct_greater_or_second(a, b) vbslq_f32(vcgtq_f32(a, b), a, b)
+#define ct_less_or_second(a, b) vbslq_f32(vcltq_f32(a, b), a, b)
+#define ct_keep_nan(a, other) vbslq_f32(vceqq_f32(a, a), other, a)
 #else
 #define CT_LANES 1
 typedef float ct_floats;

@@ -94,7 +94,70 @@ ct_resample_level_pairs(float *target, const uint8_t *source, const ct_taps *tap
     }
     return end;
 }
+#elif defined(__aarch64__)
+static inline float32x4_t ct_to_levels(int32x4_t sums, int fraction_bits) {
+    sums = vmaxq_s32(vrshlq_s32(sums, vdupq_n_s32(-fraction_bits)), vdupq_n_s32(0));
+    return vcvtq_f32_s32(vminq_s32(sums, vdupq_n_s32(255)));
+}
 
+/* One channel: four positions at a time, each with a sum of its own. */
+static inline __attribute__((always_inline)) int64_t
+ct_resample_level_plane(float *target, const uint8_t *source, const ct_taps *taps, int64_t fours) {
+    const int64_t width = taps->width, end = taps->size < 4 ? 0 : taps->size & ~(int64_t)1;
+    const int fraction_bits = taps->fraction_bits;
+    for (int64_t i = 0; i < end; i += 4) {
+        if (i + 4 > end) i = end - 4;
+        const int64_t *starts = taps->starts + i;
+        const int16_t *weights = taps->fixed_weights + i * width;
+        int32x4_t sums[4] = {{0}};
+        for (int64_t tap = 0; tap < 4 * fours; tap += 4)
+            for (int k = 0; k < 4; k += 2) {
+                uint32_t first, second;
+                memcpy(&first, source + starts[k] + tap, 4), memcpy(&second, source + starts[k + 1] + tap, 4);
+                int16x8_t levels = (int16x8_t)vmovl_u8((uint8x8_t)(uint32x2_t){first, second});
+                int16x8_t factors = vld1q_s16(weights + k * width + 2 * tap);
+                sums[k] = vmlal_s16(sums[k], vget_low_s16(levels), vget_low_s16(factors));
+                sums[k + 1] = vmlal_high_s16(sums[k + 1], levels, factors);
+            }
+        int32x4_t four = vpaddq_s32(vpaddq_s32(sums[0], sums[1]), vpaddq_s32(sums[2], sums[3]));
+        vst1q_f32(target + i, ct_to_levels(four, fraction_bits));
+    }
+    return end;
+}
+
+/* Adds four pixels of `c` channels, each times its weight. */
+static inline __attribute__((always_inline)) int32x4_t
+ct_add_pixels(int32x4_t sum, const uint8_t *source, const int16_t *weights, int c) {
+    const uint8x16_t to_fours = {0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12};
+    uint8x16_t bytes = c == 4 ? vld1q_u8(source) : vqtbl1q_u8(vld1q_u8(source), to_fours);
+    int16x8_t early = (int16x8_t)vmovl_u8(vget_low_u8(bytes)), late = (int16x8_t)vmovl_high_u8(bytes);
+    int16x4_t factors = vld1_s16(weights);
+    sum = vmlal_lane_s16(sum, vget_low_s16(early), factors, 0);
+    sum = vmlal_high_lane_s16(sum, early, factors, 1);
+    sum = vmlal_lane_s16(sum, vget_low_s16(late), factors, 2);
+    return vmlal_high_lane_s16(sum, late, factors, 3);
+}
+
+/* Pixels of `c` channels, 3 or 4: two positions at a time. */
+static inline __attribute__((always_inline)) int64_t
+ct_resample_level_pairs(float *target, const uint8_t *source, const ct_taps *taps, int c, int64_t fours) {
+    const int fraction_bits = taps->fraction_bits;
+    const int64_t *starts = taps->starts, width = taps->width, end = taps->size & ~(int64_t)1;
+    const int16_t *weights = taps->fixed_weights;
+    for (int64_t i = 0; i < end; i += 2, weights += 2 * width) {
+        int32x4_t first = {0}, second = {0};
+        for (int64_t tap = 0; tap < 4 * fours; tap += 4) {
+            first = ct_add_pixels(first, source + (starts[i] + tap) * c, weights + 2 * tap, c);
+            second = ct_add_pixels(second, source + (starts[i + 1] + tap) * c, weights + 2 * tap + 4, c);
+        }
+        vst1q_f32(target + i * c, ct_to_levels(first, fraction_bits));
+        vst1q_f32(target + (i + 1) * c, ct_to_levels(second, fraction_bits));
+    }
+    return end;
+}
+#endif
+
+#ifdef CT_HAS_TAP_LOOPS
 static inline __attribute__((always_inline)) int64_t
 ct_resample_by_width(float *target, const uint8_t *source, const ct_taps *taps, int channels) {
     const int64_t fours = (taps->largest_count + 3) / 4;
@@ -114,7 +177,7 @@ ct_resample_by_width(float *target, const uint8_t *source, const ct_taps *taps, 
  * Both rows need room after them: the source for `largest_count` + 5 pixels, the target for one float. */
 static inline int64_t
 ct_resample_levels(float *target, const uint8_t *source, const ct_taps *taps, int channels) {
-#ifdef __AVX2__
+#ifdef CT_HAS_TAP_LOOPS
     if (channels == 1) return ct_resample_by_width(target, source, taps, 1);
     if (channels == 3) return ct_resample_by_width(target, source, taps, 3);
     return ct_resample_by_width(target, source, taps, 4);
@@ -124,7 +187,7 @@ ct_resample_levels(float *target, const uint8_t *source, const ct_taps *taps, in
 }
 
 static inline int ct_can_resample_levels(const ct_taps *taps, int64_t channels) {
-#ifdef __AVX2__
+#ifdef CT_HAS_TAP_LOOPS
     return taps->fixed_weights && (channels == 1 || channels == 3 || channels == 4);
 #else
     return 0;
@@ -141,6 +204,13 @@ static inline int64_t ct_round_to_bytes(uint8_t *target, const float *source, in
         for (int k = 0; k < 4; k++) x[k] = _mm256_cvttps_epi32(_mm256_loadu_ps(source + i + 8 * k) + 0.5f);
         __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(x[0], x[1]), _mm256_packs_epi32(x[2], x[3]));
         _mm256_storeu_si256((__m256i *)(target + i), _mm256_permutevar8x32_epi32(bytes, order));
+    }
+#elif defined(__aarch64__)
+    for (; i + 16 <= count; i += 16) {
+        int32x4_t x[4];
+        for (int k = 0; k < 4; k++) x[k] = vcvtq_s32_f32(vld1q_f32(source + i + 4 * k) + 0.5f);
+        uint16x8_t low = vqmovun_high_s32(vqmovun_s32(x[0]), x[1]), high = vqmovun_high_s32(vqmovun_s32(x[2]), x[3]);
+        vst1q_u8(target + i, vqmovn_high_u16(vqmovn_u16(low), high));
     }
 #endif
     return i;

@@ -25,7 +25,11 @@ CT_ALWAYS_INLINE __m256i ct_best_of(__m256i a, __m256i b, int highest) {
 #endif
 
 CT_ALWAYS_INLINE int ct_can_locate_extreme(int64_t count) {
-    return CT_VECTOR_BYTES == 32 && count >= 4 && count <= 2048;
+#if defined(__AVX2__) || defined(__aarch64__)
+    return count >= 4 && count <= 2048;
+#else
+    return 0;
+#endif
 }
 
 /* The position of the first highest or lowest element. */
@@ -52,6 +56,24 @@ CT_ALWAYS_INLINE int64_t ct_locate_extreme(const int64_t *run, int64_t count, in
     __m256i places = (best.starts + (__m256i){0, 1, 2, 3}) | ct_beats(top, best.values, highest);
     __m128i first = _mm_min_epu32(_mm256_castsi256_si128(places), _mm256_extracti128_si256(places, 1));
     return _mm_cvtsi128_si32(_mm_min_epu32(first, _mm_shuffle_epi32(first, 0x4e)));
+#elif defined(__aarch64__)
+    int64x2_t values[2] = {vld1q_s64(run), vld1q_s64(run + 2)}, starts[2] = {{0}};
+    for (int64_t i = 4; i < count; i += 4) {
+        const int64_t start = i + 4 < count ? i : count - 4;
+        for (int k = 0; k < 2; k++) {
+            int64x2_t next = vld1q_s64(run + start + 2 * k);
+            uint64x2_t wins = highest ? vcgtq_s64(next, values[k]) : vcltq_s64(next, values[k]);
+            values[k] = vbslq_s64(wins, next, values[k]);
+            starts[k] = vbslq_s64(wins, vdupq_n_s64(start), starts[k]);
+        }
+    }
+    int64_t top = values[0][0], first = starts[0][0];
+    for (int lane = 1; lane < 4; lane++) {
+        const int64_t value = values[lane / 2][lane % 2], place = starts[lane / 2][lane % 2] + lane;
+        const int wins = (highest ? value > top : value < top) | ((value == top) & (place < first));
+        top = wins ? value : top, first = wins ? place : first;
+    }
+    return first;
 #else
     return 0;
 #endif

@@ -42,6 +42,45 @@ static inline int64_t ct_quotients_64(int64_t *out, const int64_t *a, int64_t co
     }
     return done;
 }
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+static inline int64_t ct_quotients_16(int16_t *out, const int16_t *a, int64_t count, uint64_t reciprocal, int shift) {
+    int64_t done = 0;
+    for (; done + 8 <= count; done += 8) {
+        int16x8_t values = vld1q_s16(a + done), sign = values >> 15;
+        uint16x8_t magnitudes = (uint16x8_t)(values ^ sign);
+        uint16x8_t upper = vuzp2q_u16((uint16x8_t)vmull_n_u16(vget_low_u16(magnitudes), (uint16_t)reciprocal),
+                                      (uint16x8_t)vmull_high_n_u16(magnitudes, (uint16_t)reciprocal));
+        vst1q_s16(out + done, (int16x8_t)vshlq_u16(upper, vdupq_n_s16(-shift)) ^ sign);
+    }
+    return done;
+}
+
+static inline int64_t ct_quotients_32(int32_t *out, const int32_t *a, int64_t count, uint64_t reciprocal, int shift) {
+    int64_t done = 0;
+    for (; done + 4 <= count; done += 4) {
+        int32x4_t values = vld1q_s32(a + done), sign = values >> 31;
+        uint32x4_t magnitudes = (uint32x4_t)(values ^ sign);
+        uint32x4_t upper = vuzp2q_u32((uint32x4_t)vmull_n_u32(vget_low_u32(magnitudes), (uint32_t)reciprocal),
+                                      (uint32x4_t)vmull_high_n_u32(magnitudes, (uint32_t)reciprocal));
+        vst1q_s32(out + done, (int32x4_t)vshlq_u32(upper, vdupq_n_s32(-shift)) ^ sign);
+    }
+    return done;
+}
+
+static inline int64_t ct_quotients_64(int64_t *out, const int64_t *a, int64_t count, uint64_t reciprocal, int shift) {
+    const uint32_t factor = ((reciprocal - 1) >> 32) + 1;
+    int64_t done = 0;
+    for (; shift < 31 && done + 2 <= count; done += 2) {
+        int64x2_t values = vld1q_s64(a + done), sign = values >> 63;
+        uint64x2_t magnitudes = (uint64x2_t)(values ^ sign);
+        if ((magnitudes[0] | magnitudes[1]) > INT32_MAX) break;
+        uint64x2_t quotients = vshlq_u64(vmull_n_u32(vmovn_u64(magnitudes), factor), vdupq_n_s64(-32 - shift));
+        vst1q_s64(out + done, (int64x2_t)quotients ^ sign);
+    }
+    return done;
+}
 #else
 #define ct_quotients_16(out, a, count, reciprocal, shift) 0
 #define ct_quotients_32(out, a, count, reciprocal, shift) 0

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #define CT_ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -34,6 +36,19 @@ typedef struct { _Alignas(64) char bytes[64]; } ct_cache_line;
 #ifdef __x86_64__
 #define CT_PICK_REAL(suffix, a, b) (highest ? CT_X86(max_##suffix)(a, b) : CT_X86(min_##suffix)(a, b))
 CT_ALWAYS_INLINE uint32_t ct_set_bytes(ct_mask mask) { return CT_X86(movemask_epi8)(mask); }
+#elif defined(__aarch64__)
+#define CT_NEON_ps(name, a, b) name##_f32((float32x4_t)(a), (float32x4_t)(b))
+#define CT_NEON_pd(name, a, b) name##_f64((float64x2_t)(a), (float64x2_t)(b))
+#define CT_NEON_epi16(name, a, b) name##_s16((int16x8_t)(a), (int16x8_t)(b))
+#define CT_NEON_epi32(name, a, b) name##_s32((int32x4_t)(a), (int32x4_t)(b))
+#define CT_PICK_REAL(suffix, a, b) \
+    (__typeof__(a))(highest ? CT_NEON_##suffix(vmaxq, a, b) : CT_NEON_##suffix(vminq, a, b))
+/* Gathering the bits is slow here, and most masks are empty. */
+CT_ALWAYS_INLINE uint32_t ct_set_bytes(ct_mask mask) {
+    if (!vget_lane_u64((uint64x1_t)vshrn_n_u16((uint16x8_t)mask, 4), 0)) return 0;
+    uint8x16_t bits = (uint8x16_t)mask & (uint8x16_t)vdupq_n_u64(0x8040201008040201);
+    return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
+}
 #else
 #define CT_PICK_REAL CT_PICK
 CT_ALWAYS_INLINE uint32_t ct_set_bytes(ct_mask mask) {
@@ -46,6 +61,8 @@ CT_ALWAYS_INLINE uint32_t ct_set_bytes(ct_mask mask) {
 
 #ifdef __AVX2__
 #define CT_PICK_INTEGER(suffix, a, b) (__typeof__(a))CT_PICK_REAL(suffix, (ct_mask)(a), (ct_mask)(b))
+#elif defined(__aarch64__)
+#define CT_PICK_INTEGER CT_PICK_REAL
 #else
 #define CT_PICK_INTEGER CT_PICK
 #endif

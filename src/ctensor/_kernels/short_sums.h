@@ -11,6 +11,12 @@ CT_ALWAYS_INLINE int64_t ct_sum_bytes(const uint8_t *run, int64_t count, int cou
     for (; i + CT_VECTOR_BYTES <= count; i += CT_VECTOR_BYTES)
         totals += CT_X86(sad_epu8)(CT_X86(min_epu8)(*(const ct_mask *)(run + i), most), zeros);
     for (int lane = 0; lane < CT_LANES(int64_t); lane++) total += totals[lane];
+#elif defined(__aarch64__)
+    uint64x2_t totals = {0};
+    const uint8x16_t most = vdupq_n_u8(counts ? 1 : 255);
+    for (; i + 16 <= count; i += 16)
+        totals = vpadalq_u32(totals, vpaddlq_u16(vpaddlq_u8(vminq_u8(vld1q_u8(run + i), most))));
+    total = vaddvq_u64(totals);
 #endif
     for (; i < count; i++) total += counts ? run[i] != 0 : run[i];
     return total;
@@ -24,6 +30,9 @@ CT_ALWAYS_INLINE ct_vector_float ct_widen_vector(const uint16_t *bits, int is_ha
 #ifdef __AVX2__
     __m128i packed = _mm_loadu_si128((const __m128i *)bits);
     return is_half ? _mm256_cvtph_ps(packed) : (__m256)_mm256_slli_epi32(_mm256_cvtepu16_epi32(packed), 16);
+#elif defined(__aarch64__)
+    uint16x4_t packed = vld1_u16(bits);
+    return (ct_vector_float)(is_half ? vcvt_f32_f16((float16x4_t)packed) : (float32x4_t)vshll_n_u16(packed, 16));
 #else
     float widened[CT_LANES(float)];
     for (int i = 0; i < CT_LANES(float); i++) widened[i] = ct_widen_one(bits[i], is_half);

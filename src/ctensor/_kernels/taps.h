@@ -9,6 +9,12 @@
 #include <string.h>
 #ifdef __AVX2__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#if defined(__AVX2__) || defined(__aarch64__)
+#define CT_HAS_TAP_LOOPS
 #endif
 
 /* Position i of the result is the sum of counts[i] source positions from starts[i] on, each times its weight.
@@ -110,17 +116,18 @@ ct_resample_channels(float *target, const float *source, const ct_taps *taps, in
     return i;
 }
 
-#ifdef __AVX2__
+#ifdef CT_HAS_TAP_LOOPS
 /* Pixels of 3 or 4 channels, two taps at a time. Taps of weight 0 count, so all values must be finite. */
 static inline __attribute__((always_inline)) int64_t
 ct_resample_tap_pairs(float *target, const float *source, const ct_taps *taps, int channels, int64_t pairs) {
-    const __m256i spread = _mm256_setr_epi32(0, 0, 0, channels == 3, 1, 1, 1, 1);
     const int64_t *starts = taps->starts, width = taps->width;
     const float *weights = taps->weights;
     int64_t end = ct_positions_within(taps, 2 * pairs + 1);
     if (end == taps->size) end--;
     for (int64_t i = 0; i < end; i++, weights += width) {
         const float *pixels = source + starts[i] * channels;
+#ifdef __AVX2__
+        const __m256i spread = _mm256_setr_epi32(0, 0, 0, channels == 3, 1, 1, 1, 1);
         __m256 sum = _mm256_setzero_ps();
         for (int64_t pair = 0; pair < pairs; pair++) {
             __m256 both = _mm256_castpd_ps(_mm256_broadcast_sd((const double *)(weights + 2 * pair)));
@@ -130,6 +137,15 @@ ct_resample_tap_pairs(float *target, const float *source, const ct_taps *taps, i
         __m128 first = _mm256_castps256_ps128(sum), second = _mm256_extractf128_ps(sum, 1);
         if (channels == 3) second = (__m128)_mm_alignr_epi8((__m128i)second, (__m128i)first, 12);
         _mm_storeu_ps(target + i * channels, first + second);
+#else
+        float32x4_t even = vdupq_n_f32(0), odd = even;
+        for (int64_t tap = 0; tap < 2 * pairs; tap += 2) {
+            float32x2_t both = vld1_f32(weights + tap);
+            even = vfmaq_lane_f32(even, vld1q_f32(pixels + tap * channels), both, 0);
+            odd = vfmaq_lane_f32(odd, vld1q_f32(pixels + (tap + 1) * channels), both, 1);
+        }
+        vst1q_f32(target + i * channels, even + odd);
+#endif
     }
     return end;
 }
@@ -151,7 +167,7 @@ ct_resample_finite(float *target, const float *source, const ct_taps *taps, int 
 
 static inline int64_t
 ct_resample_pixels(float *target, const float *source, const ct_taps *taps, int64_t channels, int finite) {
-#ifdef __AVX2__
+#ifdef CT_HAS_TAP_LOOPS
     if (finite && channels == 3) return ct_resample_finite(target, source, taps, 3);
     if (finite && channels == 4) return ct_resample_finite(target, source, taps, 4);
 #endif

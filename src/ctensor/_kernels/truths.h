@@ -20,6 +20,23 @@ static inline void ct_pack_truths(uint8_t *out, const int64_t *masks) {
     _mm_storeu_si128((__m128i *)out, _mm_unpacklo_epi16(even_pairs, odd_pairs));
     _mm_storeu_si128((__m128i *)(out + 16), _mm_unpackhi_epi16(even_pairs, odd_pairs));
 }
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+#define CT_PACKS_TRUTHS 1
+
+static inline uint16x8_t ct_pack_eight(const int64_t *masks) {
+    const uint32_t *halves = (const uint32_t *)masks;
+    return vuzp1q_u16((uint16x8_t)vuzp1q_u32(vld1q_u32(halves), vld1q_u32(halves + 4)),
+                      (uint16x8_t)vuzp1q_u32(vld1q_u32(halves + 8), vld1q_u32(halves + 12)));
+}
+
+static inline void ct_pack_truths(uint8_t *out, const int64_t *masks) {
+    for (int i = 0; i < 32; i += 16) {
+        uint8x16_t early = (uint8x16_t)ct_pack_eight(masks + i), late = (uint8x16_t)ct_pack_eight(masks + i + 8);
+        vst1q_u8(out + i, vuzp1q_u8(early, late) >> 7);
+    }
+}
 #else
 #define CT_PACKS_TRUTHS 0
 #define ct_pack_truths(out, masks) ((void)(masks))
