@@ -7,7 +7,7 @@ build    compiles the package into build/TARGET-PYTHON/lib
 wheel    makes a wheel in dist/
 run      runs a command; `python` is the target's, and finds what `build` made
 cc       prints the path of the target's C compiler
-prefix   prints the folder of the target's Python, or of the conda-forge packages after `--`
+prefix   prints the folder of the target's Python with NumPy, or of the conda-forge packages after `--`
 """
 
 import argparse
@@ -107,8 +107,11 @@ def main(arguments: list[str]) -> None:
             run(python, options.groups, rest or parser.error("give the command after --"))
         case "cc":
             print(target.compiler())
+        case "prefix" if rest:
+            print(target.provide(rest))
         case "prefix":
-            print(target.provide(rest) if rest else python.prefix())
+            python.install([])
+            print(python.prefix())
 
 
 if __name__ == "__main__":

@@ -110,6 +110,7 @@ TOOLCHAINS = {
     "gradle": Toolchain("gradle", ["gradle"], "bin/gradle"),
     # That of a distribution may be too old to rename symbols.
     "patchelf": Toolchain("patchelf-0.19", ["patchelf=0.19"], "bin/patchelf", fits=lambda home: False),
+    "elfutils": Toolchain("elfutils", ["elfutils"], "bin/eu-strip"),
     "bubblewrap": Toolchain("bubblewrap", ["bubblewrap"], "bin/bwrap"),
     "ccache": Toolchain("ccache", ["ccache"], "bin/ccache"),
     "python-free": free_threaded_python(),
