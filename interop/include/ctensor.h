@@ -123,10 +123,18 @@ typedef struct ct_outline {
     int64_t extents[CT_MAX_DIMS]; /* the longest length on each axis */
 } ct_outline;
 
+/* The caller owns all three. */
+typedef struct ct_rows {
+    ct_handle whole;  /* the Batch or the Ragged */
+    ct_handle values;
+    ct_handle bounds; /* a batch's lengths, or the offsets of ragged rows */
+} ct_rows;
+
 /* Contiguous memory in which a host writes its rows. A node's cell is its row-major position among the axes
- * before its own, in `shape`. */
+ * before its own, in `shape`. To give up, release all four handles; those not in use are zero. */
 typedef struct ct_draft {
-    ct_handle handle; /* keeps the memory alive, until `finish_batch` or `release` */
+    ct_handle handle; /* keeps the memory alive until there are `rows` */
+    ct_rows rows;     /* the result */
     void *data;
     ct_dtype dtype;
     int32_t ndim;
@@ -136,13 +144,6 @@ typedef struct ct_draft {
     int64_t shape[CT_MAX_DIMS];
     int64_t *lengths[CT_MAX_DIMS]; /* where not NULL, takes the kept length of each node of the axis, by cell */
 } ct_draft;
-
-/* The caller owns all three. */
-typedef struct ct_rows {
-    ct_handle whole;  /* the Batch or the Ragged */
-    ct_handle values;
-    ct_handle bounds; /* a batch's lengths, or the offsets of ragged rows */
-} ct_rows;
 
 /* A function of the Python API, found by `lookup`. It lives as long as the process. */
 typedef const struct ct_function *ct_function;
@@ -197,11 +198,12 @@ typedef struct ct_table {
 
     /* Since version 2. Those up to `assign` wait for the GIL. */
 
-    /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. */
+    /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. A small
+     * one is padded at once: the draft then has its `rows` and no `handle`, and need not be finished. */
     ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
 
-    /* Pads around the rows, unless `padded` says that the host did. Releases the draft, also on failure. */
-    ct_status (*finish_batch)(ct_handle draft, int32_t padded, ct_rows *batch);
+    /* Pads around the rows, unless `padded` says that the host did. Releases the handle, also on failure. */
+    ct_status (*finish_batch)(ct_draft *draft, int32_t padded);
 
     /* Pads a Ragged, a tensor or any other object that `ctensor.batch` takes. */
     ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_rows *batch);
@@ -210,8 +212,8 @@ typedef struct ct_table {
     ct_status (*mask)(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor);
 
     /* Makes room for rows end to end; `dtype` may be CT_NO_DTYPE. The host writes the values to `draft->data`,
-     * and where each row ends to `draft->lengths[1]`. The draft has no handle of its own. */
-    ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft, ct_rows *ragged);
+     * and where each row ends to `draft->lengths[1]`. The draft has its `rows` at once. */
+    ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft);
 
     /* `tensor[items]`. If the first item is TEXT, it is an index string, and the rest are its arguments. */
     ct_status (*index)(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result);

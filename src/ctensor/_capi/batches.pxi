@@ -2,13 +2,17 @@
 
 from ctensor._engine.scalars cimport require_scalar
 from ctensor._kernels.ranges cimport can_misfit
-from ctensor._pack.batch cimport Batch, mask_of
+from ctensor._pack.batch cimport Batch, has_plain_lengths, mask_of
+from ctensor._pack.fill cimport Filler, fill_bytes, prepare_filler
 from ctensor._pack.padding cimport (
     NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,
-    read_sizes_by_dim,
+    open_offsets, read_sizes_by_dim,
 )
 from ctensor._pack.ragged cimport unchecked_ragged
 from ctensor._pack.sources cimport pad as pad_rows
+
+cdef enum:
+    MOST_PADDED_AHEAD = 16384  # bytes; writing so many twice costs less than a second call
 
 
 cdef inline bint is_plain(const c.ct_value* value) noexcept:
@@ -101,9 +105,24 @@ cdef inline int give_batch(Batch batch, c.ct_rows* rows) except -1:
 cdef void describe_draft(const View* view, c.ct_draft* draft) noexcept:
     cdef int axis
     draft.handle = draft.pads_left = draft.cuts_left = draft.pad_element = 0
+    draft.rows = c.ct_rows(0, 0, 0)
     draft.data, draft.dtype, draft.ndim = view.data, view.code, view.rank
     for axis in range(view.rank):
         draft.shape[axis], draft.lengths[axis] = view.sizes[axis], NULL
+
+
+cdef bint pad_ahead(Draft draft) noexcept:
+    """Fills a small batch with padding, if nothing else about it waits for the rows."""
+    cdef Filler filler
+    cdef int size = itemsize(draft.view.code)
+    cdef int64_t nbytes = numel(&draft.view) * size
+    if draft.out is not None or draft.overlong_axis or nbytes > MOST_PADDED_AHEAD:
+        return False
+    if not has_plain_lengths(draft.batch):
+        return False
+    prepare_filler(&filler, <char*>&draft.pad_element, size)
+    fill_bytes(&filler, draft.view.data, nbytes)
+    return True
 
 
 cdef c.ct_status open_batch(
@@ -125,20 +144,23 @@ cdef c.ct_status open_batch(
             draft.lengths[axis] = opened.lengths[axis]
         draft.pads_left, draft.cuts_left = opened.pads_left, opened.cuts_left
         draft.pad_element = opened.pad_element
-        draft.handle = c.ct_slots_open(opened)
+        if pad_ahead(opened):
+            give_batch(opened.finish(True), &draft.rows)
+        else:
+            draft.handle = c.ct_slots_open(opened)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
 
 
-cdef c.ct_status finish_batch(c.ct_handle draft, int32_t padded, c.ct_rows* rows) noexcept:
+cdef c.ct_status finish_batch(c.ct_draft* draft, int32_t padded) noexcept:
     cdef bint sweeps = False
     try:
-        found = object_of(draft)
-        sweeps = c.ct_slots_close(draft)
+        found = object_of(draft.handle)
+        sweeps, draft.handle = c.ct_slots_close(draft.handle), 0
         if type(found) is not Draft:
             raise TypeError("the handle does not name a draft")
-        give_batch((<Draft>found).finish(padded), rows)
+        give_batch((<Draft>found).finish(padded), &draft.rows)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -167,23 +189,16 @@ cdef c.ct_status mask(c.ct_handle batch, int32_t ndim, c.ct_dtype code, c.ct_han
         return fail(error)
 
 
-cdef c.ct_status open_ragged(
-    const c.ct_outline* outline, c.ct_dtype code, c.ct_draft* draft, c.ct_rows* rows
-) noexcept:
-    cdef View view, fences
+cdef c.ct_status open_ragged(const c.ct_outline* outline, c.ct_dtype code, c.ct_draft* draft) noexcept:
+    cdef View view
     try:
         read_shape(&view, outline.dtype if code == NO_CODE else code, outline.ndim, outline.extents)
-        if view.rank == 0 or view.rank == 1 and view.sizes[0]:
-            raise ShapeError(f"ragged rows are rows of numbers, but data has rank {view.rank}")
-        fences.rank, fences.code, fences.sizes[0] = 1, INT64, view.sizes[0] + 1
-        offsets = allocate(&fences, True)
-        if view.rank > 1:
-            remove_axis(&view, 0)
+        offsets = open_offsets(&view)
         view.code, view.sizes[0] = FLOAT32 if view.code == NO_CODE else view.code, outline.total_length
         values = allocate(&view)
         describe_draft(&view, draft)
-        draft.lengths[1] = <int64_t*>fences.data + 1
-        give_rows(unchecked_ragged(values, offsets), values, offsets, rows)
+        draft.lengths[1] = <int64_t*>offsets.data + 1
+        give_rows(unchecked_ragged(values, offsets), values, offsets, &draft.rows)
         return c.CT_OK
     except BaseException as error:
         return fail(error)

@@ -59,8 +59,12 @@ cdef extern from "ctensor.h":
         const void* rows_to
         int64_t* extents
 
+    ctypedef struct ct_rows:
+        ct_handle whole, values, bounds
+
     ctypedef struct ct_draft:
         ct_handle handle
+        ct_rows rows
         void* data
         ct_dtype dtype
         int32_t ndim
@@ -68,9 +72,6 @@ cdef extern from "ctensor.h":
         int64_t pad_element
         int64_t* shape
         int64_t** lengths
-
-    ctypedef struct ct_rows:
-        ct_handle whole, values, bounds
 
 
 cdef extern from "ctensor/_capi/slots.h":
@@ -104,15 +105,17 @@ cdef extern from "ctensor/_capi/entries.h":
         ) noexcept
         void (*prepare_exit)() noexcept
         ct_status (*open_batch)(const ct_outline*, const ct_padding*, ct_draft*) noexcept
-        ct_status (*finish_batch)(ct_handle, int32_t, ct_rows*) noexcept
+        ct_status (*finish_batch)(ct_draft*, int32_t) noexcept
         ct_status (*pad)(ct_handle, const ct_padding*, ct_rows*) noexcept
         ct_status (*mask)(ct_handle, int32_t, ct_dtype, ct_handle*) noexcept
-        ct_status (*open_ragged)(const ct_outline*, ct_dtype, ct_draft*, ct_rows*) noexcept
+        ct_status (*open_ragged)(const ct_outline*, ct_dtype, ct_draft*) noexcept
         ct_status (*index)(ct_handle, const ct_value*, int32_t, ct_handle*) noexcept
         ct_status (*assign)(ct_handle, const ct_value*, int32_t, const ct_value*) noexcept
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
         int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
+        bint (*hollow)(PyObject*) noexcept nogil
+        void* (*refill)(PyObject*, ct_dtype, int32_t, const int64_t*) noexcept nogil
         int64_t (*storage_bytes)(PyObject*) noexcept nogil
         int (*promote)(int, int) noexcept nogil
         int64_t (*live_bytes)() noexcept nogil

@@ -35,6 +35,8 @@ static bool is_array(const void *items, int64_t count) { return count == 0 || (c
 /* Once Python is exiting, the dead stay where they are. */
 static void sweep(void) {
     PyGILState_STATE gil;
+    ct_clean_up_at_death();
+    if (!ct_gate_is_shut() && ct_slots_can_wait(core.hollow)) return;
     if (!ct_enter(&gil)) return;
     ct_slots_sweep();
     ct_leave(gil);
@@ -54,6 +56,11 @@ static ct_status call(ct_function function, const ct_value *args, int32_t count,
 
 static ct_status empty(ct_dtype dtype, int32_t ndim, const int64_t *shape, ct_handle *tensor, void **data) {
     REQUIRE(is_dtype(dtype) && is_array(shape, ndim) && tensor && data);
+    PyObject *hollow = ct_gate_is_shut() ? NULL : ct_slots_last_hollow();
+    if (hollow && (*data = core.refill(hollow, dtype, ndim, shape))) {
+        *tensor = ct_slots_reopen_last();
+        return CT_OK;
+    }
     RETURN_WITH_GIL(core.empty(dtype, ndim, shape, tensor, data));
 }
 
@@ -68,9 +75,10 @@ static ct_status open_batch(const ct_outline *outline, const ct_padding *padding
     RETURN_WITH_GIL(core.open_batch(outline, padding ? padding : &DEFAULT_PADDING, draft));
 }
 
-static ct_status finish_batch(ct_handle draft, int32_t padded, ct_rows *batch) {
-    REQUIRE(batch);
-    RETURN_WITH_GIL(core.finish_batch(draft, padded, batch));
+static ct_status finish_batch(ct_draft *draft, int32_t padded) {
+    REQUIRE(draft);
+    if (!draft->handle && draft->rows.whole) return CT_OK;
+    RETURN_WITH_GIL(core.finish_batch(draft, padded));
 }
 
 static ct_status pad(ct_handle rows, const ct_padding *padding, ct_rows *batch) {
@@ -83,9 +91,9 @@ static ct_status mask(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *
     RETURN_WITH_GIL(core.mask(batch, ndim, dtype, tensor));
 }
 
-static ct_status open_ragged(const ct_outline *outline, ct_dtype dtype, ct_draft *draft, ct_rows *ragged) {
-    REQUIRE(is_outline(outline) && is_dtype_or_none(dtype) && draft && ragged);
-    RETURN_WITH_GIL(core.open_ragged(outline, dtype, draft, ragged));
+static ct_status open_ragged(const ct_outline *outline, ct_dtype dtype, ct_draft *draft) {
+    REQUIRE(is_outline(outline) && is_dtype_or_none(dtype) && draft);
+    RETURN_WITH_GIL(core.open_ragged(outline, dtype, draft));
 }
 
 static ct_status get_item(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result) {

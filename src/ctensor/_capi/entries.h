@@ -19,10 +19,10 @@ typedef struct ct_core {
                       ct_release_memory release, void *context, ct_handle *tensor);
     void (*prepare_exit)(void);
     ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
-    ct_status (*finish_batch)(ct_handle draft, int32_t padded, ct_rows *batch);
+    ct_status (*finish_batch)(ct_draft *draft, int32_t padded);
     ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_rows *batch);
     ct_status (*mask)(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor);
-    ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft, ct_rows *ragged);
+    ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft);
     ct_status (*index)(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result);
     ct_status (*assign)(ct_handle tensor, const ct_value *items, int32_t count, const ct_value *value);
 
@@ -31,6 +31,8 @@ typedef struct ct_core {
     void (*convert)(char *target, int target_dtype, const char *source, int source_dtype, int64_t count);
     int64_t (*convert_checked)(char *target, int target_dtype, const char *source, int source_dtype,
                                int64_t count); /* gives the position of a misfit, or `count` */
+    int (*hollow)(PyObject *object);
+    void *(*refill)(PyObject *tensor, ct_dtype dtype, int32_t ndim, const int64_t *shape); /* or NULL */
     int64_t (*storage_bytes)(PyObject *object);
     int (*promote)(int first, int second); /* negative if they have no common dtype */
     int64_t (*live_bytes)(void);

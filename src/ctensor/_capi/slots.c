@@ -15,6 +15,7 @@ typedef struct slot {
     PyObject *object;
     struct slot *next; /* among the vacant or the dead */
     uint32_t index;
+    bool is_hollow;
 } slot;
 
 /* Chunks never move and are never freed, so any thread may look at any slot. */
@@ -23,6 +24,8 @@ static slot *_Atomic chunks[MAX_CHUNKS];
 
 /* A thread takes and returns vacant slots this many at a time, and so seldom meets another. */
 enum { HANDFUL = 64 };
+
+enum { MOST_HOLLOW = 8 };
 
 static _Thread_local struct {
     slot *vacant;
@@ -90,6 +93,17 @@ static void count_open(int change) {
     atomic_fetch_add_explicit(ct_shard(&open_count, &own.open_count), change, memory_order_relaxed);
 }
 
+static ct_handle publish(slot *taken) {
+    uint64_t generation = taken->state + GENERATION_STEP;
+    taken->is_hollow = false;
+    atomic_store_explicit(&taken->state, generation | OPEN, memory_order_release);
+    count_open(1);
+    return generation | taken->index;
+}
+
+/* Its handles would repeat. */
+static bool is_retired(slot *closed) { return closed->state == generation_of(UINT64_MAX); }
+
 ct_handle ct_slots_open(PyObject *object) {
     if (!own.vacant) take_vacant();
     if (!own.vacant) {
@@ -100,11 +114,7 @@ ct_handle ct_slots_open(PyObject *object) {
     own.vacant_count--;
     taken->object = Py_NewRef(object);
     ct_disown(object);
-    uint64_t generation = taken->state + GENERATION_STEP;
-    ct_handle handle = generation | taken->index;
-    atomic_store_explicit(&taken->state, generation | OPEN, memory_order_release);
-    count_open(1);
-    return handle;
+    return publish(taken);
 }
 
 PyObject *ct_slots_find(ct_handle handle) {
@@ -125,11 +135,27 @@ void ct_slots_sweep(void) {
     while (own.dead) {
         slot *each = pop(&own.dead);
         Py_CLEAR(each->object); /* which may run any code, and this function again */
-        if (each->state == generation_of(UINT64_MAX)) continue; /* retired: its handles would repeat */
+        if (is_retired(each)) continue;
         push(&own.vacant, each);
         if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
     }
 }
+
+bool ct_slots_can_wait(int (*hollow)(PyObject *object)) {
+    int count = 0;
+    for (slot *each = own.dead; each; each = each->next) {
+        if (++count > MOST_HOLLOW || is_retired(each)) return false;
+        if (!each->is_hollow && !(each->is_hollow = hollow(each->object))) return false;
+    }
+    return !orphans;
+}
+
+PyObject *ct_slots_last_hollow(void) {
+    slot *last = own.dead;
+    return last && last->is_hollow ? last->object : NULL;
+}
+
+ct_handle ct_slots_reopen_last(void) { return publish(pop(&own.dead)); }
 
 void ct_slots_leave_to_others(void) {
     while (own.dead) {

@@ -23,4 +23,11 @@ void ct_slots_leave_to_others(void); /* for a thread that ends, or may not sweep
 void ct_slots_lock(void);            /* around a fork */
 void ct_slots_unlock(void);
 
+/* Entering Python costs more than a small copy. So a few of a thread's dead may wait for a later sweep, if
+ * `hollow` can free their memory without it; and the last of those can be given a new handle. */
+
+bool ct_slots_can_wait(int (*hollow)(PyObject *object));
+PyObject *ct_slots_last_hollow(void); /* or NULL */
+ct_handle ct_slots_reopen_last(void);
+
 #endif

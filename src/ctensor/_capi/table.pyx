@@ -19,12 +19,12 @@ from ctensor._ops.indexing cimport get_item, set_item
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport (
-    View, checked_numel, is_contiguous, may_overlap, remove_axis, set_contiguous_strides,
+    View, checked_numel, is_contiguous, may_overlap, numel, set_contiguous_strides,
 )
 from ctensor._runtime.sharing cimport make_immortal
 from ctensor._runtime.storage cimport borrow_storage, live_bytes
 from ctensor._runtime.tensor cimport (
-    TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on,
+    TensorBase, allocate, hollow, read_view, read_view_without_gil, refill, require_tensor, tensor_on,
 )
 
 import atexit
@@ -183,6 +183,17 @@ cdef c.ct_status empty(
         return fail(error)
 
 
+cdef void* empty_in(PyObject* tensor, c.ct_dtype code, int32_t ndim, const int64_t* shape) noexcept nogil:
+    cdef View view
+    cdef int axis
+    if ndim > MAX_DIMS:
+        return NULL
+    view.code, view.rank = code, ndim
+    for axis in range(ndim):
+        view.sizes[axis] = shape[axis]
+    return view.data if refill(<TensorBase>tensor, &view) else NULL
+
+
 @cython.final
 cdef class HostMemory:
     cdef c.ct_release_memory release
@@ -320,6 +331,8 @@ core.assign = assign
 core.describe = describe
 core.convert = convert
 core.convert_checked = convert_checked
+core.hollow = hollow
+core.refill = empty_in
 core.storage_bytes = storage_bytes
 core.promote = common_code
 core.live_bytes = live_bytes

@@ -8,7 +8,7 @@ from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._engine.tiling cimport map_elements
 from ctensor._engine.vectors cimport as_vector
 from ctensor._kernels.gather cimport add_offsets, gather_block
-from ctensor._kernels.scatter cimport scatter_block
+from ctensor._kernels.scatter cimport REPLACE, TARGET_PARTS, scatter_block, scatter_into_parts
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, UINT64, Block, itemsize
 from ctensor._runtime.layout cimport (
     broadcast_sizes, byte_span, checked_numel, copy_layout, expand_to, insert_axis, may_overlap,
@@ -315,8 +315,13 @@ cdef void _scatter_part(int64_t begin, int64_t end, void* context) noexcept nogi
     _scatter_in_bands(&part, job)
 
 
+cdef void _scatter_into_parts(int64_t begin, int64_t end, void* context) noexcept nogil:
+    cdef Scattering* job = <Scattering*>context
+    scatter_into_parts(job.block, itemsize(job.code), begin, end)
+
+
 cdef void _scatter(const Block* block, void* context) noexcept nogil:
-    """Threads share only an axis that the index does not move along, so duplicates keep their order."""
+    """Threads share an axis that the index does not move along, or else the target: duplicates keep order."""
     cdef Scattering* job = <Scattering*>context
     cdef int size = itemsize(job.code)
     job.block, job.by_rows = block, block.row_step[0] != 0
@@ -326,6 +331,9 @@ cdef void _scatter(const Block* block, void* context) noexcept nogil:
             return
         if block.step[0] != 0 and block.width * size >= WIDE_ROW:
             share_work(_scatter_part, job, block.width, WIDE_ROW // 2 // size)
+            return
+        if job.combine == REPLACE and block.step[2] == 0 and block.step[0] == block.step[1] == size:
+            share_work(_scatter_into_parts, job, TARGET_PARTS, 1)
             return
     _scatter_in_bands(block, job)
 

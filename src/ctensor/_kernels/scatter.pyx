@@ -9,6 +9,10 @@ from ctensor._runtime.elements cimport (
     float_to_half, half_t, half_to_float, itemsize, prefetch,
 )
 
+cdef enum:
+    STAGE = 512
+    PAGE_BITS = 12
+
 ctypedef fused combined_t:
     bool8_t
     uint8_t
@@ -136,3 +140,29 @@ cdef void scatter_block(const Block* block, int code, int combine) noexcept nogi
         _scatter(<uint32_t*>block.data[0], block, combine)
     else:
         _scatter(<uint64_t*>block.data[0], block, combine)
+
+
+cdef void scatter_into_parts(const Block* block, int size, int64_t begin, int64_t end) noexcept nogil:
+    """Replaces those rows of adjacent elements that start in some of the target's TARGET_PARTS.
+
+    Its pages take turns to belong to them. Rows with one offset fall into one part, and keep their order.
+    """
+    cdef int64_t offsets[STAGE + AHEAD]
+    cdef const char* sources[STAGE + AHEAD]
+    cdef Block own = block[0]
+    cdef int64_t row = 0, count = 0, offset, due, i, nbytes = own.width * size
+    while row < own.rows:
+        while row < own.rows and count < STAGE + AHEAD:
+            offset = offsets[count] = (<const int64_t*>(own.data[2] + row * own.row_step[2]))[0]
+            sources[count] = own.data[1] + row * own.row_step[1]
+            count += <uint64_t>((offset >> PAGE_BITS & TARGET_PARTS - 1) - begin) < <uint64_t>(end - begin)
+            row += 1
+        due = count if row == own.rows else STAGE
+        for i in range(due):
+            if i + AHEAD < count:
+                prefetch(own.data[0] + offsets[i + AHEAD])
+                prefetch(own.data[0] + offsets[i + AHEAD] + min(nbytes, 128) - 1)
+            copy_bytes(own.data[0] + offsets[i], sources[i], nbytes)
+        count -= due
+        for i in range(count):
+            offsets[i], sources[i] = offsets[due + i], sources[due + i]

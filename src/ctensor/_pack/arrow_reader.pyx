@@ -120,8 +120,7 @@ cdef class _Reader:
         numpy = _numpy(len(lengths))
         require(lengths.sum(dtype=float) <= MOST_ITEMS, "its lists have too many items")
         ends = numpy.concatenate(([0], lengths), dtype="int64").cumsum()
-        cdef TensorBase offsets = import_buffer(ends, True)
-        add_axis(self.chunk, offsets.data, 8, ends[-1])
+        add_axis(self.chunk, import_buffer(ends, True), ends[-1])
         return 0
 
     cdef int add_blocks(self, list shape, TensorBase missing) except -1:
@@ -157,12 +156,11 @@ cdef class _Reader:
         return lengths
 
     cdef int read_lists(self, ArrowType kind, const ArrowArray* array) except -1:
-        cdef int size = itemsize(kind.code)
         missing = self.enter(array, 3 if kind.layout == LIST_VIEW else 2, 1)
         if kind.layout == LIST and missing is None and self.positions is None:
-            self.first = add_axis(
-                self.chunk, <const char*>array.buffers[1] + self.first * size, size, _child(array, 0).length
-            )
+            self.span += self.span > 0  # the end of the last list; with no lists there may be no buffer
+            offsets = self.numbers(array.buffers[1], kind.code)
+            self.first = add_axis(self.chunk, offsets, _child(array, 0).length)
             self.span = self.chunk.item_count
         else:
             present = True if missing is None else self.present_rows(missing)

@@ -28,3 +28,8 @@ cdef int allocate_lengths(Batch batch, int axis) except -1
 cdef int measure_rows(Batch batch) except -1
 cdef TensorBase mask_of(Batch batch, int64_t ndim, int code)
 cdef int require_room_for_views(int64_t count) except -1
+
+
+cdef inline bint has_plain_lengths(Batch batch) noexcept:
+    """Whether `Batch.lengths` is just the lengths on axis 1."""
+    return not batch.dims.is_tuple and batch.dims.axes[0] == 1

@@ -5,6 +5,7 @@ from cpython.object cimport PyTypeObject
 from libc.stdint cimport uint32_t
 
 from ctensor._engine.copying cimport contiguous_as
+from ctensor._engine.vectors cimport as_vector
 from ctensor._pack.fill cimport count_real, longest_in_row, mark_real
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport BOOL, INT64, itemsize, multiply_overflows
@@ -57,17 +58,17 @@ cdef int measure_rows(Batch batch) except -1:
     cdef View view
     cdef int64_t row
     cdef int place, count = batch.dims.count
-    if not batch.dims.is_tuple and batch.dims.axes[0] == 1:
+    if has_plain_lengths(batch):
         batch.row_lengths, batch.row_lengths_data = batch.first_lengths, batch.real.by_node[1]
         return 0
     view.rank, view.code = 1 + batch.dims.is_tuple, INT64
     view.sizes[0], view.sizes[1] = batch.real.sizes[0], count
     batch.row_lengths = allocate(&view)
-    cdef int64_t* lengths = <int64_t*>view.data
+    batch.row_lengths_data = <int64_t*>view.data
+    cdef int64_t[::1] lengths = as_vector(batch.row_lengths)
     for row in range(view.sizes[0]):
         for place in range(count):
             lengths[row * count + place] = longest_in_row(&batch.real, batch.dims.axes[place], row)
-    batch.row_lengths_data = lengths
     return 0
 
 

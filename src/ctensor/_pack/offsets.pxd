@@ -24,7 +24,7 @@ cdef class Chunk:
 
 cdef Chunk new_chunk(int64_t first_row, int64_t rows)
 cdef int add_even_axis(Chunk chunk, int64_t length) except -1
-cdef int64_t add_axis(Chunk chunk, const char* offsets, int offset_size, int64_t available) except -1
+cdef int64_t add_axis(Chunk chunk, TensorBase offsets, int64_t available) except -1
 cdef str place_of(Chunk chunk, int depth, int64_t position)
 cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets)
 cdef TensorBase join_even(list chunks, int code, bint may_share)

@@ -6,20 +6,19 @@ copied, and only that copy is trusted.
 
 cimport cython
 from libc.stdint cimport int32_t, uint32_t
-from libc.string cimport memcpy
 
 from ctensor._engine.copying cimport contiguous_as, copy_elements
 from ctensor._engine.scalars cimport python_number
+from ctensor._engine.vectors cimport new_vector
 from ctensor._kernels.cast cimport convert
 from ctensor._kernels.move cimport copy_bytes
 from ctensor._kernels.ranges cimport can_misfit, first_misfit
-from ctensor._pack.padding cimport Draft, open_draft
+from ctensor._pack.padding cimport Draft, open_draft, open_offsets
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
-    View, checked_numel, copy_layout, may_overlap, numel, remove_axis, set_contiguous_strides, shape_of,
+    View, checked_numel, copy_layout, may_overlap, numel, set_contiguous_strides, shape_of,
 )
-from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 from ctensor._runtime.threads cimport run_task
 
@@ -28,6 +27,10 @@ from ctensor._runtime.wording import function
 
 cdef enum:
     WORK_PER_ROW = 32
+
+ctypedef fused offset_t:
+    int32_t
+    int64_t
 
 cdef struct Writer:
     const View* target
@@ -84,30 +87,13 @@ cdef int add_even_axis(Chunk chunk, int64_t length) except -1:
     return 0
 
 
-cdef inline int64_t _read_offset(const char* offsets, int size, int64_t position) noexcept:
-    cdef int32_t narrow
-    cdef int64_t wide
-    if size == 4:
-        memcpy(&narrow, offsets + 4 * position, 4)
-        return narrow
-    memcpy(&wide, offsets + 8 * position, 8)
-    return wide
-
-
-cdef int64_t add_axis(Chunk chunk, const char* offsets, int offset_size, int64_t available) except -1:
-    """Make each item of the last axis a list out of `available` new items. Returns the first that is used."""
-    cdef int64_t count = chunk.item_count, position, longest = 0, shortest = available, nbytes
-    add_even_axis(chunk, 0)
-    if count == 0:
-        return 0
-    if multiply_overflows(count, 16, &nbytes):
-        raise ShapeError("the size of the data overflows 64 bits")
-    cdef Storage held = allocate_storage(8 * (count + 1))
-    cdef int64_t* checked = <int64_t*>held.data
-    cdef int64_t first = _read_offset(offsets, offset_size, 0), start = first, end
+cdef int64_t _add_lists(Chunk chunk, const offset_t[::1] offsets, int64_t available) except -1:
+    cdef int64_t count = offsets.shape[0] - 1, position, longest = 0, shortest = available
+    cdef int64_t first = offsets[0], start = first, end
+    cdef int64_t[::1] checked = new_vector(count + 1, INT64)
     checked[0] = 0
     for position in range(count):
-        end = _read_offset(offsets, offset_size, position + 1)
+        end = offsets[position + 1]
         if not 0 <= start <= end <= available:
             raise ValueError(
                 f"{place_of(chunk, chunk.rank - 1, position)} has the offsets {start} and {end}, "
@@ -117,10 +103,24 @@ cdef int64_t add_axis(Chunk chunk, const char* offsets, int offset_size, int64_t
         checked[position + 1], start = end - first, end
     chunk.axes[chunk.rank - 1].longest = longest
     if shortest != longest:
-        chunk.axes[chunk.rank - 1].offsets = checked
+        chunk.axes[chunk.rank - 1].offsets = &checked[0]
     chunk.item_count = start - first
-    chunk.held_offsets.append(held)
+    chunk.held_offsets.append(checked.base)
     return first
+
+
+cdef int64_t add_axis(Chunk chunk, TensorBase offsets, int64_t available) except -1:
+    """Make each item of the last axis a list out of `available` new items. Returns the first that is used.
+
+    `offsets` is contiguous int32 or int64, with one more than there are lists. It is not read if there are none.
+    """
+    cdef int64_t lists = chunk.item_count
+    add_even_axis(chunk, 0)
+    if lists == 0:
+        return 0
+    if offsets.code == INT64:
+        return _add_lists[int64_t](chunk, offsets, available)
+    return _add_lists[int32_t](chunk, offsets, available)
 
 
 cdef str place_of(Chunk chunk, int depth, int64_t position):
@@ -151,7 +151,7 @@ cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets):
     cdef Chunk chunk = new_chunk(0, fences.shape[0] - 1)
     cdef int64_t first = fences[0], last = fences[-1]
     cdef bint covers = first == 0 and last == view.sizes[0]
-    if not covers or add_axis(chunk, <char*>&fences[0], 8, last) or chunk.item_count != last:
+    if not covers or add_axis(chunk, fences.base, last) or chunk.item_count != last:
         raise ShapeError(f"offsets go from {first} to {last}, not from 0 to len(values), {view.sizes[0]}")
     for axis in range(1, view.rank):
         add_even_axis(chunk, view.sizes[axis])
@@ -272,24 +272,17 @@ cdef TensorBase join_even(list chunks, int code, bint may_share):
 
 cdef tuple join_ragged(list chunks, int code):
     """The rows end to end, and the int64 offsets between them."""
-    cdef View view, fences
+    cdef View view
     cdef Chunk chunk
     cdef int64_t row, total = 0
     _require_even(chunks, _measure(chunks, code, &view) & ~<int64_t>2)
-    if view.rank == 1 and view.sizes[0]:
-        raise ShapeError(
-            function("ragged") + " takes rows of numbers, but data has rank 1; use " + function("tensor")
-        )
-    fences.rank, fences.code, fences.sizes[0] = 1, INT64, view.sizes[0] + 1
-    cdef int64_t[::1] offsets = allocate(&fences, True)
+    cdef int64_t[::1] offsets = open_offsets(&view)
     for chunk in chunks:
         for row in range(chunk.axes[0].longest):
             total += _length(&chunk.axes[1], row)
             if total < 0:
                 raise ShapeError("the size of the data overflows 64 bits")
             offsets[chunk.first_row + row + 1] = total
-    if view.rank > 1:
-        remove_axis(&view, 0)
     view.sizes[0] = total
     return _concatenated(chunks, &view), offsets.base
 

@@ -61,4 +61,5 @@ cdef int store_exactly(const Scalar* value, char* element, int code, str what) e
 cdef Draft open_draft(
     Padding padding, const View* extents, int64_t uneven_axes, int64_t longest_row, bint staged
 )
+cdef TensorBase open_offsets(View* extents)
 cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t length)

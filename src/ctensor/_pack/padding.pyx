@@ -1,4 +1,4 @@
-"""The rules of `batch`, for the packers of all languages.
+"""The rules of `batch` and `ragged`, for the packers of all languages.
 
 A packer measures its data and opens a Draft, which checks the options and allocates. The packer
 writes the real elements and their lengths, and `finish` pads around them.
@@ -14,10 +14,10 @@ from ctensor._pack.batch cimport Dims, allocate_lengths, measure_rows
 from ctensor._pack.fill cimport fill_gaps, longest_in_row
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport (
-    BOOL, FLOAT32, FLOAT64, NO_CODE, add_overflows, is_float, is_integer, itemsize,
+    BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, add_overflows, is_float, is_integer, itemsize,
 )
 from ctensor._runtime.layout cimport (
-    as_integer, checked_numel, copy_layout, insert_axis, is_contiguous, same_sizes,
+    as_integer, checked_numel, copy_layout, insert_axis, is_contiguous, remove_axis, same_sizes,
     set_contiguous_strides, shape_of,
 )
 from ctensor._runtime.storage cimport has_room
@@ -199,6 +199,23 @@ cdef object no_room_for_batch(const View* view, int64_t longest_row, int64_t len
     )
 
 
+cdef object _not_rows(str name, int rank):
+    return ShapeError(
+        function(name) + f" takes rows of numbers, but data has rank {rank}; use " + function("tensor")
+    )
+
+
+cdef TensorBase open_offsets(View* extents):
+    """Zeros for the offsets of ragged rows. The extents lose the axis that counts the rows."""
+    cdef View fences
+    if extents.rank == 0 or extents.rank == 1 and extents.sizes[0]:
+        raise _not_rows("ragged", extents.rank)
+    fences.rank, fences.code, fences.sizes[0] = 1, INT64, extents.sizes[0] + 1
+    if extents.rank > 1:
+        remove_axis(extents, 0)
+    return allocate(&fences, True)
+
+
 cdef int _complete_rank(Padding padding, View* data, int out_rank) except -1:
     """Empty lists do not say how many axes they stand for."""
     cdef int64_t rank = max(out_rank, 2), dim
@@ -211,10 +228,7 @@ cdef int _complete_rank(Padding padding, View* data, int out_rank) except -1:
     while 0 < data.rank < rank and data.sizes[data.rank - 1] == 0:
         insert_axis(data, data.rank, 0, 0)
     if data.rank < 2:
-        raise ShapeError(
-            function("batch") + f" takes rows of numbers, but data has rank {data.rank}; use "
-            + function("tensor")
-        )
+        raise _not_rows("batch", data.rank)
     return 0
 
 

@@ -19,9 +19,9 @@ from ctensor._pack.measure cimport (
     open_node, place, refuse_change, refuse_depth, spell_missing,
 )
 from ctensor._pack.numbers cimport Intake, admit_scalars, prepare_intake, store_numbers
-from ctensor._pack.padding cimport Draft, open_draft, store_exactly
+from ctensor._pack.padding cimport Draft, open_draft, open_offsets, store_exactly
 from ctensor._runtime.dtypes cimport common_code, name_of
-from ctensor._runtime.elements cimport INT64, MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
+from ctensor._runtime.elements cimport MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
 from ctensor._runtime.layout cimport (
     View, byte_span, checked_numel, copy_layout, insert_axis, numel, remove_axis,
 )
@@ -30,7 +30,6 @@ from ctensor._runtime.tensor cimport allocate, read_view
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
 
 from ctensor._runtime.errors import RaggedError, ShapeError
-from ctensor._runtime.wording import function
 
 cdef enum:
     WRITTEN = 0
@@ -414,8 +413,8 @@ cdef object pack_padded(object data, int code, Padding padding, object null_valu
             draft = open_draft(
                 padding, &target.view, outline.uneven_axes, outline.longest_row, outline.spares_out
             )
-        except (OverflowError, ValueError):
-            if outline.reads_all_numbers or outline.asked_code != NO_CODE:
+        except (OverflowError, ValueError) as error:
+            if isinstance(error, ShapeError) or outline.reads_all_numbers or outline.asked_code != NO_CODE:
                 raise
             outline.reads_all_numbers = True  # `pad_value` may fit the true dtype, and not the guess
             continue
@@ -437,19 +436,10 @@ cdef tuple pack_ragged(object data, int code, object null_value):
     """The rows end to end, and the int64 offsets between them."""
     cdef Outline outline = new_outline(RAGGED, code, null_value)
     cdef Target target
-    cdef View fences
     while True:
         measure(outline, data, &target.view)
-        if outline.rank == 0 or (outline.rank == 1 and outline.extents[0]):
-            raise ShapeError(
-                function("ragged") + f" takes rows of numbers, but data has rank {outline.rank}; use "
-                + function("tensor")
-            )
-        fences.rank, fences.code, fences.sizes[0] = 1, INT64, outline.extents[0] + 1
-        offsets = allocate(&fences, True)
-        if outline.rank > 1:
-            remove_axis(&target.view, 0)
-        target.view.sizes[0], target.offsets = outline.total_length, <int64_t*>fences.data
+        offsets = open_offsets(&target.view)
+        target.view.sizes[0], target.offsets = outline.total_length, <int64_t*>offsets.data
         values = allocate(&target.view)
         if outline.rank == 1:
             return values, offsets

@@ -18,6 +18,22 @@ static inline void ct_disown(PyObject *object) {
     (void)object;
 }
 
+/* Whether the caller, which need not be attached to Python, holds the only way to reach a disowned object. */
+static inline int ct_is_held_alone(PyObject *object) {
+#ifdef Py_GIL_DISABLED
+    Py_ssize_t one = _Py_REF_SHARED(1, _Py_REF_MERGED), weak_list = Py_TYPE(object)->tp_weaklistoffset;
+    if (!weak_list) return _Py_atomic_load_ssize_acquire(&object->ob_ref_shared) == one;
+    /* While the count is zero, no weak reference can become a strong one. */
+    if (!_Py_atomic_compare_exchange_ssize(&object->ob_ref_shared, &one, _Py_REF_MERGED)) return 0;
+    int is_watched = _Py_atomic_load_ptr((char *)object + weak_list) != NULL;
+    _Py_atomic_store_ssize_release(&object->ob_ref_shared, one);
+    return !is_watched;
+#else
+    (void)object;
+    return 0;
+#endif
+}
+
 /* Whether the interpreter has work for this thread, such as objects that others have let go. */
 static inline int ct_has_pending_work(void) {
 #ifdef Py_GIL_DISABLED

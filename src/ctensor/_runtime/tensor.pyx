@@ -2,16 +2,16 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.object cimport PyTypeObject
+from cpython.object cimport PyObject, PyTypeObject
 from libc.string cimport memcpy
 
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport FLOAT32, MAX_DIMS, category, is_float, itemsize
+from ctensor._runtime.elements cimport FLOAT32, MAX_DIMS, category, is_float, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
     checked_numel, copy_layout, numel, same_sizes, set_contiguous_strides, set_strides_like, shape_of,
 )
 from ctensor._runtime.sharing cimport begin_writing, end_writing, make_immortal, store_int
-from ctensor._runtime.storage cimport allocate_storage
+from ctensor._runtime.storage cimport allocate_storage, hollow_storage, refill_storage
 
 from ctensor._runtime.device import require_cpu
 from ctensor._runtime.errors import ShapeError
@@ -23,6 +23,9 @@ cdef extern from *:
     #define CT_NEW(type, no_arguments) (type)->tp_new(type, no_arguments, NULL)
     """
     object new_instance "CT_NEW"(PyTypeObject* type, tuple no_arguments)
+
+cdef extern from "ctensor/_runtime/ownership.h" nogil:
+    bint is_held_alone "ct_is_held_alone"(PyObject* target)
 
 cdef Storage NO_ELEMENTS = allocate_storage(0)
 make_immortal(NO_ELEMENTS)
@@ -74,7 +77,7 @@ cdef inline int _make_room(TensorBase tensor, int rank) except -1:
     return 0
 
 
-cdef inline void _set_fields(TensorBase tensor, const View* view) noexcept:
+cdef inline void _set_fields(TensorBase tensor, const View* view) noexcept nogil:
     cdef int axis
     tensor.data, tensor.code = view.data, view.code
     for axis in range(view.rank):
@@ -104,6 +107,31 @@ cdef TensorBase allocate_like(View* view, const View* model):
     set_strides_like(view, model)
     view.data = storage.data
     return tensor_on(storage, view)
+
+
+cdef bint hollow(PyObject* found) noexcept nogil:
+    """Frees the memory of a tensor that no one but the caller can reach, without entering Python.
+
+    What is left may only be dropped or refilled. It always fails where there is a GIL.
+    """
+    if found.ob_type != <PyTypeObject*>public_type or not is_held_alone(found):
+        return False
+    return hollow_storage((<TensorBase>found).storage)
+
+
+cdef bint refill(TensorBase tensor, View* view) noexcept nogil:
+    """As `allocate`, in a hollow tensor. It leaves what is unusual, and so all errors, to that function."""
+    cdef int64_t nbytes = itemsize(view.code)
+    cdef int axis
+    for axis in range(view.rank):
+        if axis == INLINE_DIMS or view.sizes[axis] < 1 or multiply_overflows(nbytes, view.sizes[axis], &nbytes):
+            return False
+    if not refill_storage(tensor.storage, nbytes):
+        return False
+    set_contiguous_strides(view)
+    view.data, tensor.wants_grad = tensor.storage.data, False
+    _set_fields(tensor, view)
+    return True
 
 
 cdef int change_layout(TensorBase tensor, const View* view) except -1:

@@ -214,7 +214,6 @@ static void release_rows(ct_rows rows) { ct->release((ct_handle[]){rows.whole, r
 
 static void case_batch(void) {
     ct_draft draft;
-    ct_rows batch;
     ct_handle mask;
     ct_padding padding = {.pad_value = INT(-1), .length = INT(2), .side = CT_SIDE_LEFT};
     FAILS(ct->open_batch(&TOKENS, &padding, &draft), CT_SHAPE_ERROR, "truncate='right'");
@@ -224,8 +223,10 @@ static void case_batch(void) {
     CHECK(draft.dtype == CT_INT32 && draft.shape[1] == 2 && draft.pads_left == 1 << 1 && !draft.cuts_left);
     memcpy((int32_t *)draft.data + 1, (int32_t[]){7, 8, 9}, 3 * sizeof(int32_t));
     draft.lengths[1][0] = 1, draft.lengths[1][1] = 2;
-    OK(ct->finish_batch(draft.handle, 0, &batch));
-    FAILS(ct->finish_batch(draft.handle, 0, &batch), CT_CLOSED_ERROR, "closed");
+    ct_rows batch = draft.rows;
+    CHECK(draft.handle == 0);
+    OK(ct->finish_batch(&draft, 0));
+    CHECK(draft.rows.whole == batch.whole);
     OK(ct->mask(batch.whole, 0, CT_INT64, &mask));
     HOLDS(batch.values, int32_t, -1, 7, 8, 9);
     HOLDS(batch.bounds, int64_t, 1, 2);
@@ -246,10 +247,54 @@ static void case_batch(void) {
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
 }
 
+static void case_large_batch(void) {
+    ct_draft draft;
+    OK(ct->open_batch(&TOKENS, &(ct_padding){.pad_value = INT(-1), .length = INT(100000)}, &draft));
+    int32_t *values = draft.data;
+    values[0] = 7, values[100000] = 8;
+    draft.lengths[1][0] = draft.lengths[1][1] = 1;
+    ct_handle opened = draft.handle;
+    CHECK(opened && !draft.rows.whole);
+    OK(ct->finish_batch(&draft, 0));
+    FAILS(ct->finish_batch(&(ct_draft){.handle = opened}, 0), CT_CLOSED_ERROR, "closed");
+    for (int i = 0; i < 200000; i++) CHECK(values[i] == (i % 100000 ? -1 : 7 + i / 100000));
+    release_rows(draft.rows);
+    CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
+}
+
+/* Without a GIL, `empty` builds on what is left of the tensor that its thread released last. */
+static void case_released_tensors_leave_no_trace(void) {
+    ct_handle kept = grid(), row, last = 0;
+    OK(ct->index(kept, ARGS(INT(-1)), &row));
+    ct->release(&kept, 1);
+    ct_info before, info;
+    OK(ct->describe(row, &before));
+    int64_t held = ct->live_bytes();
+    for (int round = 0; round < 40; round++) {
+        int64_t shape[] = {2, round % 3, 1 + round, 1, 1, 2, 1}, ndim = round % 8, count = 1;
+        ct_handle made;
+        void *data;
+        FAILS(ct->empty(CT_INT16, 1, (int64_t[]){-1}, &made, &data), CT_SHAPE_ERROR, "negative");
+        OK(ct->empty(CT_INT16, ndim, shape, &made, &data));
+        FAILS(ct->describe(last, &info), CT_CLOSED_ERROR, "closed");
+        OK(ct->describe(made, &info));
+        CHECK(info.data == data && data != before.data && info.dtype == CT_INT16 && info.contiguous);
+        CHECK(info.ndim == ndim && !memcmp(info.shape, shape, ndim * sizeof *shape));
+        for (int axis = 0; axis < ndim; axis++) count *= shape[axis];
+        CHECK(ct->live_bytes() == held + 2 * count && ct->storage_bytes(made) == 2 * count);
+        memset(data, 1, 2 * count);
+        ct->release(&made, 1);
+        CHECK(ct->live_bytes() == held && ct->live_handles() == 1);
+        last = made;
+    }
+    ct->release(&row, 1);
+    CHECK(ct->live_bytes() == 0);
+}
+
 static void case_ragged(void) {
     ct_draft draft;
-    ct_rows ragged, batch;
-    OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft, &ragged));
+    OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft));
+    ct_rows ragged = draft.rows, batch;
     memcpy(draft.data, (int32_t[]){7, 8, 9, 10}, 4 * sizeof(int32_t));
     draft.lengths[1][0] = 1, draft.lengths[1][1] = 4;
     HOLDS(ragged.bounds, int64_t, 0, 1, 4);
@@ -456,7 +501,8 @@ int main(int count, char **arguments) {
 #define CASE(name) {#name, case_##name}
         CASE(calls),  CASE(values), CASE(errors),       CASE(handles), CASE(wrap),
         CASE(no_gil), CASE(races),  CASE(dead_threads), CASE(exit),    CASE(finalised),
-        CASE(batch),  CASE(ragged), CASE(indexing),     CASE(another_thread_frees_at_once),
+        CASE(batch),  CASE(ragged), CASE(indexing),     CASE(large_batch),
+        CASE(another_thread_frees_at_once), CASE(released_tensors_leave_no_trace),
     };
     CHECK(count == 3);
     PyConfig config;

@@ -37,6 +37,16 @@ def test_rows_and_columns_are_gathered_and_scattered(threads, dtype, width):
         assert np.array_equal(tensor, array)
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("width", [2, 8, 31])
+def test_the_last_of_many_narrow_rows_wins(threads, width, step):
+    array, rows = numbers((40_000, width)), picks(40_000, 100_001)
+    values = np.arange(100_001 * width).reshape(-1, width).astype(array.dtype)
+    tensor = ct.tensor(array)
+    tensor[::step][rows], array[::step][rows] = values, values
+    assert np.array_equal(tensor, array)
+
+
 @pytest.mark.parametrize("width", [1, 8, 700])
 def test_accumulation_counts_every_duplicate(threads, width):
     count = 400_000 // width

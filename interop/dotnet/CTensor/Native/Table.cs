@@ -25,10 +25,10 @@ internal unsafe struct Table
     public delegate* unmanaged<long> LiveHandles;
     public delegate* unmanaged<long> LiveBytes;
     public delegate* unmanaged<Outline*, Padding*, Draft*, Status> OpenBatch;
-    public delegate* unmanaged<ulong, int, RowHandles*, Status> FinishBatch;
+    public delegate* unmanaged<Draft*, int, Status> FinishBatch;
     public delegate* unmanaged<ulong, Padding*, RowHandles*, Status> Pad;
     public delegate* unmanaged<ulong, int, DType, ulong*, Status> Mask;
-    public delegate* unmanaged<Outline*, DType, Draft*, RowHandles*, Status> OpenRagged;
+    public delegate* unmanaged<Outline*, DType, Draft*, Status> OpenRagged;
     public delegate* unmanaged<ulong, Value*, int, ulong*, Status> Index;
     public delegate* unmanaged<ulong, Value*, int, Value*, Status> Assign;
     public delegate* unmanaged<void*, DType, void*, DType, long, long*, Status> ConvertChecked;
@@ -118,6 +118,7 @@ internal struct Outline
 internal unsafe struct Draft
 {
     public ulong Handle;
+    public RowHandles Rows;
     public byte* Data;
     public DType DType;
     public int Rank;
@@ -130,7 +131,11 @@ internal unsafe struct Draft
     [UnscopedRef]
     public readonly ReadOnlySpan<long> Shape => shape[..Rank];
 
+    public readonly bool IsPadded => Handle == 0;
+
     public readonly long* Lengths(int axis) => (long*)lengths[axis];
+
+    public readonly void Abandon() => Core.Release([Handle, Rows.Whole, Rows.Values, Rows.Bounds]);
 }
 
 /// <summary>ct_rows.</summary>
@@ -139,8 +144,6 @@ internal struct RowHandles
     public ulong Whole;
     public ulong Values;
     public ulong Bounds;
-
-    public readonly void Release() => Core.Release([Whole, Values, Bounds]);
 }
 
 internal enum ValueKind

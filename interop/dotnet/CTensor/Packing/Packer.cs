@@ -37,9 +37,9 @@ internal static unsafe class Packer
     public static RowHandles Padded(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect = null)
     {
         using Reader reader = Reader.Begin(nullValue, dialect);
-        RowHandles batch;
         if (data is NativeObject rows)
         {
+            RowHandles batch;
             Core.Table->Pad(rows.Handle, padding, &batch).Check();
             GC.KeepAlive(rows);
             return batch;
@@ -60,11 +60,14 @@ internal static unsafe class Packer
         }
         catch
         {
-            Core.Release(draft.Handle);
+            draft.Abandon();
             throw;
         }
-        Core.Table->FinishBatch(draft.Handle, writer.WritesPadding ? 1 : 0, &batch).Check();
-        return batch;
+        if (!draft.IsPadded)
+        {
+            Core.Table->FinishBatch(&draft, writer.WritesPadding ? 1 : 0).Check();
+        }
+        return draft.Rows;
     }
 
     public static RowHandles Ragged(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
@@ -74,8 +77,7 @@ internal static unsafe class Packer
         Outline outline;
         reader.Measurer.Measure(data, Evenness.UnevenRows, infers: asked == null, out outline);
         Draft draft;
-        RowHandles ragged;
-        Core.Table->OpenRagged(&outline, dtype, &draft, &ragged).Check();
+        Core.Table->OpenRagged(&outline, dtype, &draft).Check();
         try
         {
             PrepareNulls(reader, draft.DType);
@@ -83,11 +85,11 @@ internal static unsafe class Packer
             {
                 throw MisfitFinder.Explain(reader, data, outline.Extents, draft.DType);
             }
-            return ragged;
+            return draft.Rows;
         }
         catch
         {
-            ragged.Release();
+            draft.Abandon();
             throw;
         }
     }
@@ -157,7 +159,7 @@ internal static unsafe class Packer
             Dialect words = reader.Dialect;
             throw Errors.For(status, $"{words.NullOption} {reader.NullValue} does not fit {words.NameOf(dtype)}");
         }
-        Core.Release(draft.Handle);
+        draft.Abandon();
         reader.NullElement = draft.PadElement;
     }
 }

@@ -99,9 +99,9 @@ internal readonly unsafe ref struct PaddedWriter
         byte* target = draft->Data + (cell * width * itemBytes);
         if (sourceType == draft->DType)
         {
-            return source.PadRun(rows, LinesAt(target, cell, filler));
+            return source.PadRun(rows, LinesAt(target, cell, draft->IsPadded ? default : filler));
         }
-        if (lineBytes is 0 or > Stage.LongestRow)
+        if (lineBytes is 0 or > Stage.LongestRow || (draft->IsPadded && !filler.IsActive))
         {
             return 0;
         }

@@ -173,14 +173,19 @@ static ct_padding padding_of(const ct_value *values) {
 }
 
 static void write_draft(JNIEnv *env, const ct_draft *draft, jlongArray array) {
-    enum { FIELDS = 6 };
-    jlong words[FIELDS + 2 * CT_MAX_DIMS] = {
-        (jlong)draft->handle, (jlong)draft->data, draft->dtype, draft->ndim, draft->pads_left, draft->cuts_left,
+    enum { FIELDS = 9 };
+    jlong words[FIELDS + 2 * CT_MAX_DIMS];
+    jlong fields[FIELDS] = {
+        draft->handle, draft->rows.whole, draft->rows.values, draft->rows.bounds, (jlong)draft->data,
+        draft->dtype,  draft->ndim,       draft->pads_left,   draft->cuts_left,
     };
-    for (int axis = 0; axis < draft->ndim; axis++) words[FIELDS + CT_MAX_DIMS + axis] = draft->shape[axis];
-    /* Ragged values have one axis less than their rows. */
-    for (int axis = 1; axis < draft->ndim || axis == 1; axis++) words[FIELDS + axis] = (jlong)draft->lengths[axis];
-    (*env)->SetLongArrayRegion(env, array, 0, FIELDS + CT_MAX_DIMS + draft->ndim, words);
+    memcpy(words, fields, sizeof fields);
+    int axes = draft->ndim < 2 ? 2 : draft->ndim; /* ragged values have one axis less than their rows */
+    for (int axis = 0; axis < axes; axis++) {
+        words[FIELDS + 2 * axis] = axis < draft->ndim ? draft->shape[axis] : 0;
+        words[FIELDS + 2 * axis + 1] = (jlong)draft->lengths[axis];
+    }
+    (*env)->SetLongArrayRegion(env, array, 0, FIELDS + 2 * axes, words);
 }
 
 static void write_rows(JNIEnv *env, const ct_rows *rows, jlongArray array) {
@@ -202,9 +207,9 @@ NATIVE(void, openBatch, jlongArray measured, jlongArray words, jint size, jlongA
     if (end_call(env, &read, status)) write_draft(env, &draft, draft_out);
 }
 
-NATIVE(void, finishBatch, jlong draft, jlongArray rows_out) {
-    ct_rows batch;
-    if (succeeded(env, ct->finish_batch((ct_handle)draft, false, &batch))) write_rows(env, &batch, rows_out);
+NATIVE(void, finishBatch, jlong handle, jlongArray rows_out) {
+    ct_draft draft = {.handle = (ct_handle)handle};
+    if (succeeded(env, ct->finish_batch(&draft, false))) write_rows(env, &draft.rows, rows_out);
 }
 
 NATIVE(void, pad, jlong data, jlongArray words, jint size, jlongArray rows_out) {
@@ -221,14 +226,11 @@ NATIVE(jlong, mask, jlong batch, jint ndim, jint dtype) {
     return (jlong)mask;
 }
 
-NATIVE(void, openRagged, jlongArray measured, jint dtype, jlongArray draft_out, jlongArray rows_out) {
+NATIVE(void, openRagged, jlongArray measured, jint dtype, jlongArray draft_out) {
     ct_outline outline;
     read_outline(env, measured, &outline);
     ct_draft draft;
-    ct_rows ragged;
-    if (!succeeded(env, ct->open_ragged(&outline, dtype, &draft, &ragged))) return;
-    write_draft(env, &draft, draft_out);
-    write_rows(env, &ragged, rows_out);
+    if (succeeded(env, ct->open_ragged(&outline, dtype, &draft))) write_draft(env, &draft, draft_out);
 }
 
 /* Tensors */

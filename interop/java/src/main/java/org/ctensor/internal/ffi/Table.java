@@ -42,7 +42,7 @@ public final class Table {
 
     public static native long mask(long batch, int ndim, int dtype);
 
-    public static native void openRagged(long[] outline, int dtype, long[] draft, long[] rows);
+    public static native void openRagged(long[] outline, int dtype, long[] draft);
 
     public static native void release(long handle);
 

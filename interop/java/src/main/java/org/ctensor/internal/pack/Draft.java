@@ -9,18 +9,29 @@ import java.util.Arrays;
 /** The core's room for a batch: a {@code ct_draft}, in the words that {@code table.c} fills. */
 final class Draft {
     private static final int HANDLE = 0;
-    private static final int ADDRESS = 1;
-    private static final int DTYPE = 2;
-    private static final int RANK = 3;
-    private static final int PADS_LEFT = 4;
-    private static final int CUTS_LEFT = 5;
-    private static final int LENGTHS = 6;
-    private static final int SHAPE = LENGTHS + Table.MAX_DIMS;
+    private static final int ROWS = 1;
+    private static final int ADDRESS = 4;
+    private static final int DTYPE = 5;
+    private static final int RANK = 6;
+    private static final int PADS_LEFT = 7;
+    private static final int CUTS_LEFT = 8;
 
-    final long[] words = new long[SHAPE + Table.MAX_DIMS];
+    /** Each axis has two words: its size, and the address for its lengths. */
+    private static final int AXES = 9;
 
-    long handle() {
-        return words[HANDLE];
+    final long[] words = new long[AXES + 2 * Table.MAX_DIMS];
+
+    /** Gives the three handles of the result, once the rows are written. */
+    long[] finish() {
+        long[] rows = Arrays.copyOfRange(words, ROWS, ADDRESS);
+        if (words[HANDLE] != 0) {
+            Table.finishBatch(words[HANDLE], rows);
+        }
+        return rows;
+    }
+
+    long[] handles() {
+        return Arrays.copyOf(words, ADDRESS);
     }
 
     long address() {
@@ -32,7 +43,11 @@ final class Draft {
     }
 
     long[] shape() {
-        return Arrays.copyOfRange(words, SHAPE, SHAPE + (int) words[RANK]);
+        long[] shape = new long[(int) words[RANK]];
+        for (int axis = 0; axis < shape.length; axis++) {
+            shape[axis] = words[AXES + 2 * axis];
+        }
+        return shape;
     }
 
     boolean padsLeft(int axis) {
@@ -45,6 +60,6 @@ final class Draft {
 
     /** The address for the lengths of an axis, or 0 if they are not recorded. */
     long lengths(int axis) {
-        return words[LENGTHS + axis];
+        return words[AXES + 2 * axis + 1];
     }
 }

@@ -167,11 +167,9 @@ public final class Packer {
         try {
             new PaddedWriter(outline, sources, draft).write(data);
         } catch (RuntimeException | Error failure) {
-            throw abandon(failure, draft.handle());
+            throw abandon(failure, draft.handles());
         }
-        long[] batch = new long[3];
-        Table.finishBatch(draft.handle(), batch);
-        return batch;
+        return draft.finish();
     }
 
     /** Pads rows that the core already holds. */
@@ -189,13 +187,12 @@ public final class Packer {
         Collector.admit();
         Outline outline = Measurer.measure(data, sources, AXIS_1);
         Draft draft = new Draft();
-        long[] ragged = new long[3];
-        Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words, ragged);
+        Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words);
         try {
             new RaggedWriter(outline, sources, draft).write(data);
-            return ragged;
+            return draft.finish();
         } catch (RuntimeException | Error failure) {
-            throw abandon(failure, ragged);
+            throw abandon(failure, draft.handles());
         }
     }
 
