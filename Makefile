@@ -38,8 +38,9 @@ $(JAR): $(JAVA_INPUTS) | extensions
 $(ASSEMBLY): $(DOTNET_INPUTS) | extensions
 	$(USING) dotnet -- python -m ctensor build dotnet
 
-PYTEST := $(USING) test bridges jdk dotnet -- python -m pytest --quiet --ignore=tests/conformance \
-	--ignore=tests/packaging
+NO_OTHER_TOOLS := $(addprefix --ignore=tests/,conformance packaging platforms)
+ONLY_THE_CORE := $(NO_OTHER_TOOLS) $(addprefix --ignore=tests/,hosts/java hosts/dotnet project)
+PYTEST := $(USING) test bridges jdk dotnet -- python -m pytest --quiet $(NO_OTHER_TOOLS)
 
 test: test-python ## Run the tests of all three languages
 

@@ -90,6 +90,33 @@ def wine_variables() -> dict[str, str]:
     return variables | {"WINEDLLOVERRIDES": "ucrtbase=n,b;wbemprox=d;winedbg.exe=d"}
 
 
+def debian_arm64_root(package: str) -> Path:
+    """A folder with Debian's arm64 build of a package and of all that it needs. This machine's own stay."""
+    home = CACHE / f"debian-arm64-{package}"
+    root, installed = home / "root", home / ".installed"
+    with using.cache_lock():
+        if installed.exists():
+            return root
+        using.announce(f"Unpacking Debian's arm64 {package} into {root}")
+        shutil.rmtree(home, ignore_errors=True)
+        for folder in ("lists/partial", "archives/partial"):
+            (home / folder).mkdir(parents=True)
+        (home / "status").touch()
+        settings = {"APT::Architecture": "arm64", "APT::Architectures": "arm64", "Debug::NoLocking": "1"}
+        settings |= {"Dir::State": str(home), "Dir::State::status": f"{home}/status", "Dir::Cache": str(home)}
+        apt = ["apt-get", "--quiet", *(f"-o{name}={value}" for name, value in settings.items())]
+        using.install(*apt, "update")
+        using.install(*apt, "install", "--yes", "--download-only", "--no-install-recommends", package)
+        for archive in home.glob("archives/*.deb"):
+            using.install("dpkg-deb", "--extract", archive, root)
+        for link in [path for path in root.rglob("*") if path.is_symlink()]:
+            if (target := link.readlink()).is_absolute():
+                link.unlink()
+                link.symlink_to(root / target.relative_to("/"))
+        installed.touch()
+    return root
+
+
 _MANYLINUX = f"manylinux_{GLIBC.replace('.', '_')}"
 # fmt: off
 TARGETS = {target.name: target for target in [

@@ -1,47 +1,73 @@
-.PHONY: dist dist-python dist-maven nupkg extensions-free test-free test-dist test-dist-all test-bundled bench-start-up missing
+.PHONY: dist dist-python dist-wheels dist-maven nupkg extensions-free test-free test-dist test-dist-all test-bundled \
+	bench-start-up missing
 
-dist: dist-python dist-maven nupkg ## Build the sdist, the wheel, a Maven repository and a NuGet feed into dist/
+# The packages are always for this machine, and also for the others of PLATFORMS.
+PLATFORMS ?= linux-x64 win-x64 linux-arm64
+# The Pythons that get a wheel for those others, such as "3.13 3.14t".
+WHEELS ?= 3.14t
+# Checks save time with "kernels" or "none". It is for those others alone.
+OPTIMIZE ?= all
 
+dist: dist-python dist-wheels dist-maven nupkg ## Build the sdist, wheels, a Maven repository and a NuGet feed for PLATFORMS
+
+CROSS := $(PYTHON) tools/cross.py
+MACHINE := $(shell uname -m)
+OTHER_PLATFORMS := $(filter-out linux-$(if $(filter x86_64,$(MACHINE)),x64,arm64),$(PLATFORMS))
+OWN_WHEEL := dist/*linux*_$(MACHINE).whl
 PACKAGE_FILES := $(shell find src/ctensor -type f ! -name '*.so' ! -name '*.pyc' ! -path '*/_lib/*') \
 	LICENSE pyproject.toml setup.py
 BUNDLE_TOOLS := $(filter-out %/__pycache__,$(wildcard tools/bundle/*))
 BUNDLE := build/bundle
 RUNTIME_JARS := dist/maven/org/ctensor/ctensor-runtime-*/*/*.jar
-BUNDLER := python -m tools.bundle
+BUNDLER := $(USING) python-free bundle patchelf elfutils
+COMPILERS = $(foreach platform,$(OTHER_PLATFORMS),$(platform)="$$($(CROSS) cc $(platform))")
+RUNTIMES := $(BUNDLE)/packed $(OTHER_PLATFORMS:%=$(BUNDLE)/%/runtime.pack) $(BUNDLE)/PLATFORMS
+
+# Holds the value of the variable of its name, and is written only when that changes.
+$(BUNDLE)/PLATFORMS $(BUNDLE)/OPTIMIZE: missing
+	@mkdir -p $(@D) && echo '$($(@F))' | cmp -s - $@ || echo '$($(@F))' > $@
 
 dist-python: build/dist/made
 
 # The wheel is made from the sdist, which shows that the sdist is whole. The oldest toolchains give
 # libraries that run on every later runtime. LDSHARED keeps this machine's library paths out.
 build/dist/made: $(PACKAGE_FILES) $(JAVA_INPUTS) $(DOTNET_INPUTS) MANIFEST.in README.md
-	rm -rf build/dist dist/*.whl dist/*.tar.gz
+	rm -rf build/dist $(OWN_WHEEL) dist/*.tar.gz
 	$(USING) dist jdk-17 dotnet-8 -- env -u PYTHONPATH LDSHARED="$(CC) -shared" \
 		python -m build --outdir build/dist
 	$(USING) dist patchelf -- auditwheel repair --wheel-dir dist build/dist/*.whl
 	cp build/dist/*.tar.gz dist/
 	@touch $@
 
+dist-wheels:
+	$(foreach platform,$(OTHER_PLATFORMS),$(foreach python,$(WHEELS), \
+		$(CROSS) wheel $(platform) --python $(python) --optimize $(OPTIMIZE) &&)) true
+
 extensions-free: ## Compile the extensions in place for the free-threaded CPython of the bundled runtime
 	@$(USING) python-free -- python setup.py --quiet build_ext --inplace
 
 test-free: extensions-free ## Run the Python tests on that CPython
 	$(USING) python-free test -- python -m pytest --quiet -m "not bridged" \
-		$(addprefix --ignore=tests/,conformance packaging hosts/java hosts/dotnet project) $(TESTS)
+		$(ONLY_THE_CORE) $(TESTS)
 
 $(BUNDLE)/packed: $(PACKAGE_FILES) $(BUNDLE_TOOLS) interop/include/ctensor.h | extensions-free
-	$(USING) python-free patchelf -- $(BUNDLER) runtime
+	$(BUNDLER) -- python -m tools.bundle runtime
 	@touch $@
+
+$(BUNDLE)/%/runtime.pack: $(BUNDLE)/packed $(BUNDLE)/OPTIMIZE
+	$(CROSS) build $* --optimize $(OPTIMIZE)
+	$(BUNDLER) -- python -m tools.bundle runtime $* "$$($(CROSS) prefix $*)" build/$*-3.14t/lib/ctensor
 
 dist-maven: dist/maven/org/ctensor/ctensor/maven-metadata.xml
 
-dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(BUNDLE)/packed $(JAVA_INPUTS)
-	$(USING) python-free jdk-17 -- $(BUNDLER) maven
+dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(RUNTIMES) $(JAVA_INPUTS)
+	$(BUNDLER) jdk-17 -- python -m tools.bundle maven $(COMPILERS)
 
 nupkg: $(BUNDLE)/CTensor.dll ## Pack the C# library and its runtime into dist/, which serves as a folder feed
 
 # SDK 8, because its assembly runs on every later .NET too.
-$(BUNDLE)/CTensor.dll: $(BUNDLE)/packed $(DOTNET_INPUTS) $(if $(wildcard dist/*.nupkg),,missing)
-	$(USING) python-free dotnet-8 -- $(BUNDLER) nuget
+$(BUNDLE)/CTensor.dll: $(RUNTIMES) $(DOTNET_INPUTS) $(if $(wildcard dist/*.nupkg),,missing)
+	$(BUNDLER) dotnet-8 -- python -m tools.bundle nuget $(COMPILERS)
 
 TEST_DIST := $(USING) test onnx bubblewrap jdk maven dotnet -- python -m pytest --quiet tests/packaging
 

@@ -64,7 +64,7 @@ lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.cl
 examples: examples-java
 
 examples-java: dist-python $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin)
-	WHEEL=$$(echo dist/*.whl) $(USING) test onnx jdk -- python -m pytest --quiet tests/hosts/java/examples.py
+	WHEEL=$$(echo $(OWN_WHEEL)) $(USING) test onnx jdk -- python -m pytest --quiet tests/hosts/java/examples.py
 
 bench: bench-java
 

@@ -22,7 +22,7 @@ sanitize-build:
 # The JVM and the CLR claim the signals and the address space that the sanitizers need.
 sanitize-address: sanitize-build
 	$(USING) test -- $(UNDER_SANITIZERS) python -m pytest --quiet --capture=sys -m "not unsanitized" \
-		$(addprefix --ignore=tests/,conformance packaging hosts/java hosts/dotnet project) $(TESTS)
+		$(ONLY_THE_CORE) $(TESTS)
 
 sanitize-thread:
 	@mkdir -p $(SANITIZED)

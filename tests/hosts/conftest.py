@@ -1,17 +1,21 @@
-"""`--bundled` runs the Java and C# programs on the runtime that `make dist` packed."""
+"""Lets the Java and C# programs run on the runtimes that `make dist` packed."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
+import wine
 
+import ctensor
 from ctensor.interop._native_build import PLATFORM
 
 BUNDLE = Path(__file__).resolve().parents[2] / "build/bundle"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--bundled", action="store_true", help=__doc__)
+    parser.addoption("--bundled", action="store_true", help="use this platform's bundled runtime")
+    parser.addoption("--wine", action="store_true", help="with --bundled: use that of Windows, under Wine")
 
 
 def pytest_configure(config):
@@ -29,9 +33,58 @@ def starts_its_own_python(test):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("bundled", False):
         items[:] = filter(starts_its_own_python, items)
+    if config.getoption("wine", False):
+        items[:] = [item for item in items if "not_on_windows" not in item.keywords]
+
+
+class Native:
+    """Starts a program of this machine."""
+
+    libraries = Path(ctensor.__file__).parent / "interop/_lib"
+    platform = PLATFORM
+
+    def java(self, own):
+        return own
+
+    def dotnet(self, own):
+        return own
+
+    def search_path(self, *paths):
+        return os.pathsep.join(map(str, paths))
+
+    def command(self, program, *arguments):
+        return [program, *map(str, arguments)]
+
+    def environment(self, **changes):
+        """A value of None removes its variable."""
+        variables = {"CTENSOR_PYTHON": sys.executable} | os.environ | changes
+        return {name: str(value) for name, value in variables.items() if value is not None}
+
+
+class UnderWine:
+    libraries = BUNDLE
+    platform = wine.WINDOWS.name
+    command = staticmethod(wine.command)
+
+    def java(self, own):
+        return wine.java()
+
+    def dotnet(self, own):
+        return wine.dotnet()
+
+    def search_path(self, *paths):
+        return ";".join(map(wine.windows_text, paths))
+
+    def environment(self, **changes):
+        return wine.environment(CTENSOR_CACHE_DIR=BUNDLE / "Zoë's cache", **changes)
 
 
 @pytest.fixture(scope="session")
-def bundled_runtime(request):
+def machine(request):
+    return UnderWine() if request.config.getoption("wine", False) else Native()
+
+
+@pytest.fixture(scope="session")
+def bundled_runtime(request, machine):
     """The pack that a program must be given, or None."""
-    return BUNDLE / PLATFORM / "runtime.pack" if request.config.getoption("bundled", False) else None
+    return BUNDLE / machine.platform / "runtime.pack" if request.config.getoption("bundled", False) else None

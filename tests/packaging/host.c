@@ -1,6 +1,5 @@
 /* The smallest host: `host PACK STEP...`. It sees what Java and C# cannot, such as the signal handlers. */
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,7 +8,44 @@
 
 #include "start.h"
 
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryExA(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
+#define dlsym GetProcAddress
+
+static char *setting(const char *name) {
+    static char values[8][4096];
+    static int used;
+    wchar_t wide_name[64];
+    mbstowcs(wide_name, name, 64);
+    const wchar_t *value = _wgetenv(wide_name);
+    return value && WideCharToMultiByte(CP_UTF8, 0, value, -1, values[used % 8], 4096, 0, 0) ? values[used++ % 8] : NULL;
+}
+
+static void print_system_state(void) {
+    for (const char *variable = GetEnvironmentStringsA(); *variable; variable += strlen(variable) + 1) {
+        printf(" %s", variable);
+    }
+    void (*handler)(int) = signal(SIGINT, SIG_DFL);
+    signal(SIGINT, handler);
+    printf(" %p %u", (void *)handler, GetErrorMode());
+}
+#else
+#include <dlfcn.h>
+#define setting getenv
+
 extern char **environ;
+
+static void print_system_state(void) {
+    printf(" %p", (void *)environ);
+    for (char **variable = environ; *variable; variable++) printf(" %s", *variable);
+    for (int number = 1; number < 32; number++) {
+        struct sigaction action;
+        sigaction(number, NULL, &action);
+        printf(" %p", (void *)action.sa_handler);
+    }
+}
+#endif
 
 static const ct_table *ct;
 
@@ -37,20 +73,15 @@ static void print_sum(ct_value tensor) {
 }
 
 static void print_state(void) {
-    printf("%s %p", setlocale(LC_ALL, NULL), (void *)environ);
-    for (char **variable = environ; *variable; variable++) printf(" %s", *variable);
-    for (int number = 1; number < 32; number++) {
-        struct sigaction action;
-        sigaction(number, NULL, &action);
-        printf(" %p", (void *)action.sa_handler);
-    }
+    printf("%s", setlocale(LC_ALL, NULL));
+    print_system_state();
     puts("");
 }
 
 /* As another library would: globally, and with no thought for ctensor. */
 static void run_other_python(const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    if (!library) stop(dlerror());
+    if (!library) stop("the other Python did not load");
     ((void (*)(int))dlsym(library, "Py_InitializeEx"))(0);
     ((int (*)(const char *))dlsym(library, "PyRun_SimpleString"))(
         "import math, sys; print(sys.version.split()[0], math.isqrt(49), flush=True)");
@@ -59,7 +90,7 @@ static void run_other_python(const char *path) {
 
 int main(int count, char **arguments) {
     setvbuf(stdout, NULL, _IONBF, 0);
-    ct_host host = {"host", "none", "the pack", getenv, read_pack, fopen(arguments[1], "rb")};
+    ct_host host = {"host", "none", "the pack", setting, read_pack, fopen(arguments[1], "rb")};
     ct_message problem;
     for (char **step = arguments + 2; step < arguments + count; step++) {
         if (!strcmp(*step, "start")) {

@@ -12,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from machines import MAIN_JOB_OUTPUT, ROOT, built
+from machines import OWN_WHEEL, MAIN_JOB_OUTPUT, ROOT, built
 
 import ctensor
 
@@ -100,12 +100,12 @@ class Installation:
 @pytest.fixture(scope="module")
 def from_wheel(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("wheel"), sys.executable)
-    installation.run("pip", "install", f"{built('*.whl')}[java,dotnet]")
+    installation.run("pip", "install", f"{built(OWN_WHEEL)}[java,dotnet]")
     return installation
 
 
 def test_the_wheel_is_small_and_portable():
-    wheel = built("*.whl")
+    wheel = built(OWN_WHEEL)
     assert "manylinux" in wheel.name
     with zipfile.ZipFile(wheel) as archive:
         assert sum(entry.file_size for entry in archive.infolist()) <= 12_000_000

@@ -1,9 +1,15 @@
-"""`python -m tools.bundle runtime|maven|nuget`, as tools/dist.mk calls it.
+"""The steps of tools/dist.mk.
 
-Each platform's runtime is left in a folder of its own below build/bundle, and a package takes all of them.
+    python -m tools.bundle runtime [PLATFORM PREFIX PACKAGE]
+    python -m tools.bundle maven|nuget [PLATFORM=COMPILER ...]
+
+Without arguments they are for this machine alone. PREFIX holds the other platform's Python and NumPy, and
+PACKAGE is ctensor as built for it. Each runtime is left in a folder of its own below build/bundle.
 """
 
+import runpy
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -11,6 +17,7 @@ import ctensor
 from ctensor.interop import _dotnet_build, _java_build, _native_build
 
 from . import elf, maven, nuget, runtime
+from .parts import Parts
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build/bundle"
@@ -18,27 +25,50 @@ DIST = ROOT / "dist"
 VERSION = ctensor.__version__
 
 
-def runtimes() -> list[Path]:
-    return sorted(pack.parent for pack in WORK.glob(f"*/{runtime.PACK}"))
+def extensions_in(folder: Path, ending: str, platform: str) -> dict[str, Path]:
+    """setup.py tells its extensions from stale ones."""
+    setup = runpy.run_path(str(ROOT / "setup.py"))
+    names = [extension.name for extension in setup["extensions"]()]
+    names = [name for name in names if platform.endswith("x64") or not setup["VARIANT"].search(name)]
+    return {name: folder / (name.replace(".", "/") + ending) for name in names}
 
 
-def build_runtime() -> None:
-    runtime.build(ROOT, VERSION, _native_build.PLATFORM, WORK / _native_build.PLATFORM)
+def own_parts() -> Parts:
+    platform = _native_build.PLATFORM
+    extensions = extensions_in(ROOT / "src", sysconfig.get_config_var("EXT_SUFFIX"), platform)
+    return Parts(platform, Path(sys.base_prefix).resolve(), Path(sysconfig.get_path("platlib")), extensions)
 
 
-def build_maven() -> None:
-    jar = _java_build.build(ROOT / "interop", WORK, VERSION)
+def other_parts(platform: str, prefix: str, package: str) -> Parts:
+    (numpy,) = Path(prefix).resolve().glob("[Ll]ib/**/site-packages/numpy")
+    (sample,) = Path(package).glob("_runtime/_cython.*")
+    extensions = extensions_in(Path(package).parent, "".join(sample.suffixes), platform)
+    return Parts(platform, Path(prefix).resolve(), numpy.parent, extensions)
+
+
+def build_runtime(*other: str) -> None:
+    parts = other_parts(*other) if other else own_parts()
+    runtime.build(ROOT, VERSION, parts, WORK / parts.platform)
+
+
+def compilers(others: tuple[str, ...]) -> _native_build.Compilers:
+    pairs = [other.split("=", 1) for other in others]
+    return {**_native_build.own_compiler(), **{platform: [compiler] for platform, compiler in pairs}}
+
+
+def build_maven(*others: str) -> None:
+    jar = _java_build.build(ROOT / "interop", WORK, VERSION, compilers(others))
     with zipfile.ZipFile(jar) as archive:
         for name in archive.namelist():
             elf.require_old_glibc(name, archive.read(name))
-    maven.write(DIST / "maven", ROOT, VERSION, jar, runtimes())
+    maven.write(DIST / "maven", ROOT, VERSION, jar, [WORK / platform for platform in compilers(others)])
 
 
-def build_nuget() -> None:
-    assembly = _dotnet_build.build(ROOT / "interop", WORK, VERSION)
+def build_nuget(*others: str) -> None:
+    assembly = _dotnet_build.build(ROOT / "interop", WORK, VERSION, compilers(others))
     elf.require_old_glibc(assembly.name, assembly.read_bytes())
-    nuget.write(DIST, ROOT, VERSION, assembly, runtimes())
+    nuget.write(DIST, ROOT, VERSION, assembly, [WORK / platform for platform in compilers(others)])
 
 
 DIST.mkdir(exist_ok=True)
-{"runtime": build_runtime, "maven": build_maven, "nuget": build_nuget}[sys.argv[1]]()
+{"runtime": build_runtime, "maven": build_maven, "nuget": build_nuget}[sys.argv[1]](*sys.argv[2:])

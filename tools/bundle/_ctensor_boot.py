@@ -1,6 +1,5 @@
 """The first module that the bundled Python runs. interop/start/bundled.c calls `install`."""
 
-import posix
 import sys
 from importlib import machinery
 
@@ -35,4 +34,5 @@ class UnpackingFinder:
 def install(restore: "Callable[[str], None]") -> None:
     sys.meta_path[-1] = UnpackingFinder(restore)  # in place of the finder of sys.path
     # NumPy sets a variable while it loads. The environment is the host's, whose threads may be reading it.
-    vars(posix).update(putenv=lambda name, value: None, unsetenv=lambda name: None)
+    system = sys.modules["nt" if sys.platform == "win32" else "posix"]
+    vars(system).update(putenv=lambda name, value: None, unsetenv=lambda name: None)

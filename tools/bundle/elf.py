@@ -2,17 +2,15 @@
 
 import os
 import re
-import shlex
-import shutil
 import subprocess
-import sysconfig
 from pathlib import Path
+
+from .parts import folder_for_needs
 
 GLIBC = re.compile(r"lib(c|m|dl|rt|util|pthread)\.so\.\d|ld-linux.*")
 OLDEST_GLIBC = (2, 28)
-DECOMPRESSOR = Path("lib/libunzstd.so")
+DECOMPRESSOR = [Path("lib/libzstd.so")]
 LIBPYTHON = Path("lib/libpython.so")
-NUMPY_LIBRARIES = Path("python/numpy.libs")
 
 
 def _output(*command: str | Path) -> list[str]:
@@ -23,51 +21,47 @@ def _libraries(folder: Path) -> list[Path]:
     return sorted(folder.rglob("*.so*"))
 
 
-def strip_standard_modules(tree: Path) -> None:
-    _output("strip", *(tree / "python").glob("*.so"))
+def _copy(original: Path, copy: Path) -> Path:
+    _output("eu-strip", "-o", copy, original)  # the strip of binutils knows only this machine's processor
+    return original.resolve()
 
 
-def add_decompressor(tree: Path, prefix: Path) -> None:
-    """Zstandard's, with one export, so that another version of it in the process cannot get mixed in."""
-    exports = tree / "exports"
-    exports.write_text("{ global: ZSTD_decompress; local: *; };", encoding="utf-8")
-    compiler = shlex.split(f"{os.environ['LDSHARED']} {os.environ['CFLAGS']}")
-    linking = f"-Wl,--undefined=ZSTD_decompress,--version-script={exports},--gc-sections,-Bsymbolic"
-    _output(*compiler, "-s", "-pthread", linking, prefix / "lib/libzstd.a", "-o", tree / DECOMPRESSOR)
-    exports.unlink()
-
-
-def add_python(tree: Path, prefix: Path, version: str) -> None:
-    """Renames its symbols, so that they meet those of no other Python. interop/start/bundled.c knows how."""
-    libpython = tree / LIBPYTHON
-    _output("strip", "-o", libpython, prefix / f"lib/libpython{sysconfig.get_config_var('LDVERSION')}.so")
-    names = _output("nm", "--dynamic", "--defined-only", "--format=just-symbols", libpython)
-    renames = tree / "renames"
-    renames.write_text(
-        "".join(f"{name} ctensor_{version}_{name}\n" for name in names if "Py" in name or "PY" in name),
-        encoding="utf-8",
-    )
-    users = [path for path in _libraries(tree / "python") if ".cpython-" in path.name]
-    _output("patchelf", "--rename-dynamic-symbols", renames, libpython, *users)
-    _output("patchelf", "--set-soname", f"libctensor-python-{version}.so", libpython)
+def _set_apart(library: Path, users: list[Path], pattern: str, version: str) -> None:
+    """Renames the symbols that match, so that they meet none of another copy in the process."""
+    names = _output("nm", "--dynamic", "--defined-only", "--format=just-symbols", library)
+    renames = library.with_name("renames")
+    lines = [f"{name} ctensor_{version}_{name}\n" for name in names if re.search(pattern, name)]
+    renames.write_text("".join(lines), encoding="utf-8")
+    _output("patchelf", "--rename-dynamic-symbols", renames, library, *users)
+    _output("patchelf", "--set-soname", f"libctensor-{library.stem[3:]}-{version}.so", library)
     renames.unlink()
 
 
-def add_dependencies(tree: Path, prefix: Path) -> list[Path]:
-    """Copies in what the libraries need besides glibc, and gives the originals."""
+def add_libraries(tree: Path, prefix: Path, version: str) -> list[Path]:
+    """Copies in Python, the decompressor and all that is needed besides glibc, and gives the originals."""
+    for module in (tree / "python").glob("*.so"):
+        _output("eu-strip", module)
+    (python,) = prefix.glob("lib/libpython3.*t.so")
+    originals = [_copy(python, tree / LIBPYTHON), _copy(prefix / "lib/libzstd.so.1", tree / DECOMPRESSOR[0])]
+    modules = [path for path in _libraries(tree / "python") if ".cpython-" in path.name]
+    _set_apart(tree / LIBPYTHON, modules, "Py|PY", version)
+    _set_apart(tree / DECOMPRESSOR[0], [], "^(?!ZSTD_decompress$)", version)
+    originals += _add_dependencies(tree, prefix)
+    for library in _libraries(tree):
+        require_old_glibc(library.name, library.read_bytes())
+    return originals
+
+
+def _add_dependencies(tree: Path, prefix: Path) -> list[Path]:
     originals = []
     waiting = _libraries(tree)
     while waiting:
         library = waiting.pop()
         needs = [name for name in _output("patchelf", "--print-needed", library) if not GLIBC.fullmatch(name)]
-        # NumPy's wait with NumPy until it is needed.
-        of_numpy = library.relative_to(tree).as_posix().startswith("python/numpy")
-        folder = tree / (NUMPY_LIBRARIES if of_numpy else "lib")
+        folder = folder_for_needs(library, tree)
         for name in needs:
             if not (folder / name).exists():
-                originals.append((prefix / "lib" / name).resolve(strict=True))
-                shutil.copyfile(originals[-1], folder / name)
-                _output("strip", folder / name)
+                originals.append(_copy(prefix / "lib" / name, folder / name))
                 waiting.append(folder / name)
         if needs:
             way = os.path.relpath(folder, library.parent)

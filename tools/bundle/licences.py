@@ -5,6 +5,8 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
+from .parts import Parts
+
 
 def _conda_packages(prefix: Path, files: list[Path]) -> list[dict[str, str]]:
     """The records of the packages that installed `files`."""
@@ -13,14 +15,15 @@ def _conda_packages(prefix: Path, files: list[Path]) -> list[dict[str, str]]:
     return [record for record in records if names & set(record["files"])]
 
 
-def gather(folder: Path, root: Path, prefix: Path, conda_files: list[Path]) -> None:
-    numpy = metadata.distribution("numpy")
+def gather(folder: Path, root: Path, parts: Parts, conda_files: list[Path]) -> None:
+    prefix = parts.prefix
+    (numpy,) = metadata.distributions(name="numpy", path=[str(parts.packages)])
     shutil.copytree(str(numpy.locate_file(f"numpy-{numpy.version}.dist-info/licenses")), folder / "numpy")
     shutil.copyfile(root / "LICENSE", folder / "LICENSE")
-    parts = [f"numpy {numpy.version}: {numpy.metadata['License-Expression']}"]
+    lines = [f"numpy {numpy.version}: {numpy.metadata['License-Expression']}"]
 
     for package in _conda_packages(prefix, conda_files):
-        parts.append(f"{package['name']} {package['version']}: {package['license']}")
+        lines.append(f"{package['name']} {package['version']}: {package['license']}")
         # GCC's libraries install their licence. The others leave it in the downloaded package.
         if "GCC-exception" in package["license"]:
             texts = prefix / "share/licenses/libstdc++"
@@ -28,6 +31,7 @@ def gather(folder: Path, root: Path, prefix: Path, conda_files: list[Path]) -> N
             texts = Path(package["extracted_package_dir"], "info/licenses")
         if not texts.is_dir():
             raise RuntimeError(f"{texts} is gone; delete {prefix}, so that it is installed anew")
-        shutil.copytree(texts, folder / package["name"])
+        shutil.copytree(texts, folder / package["name"], ignore=shutil.ignore_patterns("*.DOCX", "*.RTF"))
+    shutil.copy(Path(__file__).with_name("INCORPORATED.txt"), folder / "python")
     notice = Path(__file__).with_name("NOTICE.txt").read_text(encoding="utf-8")
-    (folder / "NOTICE.txt").write_text(notice.format(parts="\n".join(parts)), encoding="utf-8")
+    (folder / "NOTICE.txt").write_text(notice.format(parts="\n".join(lines)), encoding="utf-8")

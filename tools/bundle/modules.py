@@ -1,19 +1,19 @@
 """Finds the modules that the runtime must carry: ctensor's, and all that they can import."""
 
 import contextlib
-import importlib.machinery
 import json
 import re
-import runpy
 import subprocess
 import sys
 from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
+from .parts import Parts
+
 # What some module imports where it is there, or only in functions that ctensor never calls.
 UNUSED = """
-    _ctypes _hashlib _pyrepl _uuid argparse asyncio bz2 compression concurrent ctypes decimal doctest email
+    _ctypes _hashlib _pyrepl _uuid _wmi argparse asyncio bz2 compression concurrent ctypes decimal doctest email
     fractions ftplib getopt gettext gzip http logging lzma multiprocessing optparse pdb plistlib pydoc
     select selectors signal site socket sqlite3 ssl statistics subprocess sysconfig tarfile test tkinter
     tracemalloc unittest urllib xml
@@ -24,7 +24,7 @@ NEEDED_TO_START = ["encodings.aliases", "encodings.utf_8", "importlib.machinery"
 FOUND_BY_NAME = ["encodings.ascii", "encodings.cp437", "encodings.latin_1"]
 IMPORT = re.compile(r"^\s*(?:import ([\w.]+)|from (\w[\w.]*) import\b)", re.MULTILINE)
 
-# Compiled modules import others too, which only running them shows.
+# Compiled modules import others too, which only running them shows. This Python stands for all platforms.
 TRACE = """
 import importlib, json, sys
 unused, wanted = map(json.loads, sys.argv[1:])
@@ -58,22 +58,30 @@ def own_files(source: Path) -> list[Path]:
     return sorted(path for path in files if not _is_unused(_module_name(path, source)))
 
 
-def own_modules(source: Path) -> dict[Path, Path]:
-    """Each file of ctensor by its path in the runtime. setup.py tells its extensions from stale ones."""
-    names = [extension.name for extension in runpy.run_path(str(source.parent / "setup.py"))["extensions"]()]
-    suffix = importlib.machinery.EXTENSION_SUFFIXES[0]
-    places = [Path(name.replace(".", "/") + suffix) for name in names if not _is_unused(name)]
-    places += [path.relative_to(source) for path in own_files(source) if path.suffix == ".py"]
-    return {place: source / place for place in places}
+def own_modules(source: Path, parts: Parts) -> dict[Path, Path]:
+    """Each file of ctensor by its path in the runtime."""
+    compiled = {name: file for name, file in parts.extensions.items() if not _is_unused(name)}
+    found = {Path(*name.split(".")).with_name(file.name): file for name, file in compiled.items()}
+    return found | {path.relative_to(source): path for path in own_files(source) if path.suffix == ".py"}
 
 
 class _Finder(ModuleFinder):
+    """Searches the folders of the runtime's Python, which may be built for another platform."""
+
     def import_module(self, partname: str, fqname: str, parent: Any) -> Any:
-        wanted = _is_carried(fqname) and not _is_unused(fqname)
-        return super().import_module(partname, fqname, parent) if wanted else None
+        if _is_unused(fqname) or not _is_carried(fqname):
+            return None
+        for folder in (parent.__path__ or []) if parent else self.path:
+            for compiled in Path(folder).glob(f"{partname}.cp*"):
+                if compiled.suffix in (".so", ".pyd"):
+                    vars(self.add_module(fqname))["__file__"] = str(compiled)
+        return super().import_module(partname, fqname, parent)
+
+    def find_module(self, name: str, path: Any, parent: Any = None) -> Any:
+        return super().find_module(name, path or self.path, parent)
 
 
-def outside_modules(source: Path) -> dict[Path, Path]:
+def outside_modules(source: Path, parts: Parts) -> dict[Path, Path]:
     """Each file of the standard library and of NumPy by its path in the runtime."""
     files = own_files(source)
     texts = [path.read_text(encoding="utf-8") for path in [*files, *source.glob("ctensor/**/*.pxi")]]
@@ -86,7 +94,7 @@ def outside_modules(source: Path) -> dict[Path, Path]:
         if not re.search(r"^(import|from) torch", text, re.MULTILINE)
     ]
     trace = [sys.executable, "-c", TRACE, json.dumps(UNUSED), json.dumps(wanted)]
-    finder = _Finder()
+    finder = _Finder(list(map(str, parts.module_path)))
     for name in json.loads(subprocess.check_output(trace)):
         with contextlib.suppress(ImportError):  # ctensor's own, and aliases such as os.path
             finder.import_hook(name)
@@ -94,6 +102,6 @@ def outside_modules(source: Path) -> dict[Path, Path]:
     found = {}
     for name, module in finder.modules.items():
         if location := vars(module)["__file__"]:
-            file, parts = Path(location), name.split(".")
-            found[Path(*(parts if vars(module)["__path__"] else parts[:-1]), file.name)] = file
+            file, steps = Path(location), name.split(".")
+            found[Path(*(steps if vars(module)["__path__"] else steps[:-1]), file.name)] = file
     return found

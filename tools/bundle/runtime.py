@@ -1,13 +1,12 @@
-"""Lays out the runtime of this platform, from the Python that runs this file, and packs it."""
+"""Lays out the runtime of a platform, and packs it. The Python that runs this must be of the same version."""
 
 import py_compile
 import shutil
-import sys
 import tempfile
-from importlib import metadata
 from pathlib import Path
 
-from . import elf, licences, modules, pack
+from . import elf, licences, modules, pack, pe
+from .parts import NUMPY_LIBRARIES, Parts
 
 PACK = "runtime.pack"
 LICENCES = "licenses"
@@ -23,33 +22,20 @@ def _add_module(tree: Path, place: Path, file: Path) -> None:
         shutil.copyfile(file, target)
 
 
-def build(root: Path, version: str, platform: str, output: Path) -> None:
+def build(root: Path, version: str, parts: Parts, output: Path) -> None:
     """Leaves the pack and the licences in `output`."""
-    prefix = Path(sys.base_prefix).resolve()
-    boot = Path(__file__).with_name("_ctensor_boot.py")
-    files = (
-        {Path(boot.name): boot} | modules.own_modules(root / "src") | modules.outside_modules(root / "src")
-    )
+    boot, source = Path(__file__).with_name("_ctensor_boot.py"), root / "src"
+    files = modules.own_modules(source, parts) | modules.outside_modules(source, parts)
+    libraries = pe if parts.is_windows else elf
     with tempfile.TemporaryDirectory() as folder:
         tree = Path(folder)
-        for place, file in files.items():
+        for place, file in {Path(boot.name): boot, **files}.items():
             _add_module(tree, place, file)
-        shutil.copytree(
-            str(metadata.distribution("numpy").locate_file("numpy.libs")), tree / elf.NUMPY_LIBRARIES
-        )
+        shutil.copytree(parts.packages / NUMPY_LIBRARIES.name, tree / NUMPY_LIBRARIES)
         (tree / "lib").mkdir()
-        elf.strip_standard_modules(tree)
-        elf.add_decompressor(tree, prefix)
-        elf.add_python(tree, prefix, version)
-        carried = [
-            prefix / "lib/libzstd.a",
-            Path(sys.executable).resolve(),
-            *elf.add_dependencies(tree, prefix),
-        ]
-        for library in tree.rglob("*.so*"):
-            elf.require_old_glibc(library.name, library.read_bytes())
-        licences.gather(tree / LICENCES, root, prefix, carried)
+        carried = libraries.add_libraries(tree, parts.prefix, version)
+        licences.gather(tree / LICENCES, root, parts, carried)
 
         shutil.rmtree(output, ignore_errors=True)
         shutil.copytree(tree / LICENCES, output / LICENCES)
-        pack.write(tree, elf.DECOMPRESSOR, version, platform, output / PACK)
+        pack.write(tree, libraries.DECOMPRESSOR, version, parts.platform, output / PACK)

@@ -23,13 +23,15 @@ Compilers = Mapping[str, Sequence[str]]  # the command of a C compiler, by the p
 # into it. On Windows it sees to that itself.
 _POSIX_OPTIONS = ["-fPIC", "-pthread", "-fvisibility=hidden"]
 _OPTIONS = {"win": ["-s", "-ladvapi32"], "osx": _POSIX_OPTIONS}
-_ELF_OPTIONS = [*_POSIX_OPTIONS, "-ldl", "-Wl,-z,nodelete"]
+_ELF_OPTIONS = [*_POSIX_OPTIONS, "-s", "-ldl", "-Wl,-z,nodelete"]
 
 
 def own_compiler() -> Compilers:
+    """CC, which builds for this machine unless CTENSOR_TARGET names a platform. Hosts take musl for Linux."""
+    target = os.environ.get("CTENSOR_TARGET", PLATFORM).replace("-musl", "")
     windows = _SYSTEM == "win"
     command = f"{os.environ.get('CC') or ('clang' if windows else 'cc')} {os.environ.get('CFLAGS', '')}"
-    return {PLATFORM: shlex.split(command.replace("\\", "/") if windows else command)}
+    return {target: shlex.split(command.replace("\\", "/") if windows else command)}
 
 
 def python_dll(version: str) -> str:

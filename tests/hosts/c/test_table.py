@@ -8,7 +8,7 @@ import weakref
 from pathlib import Path
 
 import pytest
-from c_compiler import compile_c, embedding_flags
+from c_compiler import compile_c, embedding_flags, embedding_variables
 
 import ctensor as ct
 from ctensor._capi import table
@@ -26,6 +26,7 @@ def compile_host(source, output):
 
 def run(*command):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    environment |= embedding_variables()
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, env=environment)
     return done.returncode, done.stdout, done.stderr
 

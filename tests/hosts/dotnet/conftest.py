@@ -2,32 +2,29 @@
 
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-import ctensor
 from ctensor.interop import _dotnet_build
 
-ASSEMBLY = Path(ctensor.__file__).parent / "interop/_lib/CTensor.dll"
 TIME_LIMIT = 300
 
 
 @dataclass(frozen=True)
 class Program:
-    command: list
+    machine: object
+    dotnet: Path
+    assembly: Path
 
-    def environment(self, **changes):
-        """A value of None removes its variable."""
-        variables = {"CTENSOR_PYTHON": sys.executable} | os.environ | changes
-        return {name: str(value) for name, value in variables.items() if value is not None}
+    def command(self, *arguments):
+        return self.machine.command(self.dotnet, self.assembly, *arguments)
 
     def run(self, *arguments, input=None, **changes):
         return subprocess.run(
-            [*self.command, *map(str, arguments)],
-            env=self.environment(**changes),
+            self.command(*arguments),
+            env=self.machine.environment(**changes),
             input=input,
             capture_output=True,
             text=True,
@@ -41,8 +38,8 @@ class Program:
 
 
 @pytest.fixture(scope="session")
-def sdk():
-    if not (_dotnet_build.available() and ASSEMBLY.is_file()):
+def sdk(machine):
+    if not (_dotnet_build.available() and (machine.libraries / "CTensor.dll").is_file()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "no .NET SDK or assembly; `make test` has both"
         )
@@ -50,10 +47,10 @@ def sdk():
 
 
 @pytest.fixture(scope="session")
-def compile_program(sdk, bundled_runtime, tmp_path_factory):
+def compile_program(sdk, machine, bundled_runtime, tmp_path_factory):
     """Takes source files, and source text as strings."""
 
-    def compile_program(*sources, library=ASSEMBLY):
+    def compile_program(*sources, library=machine.libraries / "CTensor.dll"):
         folder = tmp_path_factory.mktemp("csharp é")
         files = [folder / f"{n}.cs" if isinstance(each, str) else each for n, each in enumerate(sources)]
         for file, source in zip(files, sources, strict=True):
@@ -62,7 +59,7 @@ def compile_program(sdk, bundled_runtime, tmp_path_factory):
         sdk.compile_program(folder / "Program.dll", files, library, "-warnaserror")
         if bundled_runtime:
             (folder / "ctensor-runtime.pack").symlink_to(bundled_runtime)
-        return Program([sdk.dotnet, folder / "Program.dll"])
+        return Program(machine, machine.dotnet(sdk.dotnet), folder / "Program.dll")
 
     return compile_program
 

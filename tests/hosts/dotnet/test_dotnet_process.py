@@ -97,12 +97,14 @@ def test_the_process_exits_with_its_own_status_after_pythons_exit_functions(
     assert (done.returncode, done.stdout, done.stderr) == (OWN_STATUS, farewell, "")
 
 
+@pytest.mark.not_on_windows(lacks="signals")
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_process(program, sent):
     # A job in the background of a shell ignores SIGINT, and so would its children.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    command = [*program.command, "WorkUntilInterrupted"]
-    with subprocess.Popen(command, env=program.environment(), stdout=subprocess.PIPE, text=True) as process:
+    command = program.command("WorkUntilInterrupted")
+    environment = program.machine.environment()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         signal.signal(signal.SIGINT, inherited)
         try:
             assert process.stdout.readline() == "ready\n"

@@ -3,19 +3,15 @@
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-import ctensor
-
 
 class Jdk:
-    jar = Path(ctensor.__file__).parent / "interop/_lib/ctensor.jar"
-
-    def __init__(self, classes):
-        self.classes = classes
+    def __init__(self, machine, classes):
+        self.machine, self.classes = machine, classes
+        self.jar = machine.libraries / "ctensor.jar"
 
     def tool(self, name):
         home = os.environ.get("JAVA_HOME")
@@ -26,11 +22,10 @@ class Jdk:
 
     def start(self, *arguments, **variables):
         """A variable that is None is unset."""
-        environment = {"CTENSOR_PYTHON": sys.executable, **os.environ, "PYTHONUNBUFFERED": None, **variables}
-        classpath = f"{self.jar}{os.pathsep}{self.classes}"
+        options = ["--enable-native-access=ALL-UNNAMED", "-cp", self.machine.search_path(self.jar, self.classes)]
         return subprocess.Popen(
-            [self.tool("java"), "--enable-native-access=ALL-UNNAMED", "-cp", classpath, *arguments],
-            env={name: str(value) for name, value in environment.items() if value is not None},
+            self.machine.command(self.machine.java(self.tool("java")), *options, *arguments),
+            env=self.machine.environment(PYTHONUNBUFFERED=None, **variables),
             cwd=self.classes,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -50,8 +45,8 @@ class Jdk:
 
 
 @pytest.fixture(scope="session")
-def jdk(jvm, bundled_runtime, tmp_path_factory):
-    jdk = Jdk(tmp_path_factory.mktemp("classes"))
+def jdk(jvm, machine, bundled_runtime, tmp_path_factory):
+    jdk = Jdk(machine, tmp_path_factory.mktemp("classes"))
     if bundled_runtime:
         folder = jdk.classes / "org/ctensor/native" / bundled_runtime.parent.name
         folder.mkdir(parents=True)

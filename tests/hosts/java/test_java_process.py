@@ -18,6 +18,7 @@ def test_the_jvm_exits_with_its_own_status(jdk, way, status):
     assert jdk.run("Lifecycle", way) == (status, "")
 
 
+@pytest.mark.not_on_windows(lacks="signals")
 def test_ctrl_c_ends_the_jvm(jdk):
     # A shell starts background jobs with SIGINT ignored, which the JVM would inherit.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -13,6 +13,11 @@ public static class Program
             case ["--two-contexts"]:
                 RunInTwoContexts();
                 break;
+            case ["--twice"]:
+                MainJob(null);
+                Console.ReadLine();
+                MainJob(null);
+                break;
             default:
                 MainJob(args.FirstOrDefault());
                 break;

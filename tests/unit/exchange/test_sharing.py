@@ -3,16 +3,16 @@
 import array
 import ctypes
 import mmap
-import os
-import shutil
 import subprocess
 import sys
 import threading
 import weakref
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import numpy as np
 import pytest
+from c_compiler import compile_c
 from numpy_model import NUMPY_DTYPES, assert_holds, no_leak
 
 import ctensor as ct
@@ -65,9 +65,9 @@ EXAMPLE = Path(__file__).parents[3] / "examples/row_norms.pyx"
 @pytest.mark.once
 @pytest.mark.unsanitized
 def test_a_cython_function_takes_a_tensor_as_a_typed_memoryview(tmp_path, monkeypatch):
-    shutil.copy(EXAMPLE, tmp_path)
-    command = [sys.executable, "-m", "Cython.Build.Cythonize", "-3iq", EXAMPLE.name]
-    subprocess.run(command, cwd=tmp_path, env={**os.environ, "CFLAGS": "-O0 -g0"}, check=True)
+    source = tmp_path / "row_norms.c"
+    subprocess.run([sys.executable, "-m", "cython", "-3", EXAMPLE, "-o", source], check=True)
+    compile_c(source, source.with_suffix(EXTENSION_SUFFIXES[-1]), "-shared", "-fPIC", "-w")
     monkeypatch.syspath_prepend(tmp_path)
     from row_norms import normalize_rows
 

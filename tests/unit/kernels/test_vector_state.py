@@ -33,7 +33,8 @@ CALLS = {
 
 def test_no_call_leaves_the_upper_halves_in_use(tmp_path):
     source = Path(__file__).with_name("vector_state.c")
-    probe = ctypes.PyDLL(compile_c(source, tmp_path / "probe.so", "-shared", "-fPIC")).leaves_upper_halves
+    library = str(compile_c(source, tmp_path / "probe.so", "-shared", "-fPIC"))
+    probe = ctypes.PyDLL(library).leaves_upper_halves
     probe.argtypes = [ctypes.py_object]
     if probe(int) != 0:
         pytest.skip("this processor cannot tell")

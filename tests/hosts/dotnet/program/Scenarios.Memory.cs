@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.IO;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
@@ -86,9 +87,9 @@ internal static partial class Scenarios
                 Thread.Sleep(10);
             }
             True(!context.IsAlive);
-            threads = round == 1 ? Directory.GetDirectories("/proc/self/task").Length : threads;
+            threads = round == 1 ? Process.GetCurrentProcess().Threads.Count : threads;
         }
-        True(Directory.GetDirectories("/proc/self/task").Length < threads + 4);
+        True(Process.GetCurrentProcess().Threads.Count < threads + 4);
         Equal(0, Tensor.LiveCount);
         return 0;
     }

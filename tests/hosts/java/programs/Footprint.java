@@ -99,9 +99,10 @@ final class Footprint {
         }
     }
 
-    /** Reads a figure of this process's memory from Linux. */
+    /** Reads a figure of this process's memory from Linux. Under Wine, "self" is its server. */
     static double mebibytes(String name) throws IOException {
-        for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
+        String process = System.getenv().getOrDefault("LINUX_PID", "self");
+        for (String line : Files.readAllLines(Path.of("/proc", process, "status"))) {
             if (line.startsWith(name)) {
                 return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;
             }

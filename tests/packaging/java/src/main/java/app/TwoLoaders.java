@@ -9,14 +9,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Runs {@link Main} in two class loaders at once, each over the jar that the argument names. */
+/** Runs {@link Main} in two class loaders at once, each over the jars that the arguments name. */
 public final class TwoLoaders {
     public static void main(String[] arguments) throws Exception {
-        URL[] jar = {Path.of(arguments[0]).toUri().toURL()};
+        URL[] jars = new URL[arguments.length];
+        for (int i = 0; i < jars.length; i++) {
+            jars[i] = Path.of(arguments[i]).toUri().toURL();
+        }
         CyclicBarrier together = new CyclicBarrier(2);
         Callable<Object> job =
                 () -> {
-                    Class<?> main = new URLClassLoader(jar, null).loadClass("app.Main");
+                    Class<?> main = new URLClassLoader(jars, null).loadClass("app.Main");
                     together.await();
                     return main.getMethod("main", String[].class)
                             .invoke(null, (Object) new String[0]);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 GLIBC = ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "librt.so.1", "libutil.so.1"]
+OWN_WHEEL = f"*linux*_{os.uname().machine}.whl"
 MAIN_JOB_OUTPUT = "1,2,0,3,4,5"
 
 

@@ -1,0 +1,61 @@
+"""Runs Windows builds of Java, .NET and Python under Wine."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+from cross_targets import TARGETS
+
+WINDOWS = TARGETS["win-x64"]
+# What would lead a program to this machine's Python, or to its cache.
+_OF_LINUX = ("PYTHON", "CTENSOR_PYTHON", "CTENSOR_CACHE_DIR", "VIRTUAL_ENV", "JAVA_HOME", "DOTNET_ROOT")
+
+_emulator = functools.cache(WINDOWS.emulator)
+
+
+def java():
+    return WINDOWS.provide(["openjdk=17"]) / "Library/lib/jvm/bin/java.exe"
+
+
+def dotnet():
+    (program,) = WINDOWS.provide(["dotnet-runtime=10"]).rglob("dotnet.exe")
+    return program
+
+
+def windows_text(value):
+    return "Z:" + str(value).replace("/", "\\") if isinstance(value, Path) else str(value)
+
+
+def command(program, *arguments):
+    # A program that measures its memory asks Linux, since Wine's own figures are rough.
+    with_pid = ["bash", "-c", 'LINUX_PID=$$ exec "$@"', "bash"]
+    return [*with_pid, *_emulator()[0], program, *map(windows_text, arguments)]
+
+
+def environment(**variables):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OF_LINUX)}
+    # Wine has no ICU for .NET.
+    texts = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+    own = {name: windows_text(value) for name, value in variables.items() if value is not None}
+    return inherited | _emulator()[1] | texts | own
+
+
+def start(program, *arguments, cwd=None, **variables):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(
+        command(program, *arguments), cwd=cwd, env=environment(**variables), errors="replace", **pipes
+    )
+
+
+def finish(process, seconds=900):
+    """The exit status, and all output."""
+    try:
+        output = process.communicate(timeout=seconds)[0]
+    finally:
+        process.kill()
+    return process.returncode, output.strip()
+
+
+def run(program, *arguments, **variables):
+    return finish(start(program, *arguments, **variables))
