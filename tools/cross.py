@@ -63,7 +63,7 @@ def build(python: Python, optimize: str) -> None:
 def wheel(python: Python, optimize: str, output: Path) -> None:
     """Starts from an empty folder, so that nothing stale gets in. ccache has the objects of `build`."""
     with tempfile.TemporaryDirectory() as work:
-        steps = ["build", "--build-base", work, "bdist_wheel", "--dist-dir", work]
+        steps = ["build", "--build-base", work, "bdist_wheel", "--skip-build", "--dist-dir", work]
         set_up(python, optimize, *steps, needs=("dist", "jdk-17", "dotnet-8"))
         (made,) = Path(work).glob("*.whl")
         tags = [f"--python-tag={python.tag.rstrip('t')}", f"--abi-tag={python.tag}"]

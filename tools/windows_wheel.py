@@ -39,7 +39,7 @@ def install(python: Python, home: Path, *others: str) -> Path:
 
 def main(version: str, *tests: str) -> None:
     python = Python(WINDOWS, version)
-    home = cross.folder_of(python) / "Zoë's files"
+    home = cross.folder_of(python) / "carnet de Zoë"
     program = install(python, home / "venv", "Cython", *using.GROUPS["test"])
     under_wine(program, "-m", "pytest", "--quiet", f"--basetemp=Z:{home}/temp", *tests)
 

@@ -76,7 +76,7 @@ class UnderWine:
         return ";".join(map(wine.windows_text, paths))
 
     def environment(self, **changes):
-        return wine.environment(CTENSOR_CACHE_DIR=BUNDLE / "Zoë's cache", **changes)
+        return wine.environment(CTENSOR_CACHE_DIR=wine.drive_c() / "cache de Zoë", **changes)
 
 
 @pytest.fixture(scope="session")

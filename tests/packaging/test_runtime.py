@@ -32,7 +32,9 @@ class Host:
                 package.read(f"runtimes/{_native_build.PLATFORM}/native/ctensor-runtime.pack")
             )
         (compiler,) = _native_build.own_compiler().items()
-        _native_build.compile_library(ROOT / "interop", folder / "libstart.so", ctensor.__version__, *compiler)
+        _native_build.compile_library(
+            ROOT / "interop", folder / "libstart.so", ctensor.__version__, *compiler
+        )
         headers = [f"-I{ROOT}/interop/{name}" for name in ("include", "start")]
         source = Path(__file__).with_name("host.c")
         run("cc", *headers, source, folder / "libstart.so", "-ldl", "-o", folder / "host")

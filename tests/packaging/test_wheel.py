@@ -12,7 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from machines import OWN_WHEEL, MAIN_JOB_OUTPUT, ROOT, built
+from machines import MAIN_JOB_OUTPUT, OWN_WHEEL, ROOT, built
 
 import ctensor
 

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
+import wine
 from machines import ROOT, built, run
 
 import ctensor
@@ -13,16 +15,14 @@ PROJECTS = ROOT / "tests/packaging"
 
 
 @pytest.fixture(scope="session")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("home") / "Zoë's files"
+def home():
+    with tempfile.TemporaryDirectory(" de Zoë", dir=wine.drive_c()) as folder:
+        yield Path(folder)
 
 
 @pytest.fixture
-def folder(home, request):
-    """An empty one."""
-    path = home / f"{len(list(home.glob('*')))} é"
-    path.mkdir(parents=True)
-    return path
+def folder(home):
+    return Path(tempfile.mkdtemp(dir=home))
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,6 @@ def test_the_suite_passes(java_app, folder):
     options = ["-Xmx1g", "-Xcheck:jni", "-cp", ";".join(map(wine.windows_text, class_path))]
     launch = ["org.junit.platform.console.ConsoleLauncher", "execute", "--scan-classpath", classes]
     command = [wine.java(), *options, *launch, "--details=summary"]
-    status, output = wine.run(*command, cwd=ROOT / "interop/java", CTENSOR_CACHE_DIR=folder)
-    assert status == 0, output
+    output = wine.run(*command, cwd=ROOT / "interop/java", CTENSOR_CACHE_DIR=folder)
     assert int(re.search(r"(\d+) tests successful", output)[1]) > 100
     assert not re.search("WARNING|FATAL", output), output

@@ -6,7 +6,6 @@ import wine
 from cross_targets import Python
 from machines import MAIN_JOB_OUTPUT
 
-PASSED = (0, MAIN_JOB_OUTPUT)
 IN_PYTHON = """
 import pathlib, sys
 import ctensor as ct
@@ -23,30 +22,29 @@ def python(home):
 
 
 def test_python(python, folder):
-    assert wine.run(python, "-c", IN_PYTHON, folder) == PASSED
+    assert wine.run(python, "-c", IN_PYTHON, folder) == MAIN_JOB_OUTPUT
 
 
 def test_python_takes_the_avx2_loops(python):
-    status, file = wine.run(python, "-c", "import ctensor._kernels.cast as loops; print(loops.__file__)")
-    assert (status, file.split("\\")[-2]) == (0, "avx2")
+    file = wine.run(python, "-c", "import ctensor._kernels.cast as loops; print(loops.__file__)")
+    assert file.split("\\")[-2] == "avx2"
 
 
 def test_java(java_app, folder):
     outcome = wine.run(wine.java(), "-cp", java_app / "*", "app.Main", folder, CTENSOR_CACHE_DIR=folder)
-    assert outcome == PASSED
+    assert outcome == MAIN_JOB_OUTPUT
     assert list(folder.glob("*-win-x64-*/python/numpy"))
 
 
 def test_csharp(csharp_app, folder):
-    assert wine.run(wine.dotnet(), csharp_app / "App.dll", folder, CTENSOR_CACHE_DIR=folder) == PASSED
+    assert wine.run(wine.dotnet(), csharp_app / "App.dll", folder, CTENSOR_CACHE_DIR=folder) == MAIN_JOB_OUTPUT
     assert list(folder.glob("*-win-x64-*/python/numpy"))
 
 
 def test_both_hosts_take_an_installed_python_if_it_is_named(python, java_app, csharp_app, folder):
     chosen = {"CTENSOR_PYTHON": python, "CTENSOR_CACHE_DIR": folder}
-    status, jar = wine.run(python, "-X", "utf8", "-m", "ctensor", "classpath")
-    assert status == 0, jar
+    jar = wine.run(python, "-X", "utf8", "-m", "ctensor", "classpath")
     class_path = f"{jar};{wine.windows_text(java_app / 'app.jar')}"
-    assert wine.run(wine.java(), "-cp", class_path, "app.Main", **chosen) == PASSED
-    assert wine.run(wine.dotnet(), csharp_app / "App.dll", **chosen) == PASSED
+    assert wine.run(wine.java(), "-cp", class_path, "app.Main", **chosen) == MAIN_JOB_OUTPUT
+    assert wine.run(wine.dotnet(), csharp_app / "App.dll", **chosen) == MAIN_JOB_OUTPUT
     assert not list(folder.glob("*-win-x64-*"))

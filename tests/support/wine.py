@@ -23,8 +23,16 @@ def dotnet():
     return program
 
 
+def drive_c():
+    """The place for a runtime. Wine shows /tmp as a folder in which anyone may replace anything."""
+    return Path(_emulator()[1]["WINEPREFIX"], "drive_c")
+
+
 def windows_text(value):
-    return "Z:" + str(value).replace("/", "\\") if isinstance(value, Path) else str(value)
+    if not isinstance(value, Path):
+        return str(value)
+    text = f"C:/{value.relative_to(drive_c())}" if value.is_relative_to(drive_c()) else f"Z:{value}"
+    return text.replace("/", "\\")
 
 
 def command(program, *arguments):
@@ -48,14 +56,19 @@ def start(program, *arguments, cwd=None, **variables):
     )
 
 
-def finish(process, seconds=900):
-    """The exit status, and all output."""
+def finish(process, succeeds=True):
+    """All its output."""
     try:
-        output = process.communicate(timeout=seconds)[0]
+        output = process.communicate(timeout=900)[0]
     finally:
         process.kill()
-    return process.returncode, output.strip()
+    assert (process.returncode == 0) == succeeds, output
+    return output.strip()
 
 
 def run(program, *arguments, **variables):
     return finish(start(program, *arguments, **variables))
+
+
+def refusal(program, *arguments, **variables):
+    return finish(start(program, *arguments, **variables), succeeds=False)

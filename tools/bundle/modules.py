@@ -13,8 +13,8 @@ from .parts import Parts
 
 # What some module imports where it is there, or only in functions that ctensor never calls.
 UNUSED = """
-    _ctypes _hashlib _pyrepl _uuid _wmi argparse asyncio bz2 compression concurrent ctypes decimal doctest email
-    fractions ftplib getopt gettext gzip http logging lzma multiprocessing optparse pdb plistlib pydoc
+    _ctypes _hashlib _pyrepl _uuid _wmi argparse asyncio bz2 compression concurrent ctypes decimal doctest
+    email fractions ftplib getopt gettext gzip http logging lzma multiprocessing optparse pdb plistlib pydoc
     select selectors signal site socket sqlite3 ssl statistics subprocess sysconfig tarfile test tkinter
     tracemalloc unittest urllib xml
     numpy.ctypeslib numpy.f2py numpy.fft numpy.polynomial numpy.testing

@@ -27,4 +27,6 @@ class Parts:
 
 def folder_for_needs(library: Path, tree: Path) -> Path:
     """What NumPy's libraries need waits with NumPy until it is imported."""
-    return tree / (NUMPY_LIBRARIES if library.relative_to(tree).as_posix().startswith("python/numpy") else "lib")
+    return tree / (
+        NUMPY_LIBRARIES if library.relative_to(tree).as_posix().startswith("python/numpy") else "lib"
+    )

@@ -34,7 +34,9 @@ def _rename_python_in(library: Path, new_name: str) -> list[str]:
 
 def add_libraries(tree: Path, prefix: Path, version: str) -> list[Path]:
     """Copies in Python, the decompressor and all that is needed besides Windows, and gives the originals."""
-    available = {file.name.lower(): file for folder in ("Library/bin", ".") for file in prefix.glob(f"{folder}/*.dll")}
+    available = {
+        file.name.lower(): file for folder in ("Library/bin", ".") for file in prefix.glob(f"{folder}/*.dll")
+    }
     (python,) = filter(PYTHON.fullmatch, available)
     copies = {tree / "lib" / python_dll(version): available[python]}
     copies |= {tree / place: available[place.name] for place in DECOMPRESSOR}

@@ -22,7 +22,11 @@ class Jdk:
 
     def start(self, *arguments, **variables):
         """A variable that is None is unset."""
-        options = ["--enable-native-access=ALL-UNNAMED", "-cp", self.machine.search_path(self.jar, self.classes)]
+        options = [
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            self.machine.search_path(self.jar, self.classes),
+        ]
         return subprocess.Popen(
             self.machine.command(self.machine.java(self.tool("java")), *options, *arguments),
             env=self.machine.environment(PYTHONUNBUFFERED=None, **variables),
