@@ -14,6 +14,13 @@ import using
 from using import CACHE
 
 GLIBC = using.OLDEST_GLIBC
+# Wine 8 lacks this function of Windows 10, which wheels written in Rust need.
+PROCESS_PRNG = b"""
+unsigned char SystemFunction036(void *bytes, unsigned long count);
+__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) {
+    return SystemFunction036(bytes, count);
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ def wine_variables() -> dict[str, str]:
     variables |= {"LC_ALL": "C.UTF-8"}
     # NumPy needs Microsoft's C library in place of Wine's.
     library = TARGETS["win-x64"].provide(["ucrt"]) / "ucrtbase.dll"
+    compiler, system = TARGETS["win-x64"].compiler(), prefix / "drive_c/windows/system32"
     with using.cache_lock():
         if not shutil.which("wine"):
             using.install_from_debian(["wine", "wine64"])
@@ -84,7 +92,9 @@ def wine_variables() -> dict[str, str]:
             without_add_ons = os.environ | variables | {"WINEDLLOVERRIDES": "mscoree=d;mshtml=d"}
             subprocess.run(["wine", "winecfg", "-v", "win10"], env=without_add_ons, check=True)
             subprocess.run(["wineserver", "--wait"], env=without_add_ons, check=True)
-            shutil.copy(library, prefix / "drive_c/windows/system32")
+            shutil.copy(library, system)
+            command: list[str | Path] = [compiler, "-shared", "-s", "-O2", "-x", "c", "-", "-ladvapi32", "-o"]
+            subprocess.run([*command, system / "bcryptprimitives.dll"], input=PROCESS_PRNG, check=True)
             (prefix / ".installed").touch()
     # Wine's WMI aborts when Python's `platform` asks it. A crash is not to wait in a debugger.
     return variables | {"WINEDLLOVERRIDES": "ucrtbase=n,b;wbemprox=d;winedbg.exe=d"}
@@ -188,7 +198,7 @@ class Python:
         """Adds NumPy and these wheels, with this machine's pip."""
         wanted = [*(using.PINS["pypi"] if self.is_free_threaded else ["numpy"]), *requirements]
         if self.is_free_threaded:
-            wanted = [line for line in wanted if not line.startswith("polars")]  # it has no such wheel
+            wanted = using.with_free_threaded_wheels(wanted)
         if self.target.is_windows and requirements:
             wanted += ["colorama", "tzdata"]  # pip reads markers as if the target were this machine
         processor = self.target.triple.partition("-")[0]

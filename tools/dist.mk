@@ -7,6 +7,8 @@ PLATFORMS ?= linux-x64 win-x64 linux-arm64
 WHEELS ?= 3.14t
 # Checks save time with "kernels" or "none". It is for those others alone.
 OPTIMIZE ?= all
+# MSBuild would take them for its own properties.
+unexport PLATFORMS OPTIMIZE
 
 dist: dist-python dist-wheels dist-maven nupkg ## Build the sdist, wheels, a Maven repository and a NuGet feed for PLATFORMS
 

@@ -209,6 +209,10 @@ def compiler_variables(prefix: Path) -> dict[str, str]:
     return {"CC": compiler, "LDSHARED": f"{compiler} -shared", "CFLAGS": f"-DNDEBUG {target}"}
 
 
+def with_free_threaded_wheels(requirements: list[str]) -> list[str]:
+    return [line for line in requirements if not line.startswith(("polars", "safetensors"))]
+
+
 def environment_for(needs: list[str]) -> dict[str, str]:
     """The variables under which every one of `needs` is found first."""
     own = Path(os.environ.get("CTENSOR_VENV", ROOT / ".venv")).absolute()
@@ -218,8 +222,7 @@ def environment_for(needs: list[str]) -> dict[str, str]:
     if "python-free" in needs:
         prefix = TOOLCHAINS["python-free"].provide()
         base, folder, variables = prefix / "bin/python3", prefix / "venv", compiler_variables(prefix)
-        # Polars has no wheel for it.
-        requirements = [line for line in requirements if not line.startswith("polars")] + PINS["pypi"]
+        requirements = with_free_threaded_wheels(requirements) + PINS["pypi"]
     with cache_lock():
         python = provide_environment(folder, requirements, base)
 

@@ -17,14 +17,18 @@ from cross_targets import TARGETS, Python
 from using import ROOT
 
 WINDOWS = TARGETS["win-x64"]
+MAKE_ENVIRONMENT = """
+import _winapi, sys, venv
+vars(_winapi).pop("CopyFile2", None)  # Wine 8 lacks it
+venv.create(sys.argv[1], system_site_packages=True)
+"""
 
 
 def under_wine(program: Path, *arguments: str) -> None:
     emulator, variables = WINDOWS.emulator()
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     environment = inherited | variables | {"CC": str(WINDOWS.compiler())}  # for the tests' own C
-    if status := subprocess.run([*emulator, program, *arguments], cwd=ROOT, env=environment).returncode:
-        sys.exit(status)
+    subprocess.run([*emulator, program, *arguments], cwd=ROOT, env=environment, check=True)
 
 
 def install(python: Python, home: Path, *others: str) -> Path:
@@ -32,7 +36,7 @@ def install(python: Python, home: Path, *others: str) -> Path:
     shutil.rmtree(home, ignore_errors=True)
     (wheel,) = ROOT.glob(f"dist/*-{python.tag}-{WINDOWS.wheel_tag}.whl")
     python.install(["pip", *others])
-    under_wine(python.program(), "-m", "venv", "--without-pip", "--system-site-packages", f"Z:{home}")
+    under_wine(python.program(), "-c", MAKE_ENVIRONMENT, f"Z:{home}")
     under_wine(home / "Scripts/python.exe", "-m", "pip", "install", "--no-index", f"Z:{wheel}")
     return home / "Scripts/python.exe"
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import wine
 
 import ctensor
 from ctensor.interop._native_build import PLATFORM
@@ -63,20 +62,24 @@ class Native:
 
 class UnderWine:
     libraries = BUNDLE
-    platform = wine.WINDOWS.name
-    command = staticmethod(wine.command)
+    platform = "win-x64"
+
+    def __init__(self):
+        import wine  # not on Windows itself, where the C tests load this file
+
+        self.wine, self.command = wine, wine.command
 
     def java(self, own):
-        return wine.java()
+        return self.wine.java()
 
     def dotnet(self, own):
-        return wine.dotnet()
+        return self.wine.dotnet()
 
     def search_path(self, *paths):
-        return ";".join(map(wine.windows_text, paths))
+        return ";".join(map(self.wine.windows_text, paths))
 
     def environment(self, **changes):
-        return wine.environment(CTENSOR_CACHE_DIR=wine.drive_c() / "cache de Zoë", **changes)
+        return self.wine.environment(CTENSOR_CACHE_DIR=self.wine.drive_c() / "cache de Zoë", **changes)
 
 
 @pytest.fixture(scope="session")

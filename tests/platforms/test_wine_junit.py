@@ -16,4 +16,5 @@ def test_the_suite_passes(java_app, folder):
     command = [wine.java(), *options, *launch, "--details=summary"]
     output = wine.run(*command, cwd=ROOT / "interop/java", CTENSOR_CACHE_DIR=folder)
     assert int(re.search(r"(\d+) tests successful", output)[1]) > 100
-    assert not re.search("WARNING|FATAL", output), output
+    # The JDK's own AWT draws some.
+    assert not re.search(r"(WARNING|FATAL).*\n(?!\s+at (java|sun)\.awt)", output), output

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import safetensors.numpy
+from neighbours import safetensors
 from numpy_model import NUMPY_DTYPES
 
 import ctensor as ct
@@ -74,9 +74,9 @@ def test_files_are_those_of_numpy_and_safetensors(tmp_path):
     ct.save(ct.tensor(array), str(one))
     ct.save({"a": ct.tensor(array)}, many)
     np.testing.assert_array_equal(np.load(one), array, strict=True)
-    np.testing.assert_array_equal(safetensors.numpy.load_file(many)["a"], array, strict=True)
+    np.testing.assert_array_equal(safetensors().load_file(many)["a"], array, strict=True)
     np.save(one, np.asfortranarray(array.astype(">i4")))
-    safetensors.numpy.save_file({"b": array}, many, metadata={"format": "np"})
+    safetensors().save_file({"b": array}, many, metadata={"format": "np"})
     assert content(ct.load(one)) == (ct.int32, (2, 3), array.tolist())
     assert content(ct.load(many)["b"]) == (ct.float32, (2, 3), array.tolist())
     ct.save({}, many)
@@ -258,8 +258,8 @@ def test_every_dtype_agrees_with_the_real_libraries(tmp_path):
     for name, read, write in [
         (
             "a.safetensors",
-            safetensors.numpy.load_file,
-            lambda path: safetensors.numpy.save_file(arrays, path),
+            lambda path: safetensors().load_file(path),
+            lambda path: safetensors().save_file(arrays, path),
         ),
         ("a.npz", lambda path: dict(np.load(path)), lambda path: np.savez_compressed(path, **arrays)),
     ]:
@@ -283,7 +283,7 @@ def test_a_backslash_in_a_name_is_no_folder(name, tmp_path):
 def test_an_unsupported_dtype_is_named_in_a_whole_file(path):
     array = np.array([1j], np.complex64)
     if path.suffix == ".safetensors":
-        safetensors.numpy.save_file({"t": array}, path)
+        safetensors().save_file({"t": array}, path)
     else:
         (np.save if path.suffix == ".npy" else np.savez)(path, array)
     with pytest.raises(ValueError, match="is of dtype (complex64|C64), which") as caught:
