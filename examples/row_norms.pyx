@@ -1,3 +1,4 @@
+# cython: freethreading_compatible=True
 """A kernel of your own on a batch. It needs no header of ctensor: build it with `cythonize -i row_norms.pyx`.
 
     batch = ctensor.batch([[3.0, 4.0], [2.0]])

@@ -29,11 +29,11 @@ test-windows-python:
 test-arm64: test-arm64-python dist-maven
 	$(EMULATED) tests/platforms/test_qemu_java.py
 
-# Emulation is some twenty times slower, so these are the tests of what a processor can change.
+# These are the tests of what a processor or a compiler can change. QEMU aborts when a forked child starts a thread.
 test-arm64-python:
 	$(CROSS) build linux-arm64 --optimize $(OPTIMIZE)
 	$(CROSS) run linux-arm64 --with test -- python -m pytest --quiet -m "not bridged and not once" \
-		$(or $(TESTS),tests/unit tests/compat)
+		-k "not both_sides_of_a_fork" $(or $(TESTS),tests/unit tests/compat)
 
 test-clang:
 	$(CROSS) build linux-x64 --optimize $(OPTIMIZE)

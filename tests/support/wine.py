@@ -1,5 +1,6 @@
 """Runs Windows builds of Java, .NET and Python under Wine."""
 
+import atexit
 import functools
 import os
 import subprocess
@@ -11,7 +12,19 @@ WINDOWS = TARGETS["win-x64"]
 # What would lead a program to this machine's Python, or to its cache.
 _OF_LINUX = ("PYTHON", "CTENSOR_PYTHON", "CTENSOR_CACHE_DIR", "VIRTUAL_ENV", "JAVA_HOME", "DOTNET_ROOT")
 
-_emulator = functools.cache(WINDOWS.emulator)
+# Wine has no ICU. And with code mapped twice, any program that uses reflection and then collects may crash.
+_FOR_DOTNET = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_EnableWriteXorExecute": "0"}
+
+
+@functools.cache
+def _emulator():
+    """Keeps Wine's own services running. They would else start with each program, and write into its output."""
+    words, variables = WINDOWS.emulator()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    shell = subprocess.Popen([*words, "cmd"], env=os.environ | variables, **pipes)
+    shell.stdout.read(1)
+    atexit.register(shell.stdin.close)
+    return words, variables
 
 
 def java():
@@ -43,10 +56,8 @@ def command(program, *arguments):
 
 def environment(**variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OF_LINUX)}
-    # Wine has no ICU for .NET.
-    texts = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
     own = {name: windows_text(value) for name, value in variables.items() if value is not None}
-    return inherited | _emulator()[1] | texts | own
+    return inherited | _emulator()[1] | _FOR_DOTNET | own
 
 
 def start(program, *arguments, cwd=None, **variables):

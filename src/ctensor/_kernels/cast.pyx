@@ -19,6 +19,14 @@ cdef extern from "ctensor/_kernels/truncation.h" nogil:
     int32_t to_int32 "ct_to_int32"(double value)
     int64_t to_int64 "ct_to_int64"(double value)
 
+cdef extern from * nogil:
+    """
+    /* Keeps a loop scalar. For arm64, Clang's vector code would go by way of double, and round twice. */
+    #define ct_wide_to_float(value) \\
+        ({ __typeof__(+(value)) wide = value; __asm__("" : "+r"(wide)); (float)wide; })
+    """
+    float wide_to_float "ct_wide_to_float"(...)
+
 cdef enum:
     STAGE = 512
 
@@ -56,6 +64,8 @@ cdef void _cast(target_t* target, const source_t* source, int64_t count) noexcep
                 target[i] = <target_t><int32_t>(source[i].byte != 0)
         elif target_t is bool8_t:
             target[i].byte = source[i] != 0
+        elif (source_t is int64_t or source_t is uint64_t) and target_t is float:
+            target[i] = wide_to_float(source[i])
         elif (source_t is not float and source_t is not double) or target_t is float or target_t is double:
             target[i] = <target_t>source[i]
         elif target_t is int64_t:

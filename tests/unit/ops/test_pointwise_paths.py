@@ -115,7 +115,10 @@ def test_powers_of_any_exponent_may_replace_the_exponents(dtype):
 def test_int64_is_rounded_once_on_both_sides_of_the_vector_limit(large, dtype):
     values = integers("int64") >> np.arange(1101) % 50 + 13
     values[700] = large
-    same(ct.from_numpy(values).to(getattr(ct, dtype)), values.astype(dtype))
+    for source in (values, values.view("uint64")):
+        # One at a time, since NumPy's own vector loop may round twice.
+        expected = np.array([value.astype(dtype) for value in source])
+        same(ct.from_numpy(source).to(getattr(ct, dtype)), expected)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
