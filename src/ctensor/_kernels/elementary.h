@@ -129,7 +129,7 @@ CT_INLINE REAL OWN(corrected_log)(REAL x, REAL correction) {
     REAL small = ct_multiply_add(ratio, ct_multiply_add(sum, square, -excess), ct_multiply_add(n, LN2_LOW, correction));
     REAL result = ct_multiply_add(n, LN2_HIGH, excess + small);
     REAL special = x == 0 ? -(REAL)INFINITY : x > 0 ? x : (REAL)NAN;
-    return (x > 0) & (x < (REAL)INFINITY) ? result : special;
+    return ((x > 0) & (x < (REAL)INFINITY)) ? result : special;
 }
 
 CT_INLINE REAL OWN(log)(REAL x) { return OWN(corrected_log)(x, 0); }

@@ -111,11 +111,11 @@ enum { CT_EQUAL, CT_ABOVE, CT_BELOW };
 #define CT_HALF(T, wide, which) (((const ct_vector_##T *)&(wide))[which])
 #define CT_FOLD_WIDE(T)                                                                         \
     if (count >= 16 * CT_LANES(T)) {                                                            \
-        CT_WIDE(T) wide[CT_STREAMS];                                                            \
-        CT_EACH_RUN wide[r] = (CT_WIDE(T)){0} + (T)multiply;                                    \
+        typedef CT_WIDE(T) vector;                                                              \
+        vector wide[CT_STREAMS];                                                                \
+        CT_EACH_RUN wide[r] = (vector){0} + (T)multiply;                                        \
         for (; count >= 8 * CT_LANES(T); count -= 8 * CT_LANES(T), run += 8 * CT_LANES(T))      \
             CT_EACH_RUN {                                                                       \
-                typedef CT_WIDE(T) vector;                                                      \
                 const vector *x = (const vector *)(run + r * step);                             \
                 wide[r] = CT_JOIN(wide[r], CT_JOIN(CT_JOIN(x[0], x[1]), CT_JOIN(x[2], x[3])));  \
             }                                                                                   \
