@@ -131,6 +131,10 @@ class BuildExtensions(build_ext):
         self.parallel = self.parallel or CORES
 
     def build_extensions(self) -> None:
+        if self.compiler.compiler_type == "msvc":
+            raise SystemExit(
+                "Microsoft's compiler cannot build ctensor. Install a wheel: see docs/python.md."
+            )
         if not self.compiler_defines("__x86_64__"):
             self.extensions = [module for module in self.extensions if not VARIANT.search(module.name)]
         # The demo does without the baseline kernels where it would not load them, and starts a minute sooner.

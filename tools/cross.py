@@ -1,7 +1,7 @@
 """Builds for another platform, and runs programs there under Wine or QEMU. It installs what it needs.
 
     python3 tools/cross.py build win-x64 --python 3.13
-    python3 tools/cross.py run linux-arm64 --with test -- python -m pytest tests/packing
+    python3 tools/cross.py run linux-arm64 --with test -- python -m pytest tests/unit/pack
 
 build    compiles the package into build/TARGET-PYTHON/lib
 wheel    makes a wheel in dist/
@@ -21,6 +21,7 @@ from pathlib import Path
 
 import using
 from cross_targets import TARGETS, Python
+from emulators import emulator_of
 from using import ROOT
 
 
@@ -79,7 +80,7 @@ def run(python: Python, groups: list[str], command: list[str]) -> None:
     python.install([line for group in groups for line in using.GROUPS[group]])
     if command[0] == "python":
         command[0] = str(python.program())
-    emulator, variables = python.target.emulator()
+    emulator, variables = emulator_of(python.target)
     paths = [folder_of(python) / "lib", ROOT / "interop"]
     variables["PYTHONPATH"] = python.target.search_path(paths)
     command = [*emulator, *command]

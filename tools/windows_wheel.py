@@ -13,10 +13,10 @@ from pathlib import Path
 
 import cross
 import using
-from cross_targets import TARGETS, Python
+from cross_targets import Python
+from emulators import WINDOWS, emulator_of, windows_dotnet, windows_jdk
 from using import ROOT
 
-WINDOWS = TARGETS["win-x64"]
 MAKE_ENVIRONMENT = """
 import _winapi, sys, venv
 vars(_winapi).pop("CopyFile2", None)  # Wine 8 lacks it
@@ -25,9 +25,10 @@ venv.create(sys.argv[1], system_site_packages=True)
 
 
 def under_wine(program: Path, *arguments: str) -> None:
-    emulator, variables = WINDOWS.emulator()
+    emulator, variables = emulator_of(WINDOWS)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     environment = inherited | variables | {"CC": str(WINDOWS.compiler())}  # for the tests' own C
+    environment |= {"JAVA_HOME": f"Z:{windows_jdk()}", "DOTNET_ROOT": f"Z:{windows_dotnet()}"}
     subprocess.run([*emulator, program, *arguments], cwd=ROOT, env=environment, check=True)
 
 
@@ -44,7 +45,7 @@ def install(python: Python, home: Path, *others: str) -> Path:
 def main(version: str, *tests: str) -> None:
     python = Python(WINDOWS, version)
     home = cross.folder_of(python) / "carnet de Zoë"
-    program = install(python, home / "venv", "Cython", *using.GROUPS["test"])
+    program = install(python, home / "venv", "Cython", *using.GROUPS["test"], *using.GROUPS["bridges"])
     under_wine(program, "-m", "pytest", "--quiet", f"--basetemp=Z:{home}/temp", *tests)
 
 

@@ -41,6 +41,7 @@ class Native:
 
     libraries = Path(ctensor.__file__).parent / "interop/_lib"
     platform = PLATFORM
+    drift = 0
 
     def java(self, own):
         return own
@@ -63,6 +64,7 @@ class Native:
 class UnderWine:
     libraries = BUNDLE
     platform = "win-x64"
+    drift = 4  # MiB by which the memory of any program with many threads comes and goes
 
     def __init__(self):
         import wine  # not on Windows itself, where the C tests load this file

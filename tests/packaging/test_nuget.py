@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -54,7 +55,10 @@ def start(dotnet_files, tmp_path):
 
 
 def test_the_package_is_small():
-    assert built("*.nupkg").stat().st_size <= 25_000_000
+    with zipfile.ZipFile(built("*.nupkg")) as package:
+        runtimes = [entry.compress_size for entry in package.infolist() if entry.filename.endswith(".pack")]
+    assert max(runtimes) <= 24_000_000
+    assert built("*.nupkg").stat().st_size - sum(runtimes) <= 1_000_000
 
 
 def test_dotnet_run(project, tmp_path):

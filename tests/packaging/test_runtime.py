@@ -100,7 +100,7 @@ def assert_refused(done, *words):
 def test_it_is_small_and_has_its_licences(host, whole):
     assert host.pack.stat().st_size <= 25_000_000
     notice = (whole / "licenses/NOTICE.txt").read_text()
-    for name in ("python", "numpy", "libstdcxx", "libgcc", "zstd-static"):
+    for name in ("python", "numpy", "libstdcxx", "libgcc", "zstd"):
         assert re.search(rf"^{name} \d", notice, re.MULTILINE)
         assert any((whole / "licenses" / name).iterdir())
 

@@ -37,7 +37,9 @@ def test_java(java_app, folder):
 
 
 def test_csharp(csharp_app, folder):
-    assert wine.run(wine.dotnet(), csharp_app / "App.dll", folder, CTENSOR_CACHE_DIR=folder) == MAIN_JOB_OUTPUT
+    assert (
+        wine.run(wine.dotnet(), csharp_app / "App.dll", folder, CTENSOR_CACHE_DIR=folder) == MAIN_JOB_OUTPUT
+    )
     assert list(folder.glob("*-win-x64-*/python/numpy"))
 
 

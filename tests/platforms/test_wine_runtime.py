@@ -8,7 +8,6 @@ import wine
 from machines import MAIN_JOB_OUTPUT
 
 
-
 @pytest.fixture
 def java(java_app):
     return [wine.java(), "-cp", java_app / "*", "app.Main"]

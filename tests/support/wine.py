@@ -6,20 +6,16 @@ import os
 import subprocess
 from pathlib import Path
 
-from cross_targets import TARGETS
+from emulators import WINDOWS, emulator_of, windows_dotnet, windows_jdk
 
-WINDOWS = TARGETS["win-x64"]
 # What would lead a program to this machine's Python, or to its cache.
 _OF_LINUX = ("PYTHON", "CTENSOR_PYTHON", "CTENSOR_CACHE_DIR", "VIRTUAL_ENV", "JAVA_HOME", "DOTNET_ROOT")
-
-# Wine has no ICU. And with code mapped twice, any program that uses reflection and then collects may crash.
-_FOR_DOTNET = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1", "DOTNET_EnableWriteXorExecute": "0"}
 
 
 @functools.cache
 def _emulator():
-    """Keeps Wine's own services running. They would else start with each program, and write into its output."""
-    words, variables = WINDOWS.emulator()
+    """Keeps Wine's own services running. Else they start with each program, and write into its output."""
+    words, variables = emulator_of(WINDOWS)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     shell = subprocess.Popen([*words, "cmd"], env=os.environ | variables, **pipes)
     shell.stdout.read(1)
@@ -28,12 +24,11 @@ def _emulator():
 
 
 def java():
-    return WINDOWS.provide(["openjdk=17"]) / "Library/lib/jvm/bin/java.exe"
+    return windows_jdk() / "bin/java.exe"
 
 
 def dotnet():
-    (program,) = WINDOWS.provide(["dotnet-runtime=10"]).rglob("dotnet.exe")
-    return program
+    return windows_dotnet() / "dotnet.exe"
 
 
 def drive_c():
@@ -57,7 +52,7 @@ def command(program, *arguments):
 def environment(**variables):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(_OF_LINUX)}
     own = {name: windows_text(value) for name, value in variables.items() if value is not None}
-    return inherited | _emulator()[1] | _FOR_DOTNET | own
+    return inherited | _emulator()[1] | own
 
 
 def start(program, *arguments, cwd=None, **variables):

@@ -40,6 +40,8 @@ class Jdk:
         """The exit status, and all output."""
         try:
             output = process.communicate(timeout=seconds)[0]
+        except subprocess.TimeoutExpired as late:
+            pytest.fail(f"it did not end, with status {process.poll()}, after printing {late.output}")
         finally:
             process.kill()
         return process.returncode, output

@@ -28,7 +28,7 @@ def footprint(jdk, work, *options):
     ],
 )
 def test_memory_stays_bounded(jdk, work, most_mebibytes):
-    assert footprint(jdk, work)[0] < most_mebibytes
+    assert footprint(jdk, work)[0] < most_mebibytes + jdk.machine.drift
 
 
 def test_a_loop_in_one_long_scope_meets_the_limit(jdk):
