@@ -112,7 +112,7 @@ cdef int64_t _add_lists(Chunk chunk, const offset_t[::1] offsets, int64_t availa
 cdef int64_t add_axis(Chunk chunk, TensorBase offsets, int64_t available) except -1:
     """Make each item of the last axis a list out of `available` new items. Returns the first that is used.
 
-    `offsets` is contiguous int32 or int64, with one more than there are lists. It is not read if there are none.
+    `offsets` is contiguous int32 or int64, one longer than there are lists, and unread if there are none.
     """
     cdef int64_t lists = chunk.item_count
     add_even_axis(chunk, 0)

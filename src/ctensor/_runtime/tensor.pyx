@@ -124,7 +124,9 @@ cdef bint refill(TensorBase tensor, View* view) noexcept nogil:
     cdef int64_t nbytes = itemsize(view.code)
     cdef int axis
     for axis in range(view.rank):
-        if axis == INLINE_DIMS or view.sizes[axis] < 1 or multiply_overflows(nbytes, view.sizes[axis], &nbytes):
+        if axis == INLINE_DIMS or view.sizes[axis] < 1:
+            return False
+        if multiply_overflows(nbytes, view.sizes[axis], &nbytes):
             return False
     if not refill_storage(tensor.storage, nbytes):
         return False
