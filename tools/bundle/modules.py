@@ -78,7 +78,8 @@ class _Finder(ModuleFinder):
         return super().import_module(partname, fqname, parent)
 
     def find_module(self, name: str, path: Any, parent: Any = None) -> Any:
-        return super().find_module(name, path or self.path, parent)
+        path = path or self.path
+        return super().find_module(name, path, parent)
 
 
 def outside_modules(source: Path, parts: Parts) -> dict[Path, Path]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from math import prod
 
-from ctensor._ops.create import arange, full
+from ctensor._ops.create import full
 from ctensor._pack.batch import Batch
 from ctensor._pack.ragged import Ragged
-from ctensor._pack.segments import Segments, choose_rows, empty_row
+from ctensor._pack.segments import Segments, choose_rows, empty_row, padded_segments
 from ctensor._pack.sources import as_tensor
 from ctensor._runtime.errors import RaggedError, ShapeError
 
@@ -23,20 +23,17 @@ def _axes(dim: int | tuple[int, ...]) -> tuple[int, ...]:
 
 def padded_axes(batch: Batch) -> set[int]:
     """The axes on which some real node is shorter than the axis."""
-    counts, shape = batch._real_counts(), batch.values.shape
+    counts, shape = batch._real_counts(), tuple(batch.values.shape)
     return {axis for axis in range(1, len(counts)) if counts[axis] != counts[axis - 1] * shape[axis]}
 
 
 def _segments(batch: Batch, axis: int) -> Segments:
     """A segment for each node of the axis."""
     values, by_axis, side, dim = batch._parts()
-    nodes, size, lengths = prod(values.shape[:axis]), values.shape[axis], by_axis[axis - 1]
-    if not isinstance(lengths, int):
-        lengths = lengths.flatten().clamp(0, size)
-    begins = arange(nodes) * size
-    if side == "left" and axis in _axes(dim):
-        begins += size - lengths
-    return Segments(values.flatten(0, axis), begins, begins + lengths)
+    shape, lengths = tuple(values.shape), by_axis[axis - 1]
+    lengths = full(shape[:axis], lengths) if isinstance(lengths, int) else lengths
+    pads_left = side == "left" and axis in _axes(dim)
+    return padded_segments(values.flatten(0, axis), lengths.flatten(), shape[axis], pads_left)
 
 
 def choose(batch: Batch, rows: Index) -> Batch | Tensor:
@@ -50,13 +47,13 @@ def choose(batch: Batch, rows: Index) -> Batch | Tensor:
 def with_values(batch: Batch, data: Data) -> Batch:
     old, lengths, side, dim = batch._parts()
     values, axes = as_tensor(data), _axes(dim)
-    shape, rows = tuple(values.shape), len(batch)
+    shape, old_shape, rows = tuple(values.shape), tuple(old.shape), len(batch)
     for kept in (old.ndim, max(axes) + 1):
-        if shape[:kept] == old.shape[:kept]:
+        if shape[:kept] == old_shape[:kept]:
             return Batch._of(values, (*lengths[: kept - 1], *shape[kept:]), side, dim)
-    if len(shape) <= max(axes) or any(shape[axis] != old.shape[axis] for axis in (0, *axes)):
+    if len(shape) <= max(axes) or any(shape[axis] != old_shape[axis] for axis in (0, *axes)):
         raise ShapeError(
-            f"values of shape {shape} do not fit a batch of shape {tuple(old.shape)}: they must agree on "
+            f"values of shape {shape} do not fit a batch of shape {old_shape}: they must agree on "
             f"the axes {(0, *axes)}"
         )
     # The axes between have other sizes now, so every node takes the length of its row.
@@ -77,7 +74,8 @@ def reduce(batch: Batch, name: str) -> Tensor:
     axes = _axes(dim)
     if len(axes) > 1 or padded_axes(batch) - set(axes):
         return _reduce_by_mask(batch, sorted(axes), name)
-    before, after = values.shape[: axes[0]], values.shape[axes[0] + 1 :]
+    shape = tuple(values.shape)
+    before, after = shape[: axes[0]], shape[axes[0] + 1 :]
     return _segments(batch, axes[0]).reduce(name, prod(before[1:])).view(*before, *after)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import filterfalse, repeat
 from operator import attrgetter, itemgetter
@@ -103,6 +104,16 @@ def _require_alike(items: list[Any], label: str, leader: int, is_alike: Callable
             )
 
 
+def _columns_by_key(items: list[Any], types: set[type], label: str, leader: int) -> dict[Hashable, list[Any]]:
+    keys = items[leader].keys()
+    # Plain dicts of one size that all have these keys have no others.
+    if types == {dict} and len(set(map(len, items))) == 1:
+        with suppress(KeyError):
+            return {key: list(map(itemgetter(key), items)) for key in keys}
+    _require_alike(items, label, leader, lambda item: isinstance(item, Mapping) and item.keys() == keys)
+    return {key: list(map(itemgetter(key), items)) for key in keys}
+
+
 class Fields:
     """The fields of some samples. `assemble()` puts their results into the form of one sample."""
 
@@ -201,15 +212,15 @@ class Fields:
 
     def _from_items(self, items: list[Any], path: Path, label: str) -> Assemble:
         types = set(map(type, items))
+        if types == {list}:  # the usual field, which is none of the kinds below
+            return self._leaf(path, label, items, "list" if stays_a_list(items) else "arrays")
         leader = next((row for row, item in enumerate(items) if not is_missing(item)), 0)
         first = items[leader]
         if isinstance(first, Mapping):
-            if types != {dict} or not all(map(first.keys().__eq__, map(dict.keys, items))):
-                keys = first.keys()
-                _require_alike(
-                    items, label, leader, lambda item: isinstance(item, Mapping) and item.keys() == keys
-                )
-            parts = {key: self._part(items, itemgetter(key), path, key, f"{label}[{key!r}]") for key in first}
+            parts = {
+                key: self._from_items(column, self._enter(path, key), f"{label}[{key!r}]")
+                for key, column in _columns_by_key(items, types, label, leader).items()
+            }
             return self._dict(path, parts)
         if isinstance(first, tuple):
             if len(types) > 1 or len(set(map(len, items))) > 1:

@@ -50,7 +50,7 @@ cdef object in_memory(object tensor):
     if tensor.is_meta or overrides_dispatch(type(tensor)):
         kind = "meta tensor" if tensor.is_meta else type(tensor).__name__
         raise TypeError(f"a {kind} of PyTorch has no memory to read")
-    return tensor.detach().resolve_conj().resolve_neg()
+    return (tensor.detach() if tensor.requires_grad else tensor).resolve_conj().resolve_neg()
 
 
 cdef object masked_places(object array):

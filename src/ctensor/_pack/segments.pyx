@@ -185,6 +185,19 @@ cdef class Segments:
         return draft.finish().dense, places.base, places.base + self.lengths.base
 
 
+def padded_segments(TensorBase values not None, TensorBase lengths not None, int64_t size, bint pads_left):
+    """Each row has `size` items of `values`, and its length says how many of them are no padding."""
+    cdef const int64_t[::1] given = contiguous_as(lengths, INT64)
+    cdef int64_t count = given.shape[0], row, length
+    cdef int64_t[::1] begins = new_vector(count, INT64, False), ends = new_vector(count, INT64, False)
+    for row in range(count):
+        length = given[row]  # once, as another thread may change it
+        length = min(max(length, 0), size)
+        begins[row] = row * size + (size - length if pads_left else 0)
+        ends[row] = begins[row] + length
+    return Segments(values, begins.base, ends.base)
+
+
 def empty_row(row, str name):
     return ShapeError(f"row {row} is empty, so " + function(name) + " has nothing to give for it")
 
