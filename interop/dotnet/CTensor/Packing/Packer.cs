@@ -10,14 +10,16 @@ internal static unsafe class Packer
     {
         asked?.Checked();
         using Reader reader = Reader.Begin(nullValue, dialect);
-        if (TryInOnePass(reader, data, asked) is not 0 and var handle)
-        {
-            return handle;
-        }
+        return TryInOnePass(reader, data, asked) is not 0 and var handle ? handle : InTwoPasses(reader, data, asked);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)] // its large frame would slow the usual way
+    private static ulong InTwoPasses(Reader reader, object? data, DType? asked)
+    {
         reader.Measurer.Measure(data, Evenness.AllEven, infers: asked == null, out Outline outline);
         DType dtype = asked ?? (outline.DType == Elements.NoDType ? DType.Float32 : outline.DType);
         PrepareNulls(reader, dtype);
-        handle = TryWrite(reader, data, outline.Extents, dtype, casts: true);
+        ulong handle = TryWrite(reader, data, outline.Extents, dtype, casts: true);
         return handle != 0 ? handle : throw MisfitFinder.Explain(reader, data, outline.Extents, dtype);
     }
 
