@@ -93,6 +93,7 @@ bench: bench-start bench-python bench-free ## Measure against the peers; ROWS=te
 # Start-up is timed with bytecode in place, as pip leaves it.
 bench-start:
 	@$(USING) -- python -m compileall -q src
+	@$(USING) python-free -- python -m compileall -q src
 	@rm -rf $(BENCH_RESULTS) && mkdir -p $(BENCH_RESULTS)
 
 bench-python: build

@@ -30,7 +30,10 @@ public final class Interpreter {
             if (!ready) {
                 Daemons.newThread(new Preloader(), "ctensor-preloader").start();
                 JniLibrary.load();
-                try (InputStream runtime = Platform.open(Platform.RUNTIME)) {
+                // A search that finds nothing opens every jar of the class path.
+                String chosen = System.getenv("CTENSOR_PYTHON");
+                boolean isChosen = chosen != null && !chosen.isEmpty();
+                try (InputStream runtime = isChosen ? null : Platform.open(Platform.RUNTIME)) {
                     check(start(runtime));
                 } catch (IOException failure) {
                     throw new IllegalStateException("ctensor cannot read its runtime", failure);
