@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int64_t
+from libc.stdlib cimport llabs
 from libc.string cimport memmove
 
 from ctensor._engine.iterator cimport walk
@@ -145,7 +146,7 @@ cdef int assign_view(View* target, View* source) except -1:
     if source.code == target.code and same_sizes(source, target):
         nbytes = numel(target) * itemsize(target.code)
         if nbytes < RELEASE_GIL_WORK and is_contiguous(source) and is_contiguous(target):
-            if abs(<int64_t>target.data - <int64_t>source.data) >= nbytes:
+            if llabs(<int64_t>target.data - <int64_t>source.data) >= nbytes:
                 copy_bytes(target.data, source.data, nbytes)
             else:
                 memmove(target.data, source.data, nbytes)

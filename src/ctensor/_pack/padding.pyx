@@ -224,7 +224,7 @@ cdef int _complete_rank(Padding padding, View* data, int out_rank) except -1:
         return 0
     for place in range(padding.dim_count):
         dim = padding.limits[place].dim
-        rank = max(rank, 1 + abs(dim) if -MAX_DIMS < dim < MAX_DIMS else 0)
+        rank = max(rank, 1 + max(dim, -dim) if -MAX_DIMS < dim < MAX_DIMS else 0)
     while 0 < data.rank < rank and data.sizes[data.rank - 1] == 0:
         insert_axis(data, data.rank, 0, 0)
     if data.rank < 2:
