@@ -21,10 +21,13 @@ test-windows-hosts: build dist-maven nupkg
 	$(EMULATED) tests/platforms/test_wine_runtime.py tests/platforms/test_wine_junit.py
 	$(USING) test bridges jdk-17 dotnet-8 -- python -m pytest --quiet tests/hosts --bundled --wine
 
+# pythonnet is left out: under Wine it crashes now and then, with no ctensor in the process.
 test-windows-python:
 	$(foreach python,$(WINDOWS_PYTHONS), \
 		$(CROSS) wheel win-x64 --python $(python) --optimize $(OPTIMIZE) && \
 		$(PYTHON) tools/windows_wheel.py $(python) -m "not bridged" $(ONLY_THE_CORE) $(TESTS) &&) true
+	$(PYTHON) tools/windows_wheel.py $(lastword $(WINDOWS_PYTHONS)) \
+		$(patsubst %,tests/hosts/java/test_java_%.py,bridge operations properties)
 
 test-arm64: test-arm64-python dist-maven
 	$(EMULATED) tests/platforms/test_qemu_java.py

@@ -14,7 +14,7 @@ from pathlib import Path
 import cross
 import using
 from cross_targets import Python
-from emulators import WINDOWS, emulator_of, windows_dotnet, windows_jdk
+from emulators import WINDOWS, emulator_of, windows_jdk
 from using import ROOT
 
 MAKE_ENVIRONMENT = """
@@ -28,7 +28,7 @@ def under_wine(program: Path, *arguments: str) -> None:
     emulator, variables = emulator_of(WINDOWS)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     environment = inherited | variables | {"CC": str(WINDOWS.compiler())}  # for the tests' own C
-    environment |= {"JAVA_HOME": f"Z:{windows_jdk()}", "DOTNET_ROOT": f"Z:{windows_dotnet()}"}
+    environment |= {"JAVA_HOME": f"Z:{windows_jdk()}"}
     subprocess.run([*emulator, program, *arguments], cwd=ROOT, env=environment, check=True)
 
 
@@ -45,7 +45,7 @@ def install(python: Python, home: Path, *others: str) -> Path:
 def main(version: str, *tests: str) -> None:
     python = Python(WINDOWS, version)
     home = cross.folder_of(python) / "carnet de Zoë"
-    program = install(python, home / "venv", "Cython", *using.GROUPS["test"], *using.GROUPS["bridges"])
+    program = install(python, home / "venv", "Cython", "jpype1", *using.GROUPS["test"])
     under_wine(program, "-m", "pytest", "--quiet", f"--basetemp=Z:{home}/temp", *tests)
 
 
