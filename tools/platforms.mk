@@ -39,8 +39,8 @@ test-arm64-python:
 		-k "not both_sides_of_a_fork" $(or $(TESTS),tests/unit tests/compat)
 
 test-clang:
-	$(CROSS) build linux-x64 --optimize $(OPTIMIZE)
-	$(CROSS) run linux-x64 --with test -- python -m pytest --quiet -m "not bridged and not once" \
+	$(CROSS) build linux-x64 --python 3.14 --optimize $(OPTIMIZE)
+	$(CROSS) run linux-x64 --python 3.14 --with test -- python -m pytest --quiet -m "not bridged" \
 		$(or $(TESTS),tests/unit tests/compat)
 
 compile-others:
