@@ -20,7 +20,8 @@ def compile_c(source, output, *flags):
         output = output.with_suffix(output.suffix or ".exe")
         _run_outside_wine([*command, *_windows_flags(), "-o", output])
     else:
-        subprocess.run([*command, "-o", output], check=True)
+        # A sanitized run preloads the system's C++ library, which may be too old for ccache.
+        subprocess.run([*command, "-o", output], check=True, env={**os.environ, "LD_PRELOAD": ""})
     return output
 
 
