@@ -49,6 +49,10 @@ public final class Tensor extends TensorBase {
     Tensor(long handle) {
         super(handle);
     }
+
+    Tensor(long handle, Resource whole) {
+        super(handle, whole);
+    }
 """
 PUBLIC_METHOD = re.compile(
     r"^(    /\*\*(?:(?!\*/).)*\*/\n(?:    @\w+\n)?    public [^(]*?(\S+) (\w+)\((.*?)\)) \{",

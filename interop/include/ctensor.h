@@ -123,18 +123,11 @@ typedef struct ct_outline {
     int64_t extents[CT_MAX_DIMS]; /* the longest length on each axis */
 } ct_outline;
 
-/* The caller owns all three. */
-typedef struct ct_rows {
-    ct_handle whole;  /* the Batch or the Ragged */
-    ct_handle values;
-    ct_handle bounds; /* a batch's lengths, or the offsets of ragged rows */
-} ct_rows;
-
 /* Contiguous memory in which a host writes its rows. A node's cell is its row-major position among the axes
- * before its own, in `shape`. To give up, release all four handles; those not in use are zero. */
+ * before its own, in `shape`. To give up, release both handles; one that is not in use is zero. */
 typedef struct ct_draft {
     ct_handle handle; /* keeps the memory alive until there are `rows` */
-    ct_rows rows;     /* the result */
+    ct_handle rows;   /* the result: a Batch or a Ragged */
     void *data;
     ct_dtype dtype;
     int32_t ndim;
@@ -196,17 +189,20 @@ typedef struct ct_table {
     int64_t (*live_handles)(void);
     int64_t (*live_bytes)(void); /* that live tensors hold, their own or shared. Both counts are slow to read */
 
-    /* Since version 2. Those up to `assign` wait for the GIL. */
+    /* Since version 2. Those up to `assign` may wait for the GIL. */
 
-    /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. A small
-     * one is padded at once: the draft then has its `rows` and no `handle`, and need not be finished. */
+    /* Checks the options, which may be NULL, against the outline, and makes room for a padded batch. Most small
+     * ones are padded at once: the draft then has its `rows` and no `handle`, and need not be finished. */
     ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
 
     /* Pads around the rows, unless `padded` says that the host did. Releases the handle, also on failure. */
     ct_status (*finish_batch)(ct_draft *draft, int32_t padded);
 
     /* Pads a Ragged, a tensor or any other object that `ctensor.batch` takes. */
-    ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_rows *batch);
+    ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_handle *batch);
+
+    /* As `Batch.values`. */
+    ct_status (*values)(ct_handle batch, ct_handle *tensor);
 
     /* As `Batch.mask`. An `ndim` of zero is the default. */
     ct_status (*mask)(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor);
@@ -226,7 +222,7 @@ typedef struct ct_table {
     ct_status (*convert_checked)(void *target, ct_dtype target_dtype, const void *source, ct_dtype source_dtype,
                                  int64_t count, int64_t *misfit);
 
-    /* The size of all the memory that a tensor keeps alive, its own or shared; zero for any other handle. */
+    /* The size of all the memory that a tensor or rows keep alive, their own or shared; else zero. */
     int64_t (*storage_bytes)(ct_handle tensor);
 
     /* As `last_error`, with options, functions, dtypes and values spelled as in that language. */

@@ -1,17 +1,19 @@
 /* Drives the pool, the allocator and the handles from several threads at once, for ThreadSanitizer.
  *
- * It is built against the free-threaded Python. Every handle names None, so the interpreter need not start. */
+ * It is built against the free-threaded Python. Every handle is bare or names None, so the interpreter need not start. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ctensor/_capi/slots.h"
+#include "ctensor/_capi/core.h"
 #include "ctensor/_runtime/memory.h"
 #include "ctensor/_runtime/pool.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : (fprintf(stderr, "not true: %s\n", #condition), exit(1)))
 
 enum { CALLERS = 4, STEPS = 3000, MOST_CELLS = 4096, MAILBOXES = 8 };
+
+ct_core ct_the_core = {.allocate = ct_memory_allocate_unguarded, .free = ct_memory_free_unguarded};
 
 static _Thread_local int is_caller;
 static _Atomic long pieces_by_workers;
@@ -60,8 +62,9 @@ static _Atomic ct_handle handles[MAILBOXES];
 static void race_for_a_handle(unsigned *seed) {
     _Atomic ct_handle *mailbox = &handles[rand_r(seed) % MAILBOXES];
     ct_handle seen = *mailbox;
-    PyObject *pinned = ct_slots_pin(seen), *found = ct_slots_find(seen);
-    CHECK(!found || found == pinned);
+    ct_content *pinned = ct_slots_pin(seen);
+    PyObject *found = ct_slots_find(seen);
+    CHECK(!found || found == pinned->object);
     Py_XDECREF(found);
     ct_handle made = ct_slots_open(Py_None);
     CHECK(made);
@@ -71,12 +74,32 @@ static void race_for_a_handle(unsigned *seed) {
     else ct_slots_leave_to_others();
 }
 
+static _Atomic ct_handle batches[MAILBOXES];
+
+/* Whichever thread lets go last, of the batch or of its values, frees the memory. */
+static void race_for_a_bare_batch(unsigned *seed) {
+    _Atomic ct_handle *mailbox = &batches[rand_r(seed) % MAILBOXES];
+    ct_content *pinned = ct_slots_pin(*mailbox);
+    ct_handle values = pinned ? ct_slots_open_values(pinned) : 0;
+    ct_outline outline = {.ndim = 2, .dtype = CT_UINT8, .extents = {2, 1 + rand_r(seed) % 500}};
+    ct_bare bare;
+    ct_draft draft;
+    CHECK(ct_bare_batch(&bare, &outline, &(ct_padding){0}, &draft));
+    *(char *)draft.data = 1;
+    CHECK(!ct_slots_close(__atomic_exchange_n((ct_handle *)mailbox, ct_slots_open_bare(&bare), __ATOMIC_ACQ_REL)));
+    CHECK(!pinned || *pinned->bare.values.data == 1);
+    CHECK(!ct_slots_close(values));
+}
+
 static void *call_often(void *seed) {
     is_caller = 1;
     for (int step = 0; step < STEPS; step++) {
         run_a_job(seed);
         pass_on_memory(seed);
-        for (int turn = 0; turn < 10; turn++) race_for_a_handle(seed);
+        for (int turn = 0; turn < 10; turn++) {
+            race_for_a_handle(seed);
+            race_for_a_bare_batch(seed);
+        }
     }
     ct_slots_leave_to_others();
     return NULL;
@@ -93,6 +116,7 @@ int main(void) {
     for (int mailbox = 0; mailbox < MAILBOXES; mailbox++) {
         free_parcel(parcels[mailbox]);
         ct_slots_close(handles[mailbox]);
+        ct_slots_close(batches[mailbox]);
     }
     CHECK(ct_memory_live_bytes() == 0 && ct_slots_open_count() == 0 && pieces_by_workers > 0);
     printf("%d steps, with %ld pieces done by workers\n", CALLERS * STEPS, (long)pieces_by_workers);

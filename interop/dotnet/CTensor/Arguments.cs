@@ -51,16 +51,9 @@ public readonly unsafe struct PerAxis
     public IEnumerator<long> GetEnumerator() => (all is long one ? [one] : each).GetEnumerator();
 
     /// <summary>The result may refer to <paramref name="room"/>, which is on the caller's stack.</summary>
-    internal static Value Encode(in PerAxis? option, Axes* room)
-    {
-        if (option?.each.Items is not long[] items)
-        {
-            return Value.Of(option?.all);
-        }
-        return items.AsSpan().TryCopyTo(*room)
-            ? new(ValueKind.Ints, (long)room, items.Length)
-            : throw Errors.For(Status.Shape, $"an option has {items.Length} items, but a batch has fewer axes");
-    }
+    internal void Encode(Value* result, Axes* room) => *result = each.Items is not long[] items ? Value.Of(all)
+        : items.AsSpan().TryCopyTo(*room) ? new(ValueKind.Ints, (long)room, items.Length)
+        : throw Errors.For(Status.Shape, $"an option has {items.Length} items, but a batch has fewer axes");
 }
 
 /// <summary>

@@ -26,11 +26,6 @@ public sealed unsafe class Batch : Rows<Batch>
     {
     }
 
-    private Batch(in RowHandles handles)
-        : base(handles, LengthsSlot)
-    {
-    }
-
     /// <summary>Copies nested data, and pads every uneven axis.</summary>
     /// <param name="rows">
     /// A <see cref="Ragged"/>, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes, even or not.
@@ -51,18 +46,14 @@ public sealed unsafe class Batch : Rows<Batch>
         PerAxis? dim = null, Scalar? nullValue = null)
     {
         Axes dims, lengths, maxLengths, multiples;
-        var padding = new Padding
-        {
-            DType = Value.Of(dtype?.Checked()),
-            PadValue = padValue.Value,
-            Dim = PerAxis.Encode(dim, &dims),
-            Length = PerAxis.Encode(length, &lengths),
-            MaxLength = PerAxis.Encode(maxLength, &maxLengths),
-            MultipleOf = PerAxis.Encode(multipleOf, &multiples),
-            Side = CodeOf(side),
-            Truncate = CodeOf(truncate),
-            Out = @out?.Handle ?? 0,
-        };
+        Padding padding = default;
+        padding.DType = Value.Of(dtype?.Checked());
+        padding.PadValue = padValue.Value;
+        dim?.Encode(&padding.Dim, &dims);
+        length?.Encode(&padding.Length, &lengths);
+        maxLength?.Encode(&padding.MaxLength, &maxLengths);
+        multipleOf?.Encode(&padding.MultipleOf, &multiples);
+        (padding.Side, padding.Truncate, padding.Out) = (CodeOf(side), CodeOf(truncate), @out?.Handle ?? 0);
         var batch = new Batch(Packer.Padded(rows, &padding, nullValue));
         GC.KeepAlive(@out);
         return batch;
@@ -112,6 +103,17 @@ public sealed unsafe class Batch : Rows<Batch>
 
     /// <summary>Gives the values and the lengths.</summary>
     public void Deconstruct(out Tensor values, out Tensor lengths) => (values, lengths) = (Values, Lengths);
+
+    private protected override ulong Fetch(int slot, Function attribute)
+    {
+        if (slot != ValuesSlot)
+        {
+            return base.Fetch(slot, attribute);
+        }
+        ulong values;
+        Core.Table->Values(Handle, &values).Check();
+        return values;
+    }
 
     private protected override Batch Over(ulong handle) => new(handle);
 

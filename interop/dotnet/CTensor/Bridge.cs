@@ -19,7 +19,7 @@ internal sealed unsafe class Bridge
         try
         {
             var padding = new Padding { DType = Value.Of(Asked(dtype)), FromPython = options };
-            return WholeOf(Packer.Padded(data, &padding, Scalar.From(nullKind, nullBits), Dialect.Python));
+            return Packer.Padded(data, &padding, Scalar.From(nullKind, nullBits), Dialect.Python);
         }
         finally
         {
@@ -28,7 +28,7 @@ internal sealed unsafe class Bridge
     }
 
     public ulong Ragged(object data, int dtype, int nullKind, long nullBits) =>
-        WholeOf(Packer.Ragged(data, Asked(dtype), Scalar.From(nullKind, nullBits), Dialect.Python));
+        Packer.Ragged(data, Asked(dtype), Scalar.From(nullKind, nullBits), Dialect.Python);
 
     /// <summary>Gives 0 for data that cannot be shared.</summary>
     public ulong Share(object data) =>
@@ -50,12 +50,6 @@ internal sealed unsafe class Bridge
     public int StatusOf(Exception error) => (int)Errors.StatusOf(error);
 
     public string MessageOf(Exception error) => Errors.PythonMessageOf(error);
-
-    private static ulong WholeOf(in RowHandles rows)
-    {
-        Core.Release([rows.Values, rows.Bounds]);
-        return rows.Whole;
-    }
 
     private static DType? Asked(int code) => code < 0 ? null : (DType)code;
 }

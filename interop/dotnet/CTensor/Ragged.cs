@@ -21,11 +21,6 @@ public sealed class Ragged : Rows<Ragged>
     {
     }
 
-    private Ragged(in RowHandles handles)
-        : base(handles, OffsetsSlot)
-    {
-    }
-
     /// <summary>The start of each row and the end of the last, as int64. It is disposed as the values are.</summary>
     public Tensor Offsets => Part(OffsetsSlot, GetOffsets);
 

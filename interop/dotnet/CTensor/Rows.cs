@@ -27,13 +27,6 @@ public abstract unsafe class Rows<TSelf> : NativeObject
     {
     }
 
-    private protected Rows(in RowHandles handles, int boundsSlot)
-        : base(handles.Whole)
-    {
-        parts[ValuesSlot] = new Tensor(handles.Values, whole: this);
-        parts[boundsSlot] = new Tensor(handles.Bounds, whole: this);
-    }
-
     /// <summary>The elements of all rows. The tensor is disposed with this, unless it is kept or persists.</summary>
     public Tensor Values => Part(ValuesSlot, GetValues);
 

@@ -139,7 +139,7 @@ public sealed unsafe partial class Tensor
         where T : unmanaged
     {
         var manager = new TensorMemory<T>(this, PinElements(writes, out T* data, out int length), data, length);
-        Collector.NoteUnowned();
+        Collector.NoteUnowned(ThreadAccount.Own);
         return manager.Memory;
     }
 

@@ -2,17 +2,13 @@
 
 from ctensor._engine.scalars cimport require_scalar
 from ctensor._kernels.ranges cimport can_misfit
-from ctensor._pack.batch cimport Batch, has_plain_lengths, mask_of
-from ctensor._pack.fill cimport Filler, fill_bytes, prepare_filler
+from ctensor._pack.batch cimport mask_of
 from ctensor._pack.padding cimport (
     NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,
     open_offsets, read_sizes_by_dim,
 )
 from ctensor._pack.ragged cimport unchecked_ragged
 from ctensor._pack.sources cimport pad as pad_rows
-
-cdef enum:
-    MOST_PADDED_AHEAD = 16384  # bytes; writing so many twice costs less than a second call
 
 
 cdef inline bint is_plain(const c.ct_value* value) noexcept:
@@ -84,45 +80,12 @@ cdef bint needs_staging(TensorBase out, const c.ct_outline* outline) except -1:
     return can_misfit(target.code, FLOAT32 if outline.dtype == NO_CODE else outline.dtype)
 
 
-cdef int give_rows(object whole, object values, object bounds, c.ct_rows* rows) except -1:
-    rows.whole = rows.values = rows.bounds = 0
-    try:
-        rows.whole = c.ct_slots_open(whole)
-        rows.values = c.ct_slots_open(values)
-        rows.bounds = c.ct_slots_open(bounds)
-    except MemoryError:
-        c.ct_slots_close(rows.whole)
-        c.ct_slots_close(rows.values)
-        c.ct_slots_sweep()
-        raise
-    return 0
-
-
-cdef inline int give_batch(Batch batch, c.ct_rows* rows) except -1:
-    return give_rows(batch, batch.dense, batch.row_lengths, rows)
-
-
 cdef void describe_draft(const View* view, c.ct_draft* draft) noexcept:
     cdef int axis
-    draft.handle = draft.pads_left = draft.cuts_left = draft.pad_element = 0
-    draft.rows = c.ct_rows(0, 0, 0)
+    draft.handle = draft.rows = draft.pads_left = draft.cuts_left = draft.pad_element = 0
     draft.data, draft.dtype, draft.ndim = view.data, view.code, view.rank
     for axis in range(view.rank):
         draft.shape[axis], draft.lengths[axis] = view.sizes[axis], NULL
-
-
-cdef bint pad_ahead(Draft draft) noexcept:
-    """Fills a small batch with padding, if nothing else about it waits for the rows."""
-    cdef Filler filler
-    cdef int size = itemsize(draft.view.code)
-    cdef int64_t nbytes = numel(&draft.view) * size
-    if draft.out is not None or draft.overlong_axis or nbytes > MOST_PADDED_AHEAD:
-        return False
-    if not has_plain_lengths(draft.batch):
-        return False
-    prepare_filler(&filler, <char*>&draft.pad_element, size)
-    fill_bytes(&filler, draft.view.data, nbytes)
-    return True
 
 
 cdef c.ct_status open_batch(
@@ -144,10 +107,7 @@ cdef c.ct_status open_batch(
             draft.lengths[axis] = opened.lengths[axis]
         draft.pads_left, draft.cuts_left = opened.pads_left, opened.cuts_left
         draft.pad_element = opened.pad_element
-        if pad_ahead(opened):
-            give_batch(opened.finish(True), &draft.rows)
-        else:
-            draft.handle = c.ct_slots_open(opened)
+        draft.handle = c.ct_slots_open(opened)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -160,7 +120,7 @@ cdef c.ct_status finish_batch(c.ct_draft* draft, int32_t padded) noexcept:
         sweeps, draft.handle = c.ct_slots_close(draft.handle), 0
         if type(found) is not Draft:
             raise TypeError("the handle does not name a draft")
-        give_batch((<Draft>found).finish(padded), &draft.rows)
+        draft.rows = handle_for((<Draft>found).finish(padded))
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -169,10 +129,25 @@ cdef c.ct_status finish_batch(c.ct_draft* draft, int32_t padded) noexcept:
             c.ct_slots_sweep()
 
 
-cdef c.ct_status pad(c.ct_handle source, const c.ct_padding* given, c.ct_rows* rows) noexcept:
+cdef c.ct_status pad(c.ct_handle source, const c.ct_padding* given, c.ct_handle* batch) noexcept:
     try:
         padding = read_padding(given)
-        give_batch(pad_rows(object_of(source), read_code(given, padding), padding, None), rows)
+        batch[0] = handle_for(pad_rows(object_of(source), read_code(given, padding), padding, None))
+        return c.CT_OK
+    except BaseException as error:
+        return fail(error)
+
+
+cdef Batch batch_of(c.ct_handle handle):
+    found = object_of(handle)
+    if type(found) is not Batch:
+        raise TypeError("the handle does not name a batch")
+    return <Batch>found
+
+
+cdef c.ct_status values_of_batch(c.ct_handle batch, c.ct_handle* tensor) noexcept:
+    try:
+        tensor[0] = c.ct_slots_open(batch_of(batch).dense)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -180,10 +155,7 @@ cdef c.ct_status pad(c.ct_handle source, const c.ct_padding* given, c.ct_rows* r
 
 cdef c.ct_status mask(c.ct_handle batch, int32_t ndim, c.ct_dtype code, c.ct_handle* tensor) noexcept:
     try:
-        found = object_of(batch)
-        if type(found) is not Batch:
-            raise TypeError("the handle does not name a batch")
-        tensor[0] = c.ct_slots_open(mask_of(<Batch>found, ndim, code))
+        tensor[0] = c.ct_slots_open(mask_of(batch_of(batch), ndim, code))
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -198,7 +170,7 @@ cdef c.ct_status open_ragged(const c.ct_outline* outline, c.ct_dtype code, c.ct_
         values = allocate(&view)
         describe_draft(&view, draft)
         draft.lengths[1] = <int64_t*>offsets.data + 1
-        give_rows(unchecked_ragged(values, offsets), values, offsets, &draft.rows)
+        draft.rows = handle_for(unchecked_ragged(values, offsets))
         return c.CT_OK
     except BaseException as error:
         return fail(error)

@@ -3,6 +3,8 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
+from ctensor._runtime.storage cimport ct_block
+
 
 cdef extern from "ctensor.h":
     const char* CT_CAPSULE_NAME
@@ -59,12 +61,8 @@ cdef extern from "ctensor.h":
         const void* rows_to
         int64_t* extents
 
-    ctypedef struct ct_rows:
-        ct_handle whole, values, bounds
-
     ctypedef struct ct_draft:
-        ct_handle handle
-        ct_rows rows
+        ct_handle handle, rows
         void* data
         ct_dtype dtype
         int32_t ndim
@@ -74,9 +72,26 @@ cdef extern from "ctensor.h":
         int64_t** lengths
 
 
+cdef extern from "ctensor/_capi/bare.h":
+    ctypedef struct ct_bare_memory:
+        ct_block block
+        char* data
+        int64_t size
+
+    ctypedef struct ct_bare:
+        ct_bare_memory values, lengths
+        int32_t* shape
+        int dtype, ndim
+        bint pads_left
+
+
 cdef extern from "ctensor/_capi/slots.h":
+    ctypedef struct ct_content:
+        ct_bare bare
+
     ct_handle ct_slots_open(object target) except 0
-    PyObject* ct_slots_find(ct_handle handle)
+    PyObject* ct_slots_find(ct_handle handle) except? NULL
+    bint ct_slots_clothe(ct_content* content, object target)
     bint ct_slots_close(ct_handle handle)
     void ct_slots_sweep()
 
@@ -91,8 +106,9 @@ cdef extern from "ctensor/_capi/gate.h":
     void ct_scratch_clear()
 
 
-cdef extern from "ctensor/_capi/entries.h":
+cdef extern from "ctensor/_capi/core.h":
     const char* CT_CLOSED_MESSAGE
+    const char* CT_NO_TENSOR_MESSAGE
 
     ctypedef void (*ct_release_memory)(void* context) noexcept nogil
 
@@ -106,20 +122,23 @@ cdef extern from "ctensor/_capi/entries.h":
         void (*prepare_exit)() noexcept
         ct_status (*open_batch)(const ct_outline*, const ct_padding*, ct_draft*) noexcept
         ct_status (*finish_batch)(ct_draft*, int32_t) noexcept
-        ct_status (*pad)(ct_handle, const ct_padding*, ct_rows*) noexcept
+        ct_status (*pad)(ct_handle, const ct_padding*, ct_handle*) noexcept
+        ct_status (*values)(ct_handle, ct_handle*) noexcept
         ct_status (*mask)(ct_handle, int32_t, ct_dtype, ct_handle*) noexcept
         ct_status (*open_ragged)(const ct_outline*, ct_dtype, ct_draft*) noexcept
         ct_status (*index)(ct_handle, const ct_value*, int32_t, ct_handle*) noexcept
         ct_status (*assign)(ct_handle, const ct_value*, int32_t, const ct_value*) noexcept
+        int (*clothe)(ct_content*) except -1
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
         int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
         bint (*hollow)(PyObject*) noexcept nogil
-        void* (*refill)(PyObject*, ct_dtype, int32_t, const int64_t*) noexcept nogil
+        PyObject* (*values_in)(PyObject*) noexcept nogil
+        char* (*allocate)(ct_block*, int64_t) noexcept nogil
+        void (*free)(ct_block*, int64_t) noexcept nogil
         int64_t (*storage_bytes)(PyObject*) noexcept nogil
         int (*promote)(int, int) noexcept nogil
         int64_t (*live_bytes)() noexcept nogil
 
-    const ct_table* ct_make_table(
-        const ct_core* core, const char* package_version, object does_nothing
-    ) except NULL
+    ct_core ct_the_core
+    const ct_table* ct_make_table(const char* package_version, object does_nothing) except NULL

@@ -1,4 +1,5 @@
-#include "entries.h"
+/* The table's entries. They check pointers, resolve pins and take the GIL; table.pyx does the rest. */
+#include "core.h"
 
 #include "ctensor/_runtime/elements.h"
 #include "gate.h"
@@ -18,7 +19,8 @@ _Static_assert(CT_MAX_DIMS == CT_MOST_AXES && (int)CT_NO_DTYPE == CT_NO_CODE, "c
     ct_leave(gil);                                 \
     return status
 
-static ct_core core;
+ct_core ct_the_core;
+static const ct_core *const core = &ct_the_core;
 static const ct_padding DEFAULT_PADDING;
 
 static bool is_dtype(ct_dtype dtype) { return dtype >= 0 && dtype < CT_CODE_COUNT; }
@@ -36,7 +38,7 @@ static bool is_array(const void *items, int64_t count) { return count == 0 || (c
 static void sweep(void) {
     PyGILState_STATE gil;
     ct_clean_up_at_death();
-    if (!ct_gate_is_shut() && ct_slots_can_wait(core.hollow)) return;
+    if (!ct_gate_is_shut() && ct_slots_can_wait()) return;
     if (!ct_enter(&gil)) return;
     ct_slots_sweep();
     ct_leave(gil);
@@ -46,64 +48,95 @@ static const char *last_error(void) { return ct_last_error_in(CT_PYTHON); }
 
 static ct_status lookup(const char *name, const char *keywords, ct_function *function) {
     REQUIRE(name && function);
-    RETURN_WITH_GIL(core.lookup(name, keywords ? keywords : "", function));
+    RETURN_WITH_GIL(core->lookup(name, keywords ? keywords : "", function));
 }
 
 static ct_status call(ct_function function, const ct_value *args, int32_t count, ct_value *result) {
     REQUIRE(function && is_array(args, count) && result);
-    RETURN_WITH_GIL(core.call(function, args, count, result));
+    RETURN_WITH_GIL(core->call(function, args, count, result));
 }
 
 static ct_status empty(ct_dtype dtype, int32_t ndim, const int64_t *shape, ct_handle *tensor, void **data) {
     REQUIRE(is_dtype(dtype) && is_array(shape, ndim) && tensor && data);
-    PyObject *hollow = ct_gate_is_shut() ? NULL : ct_slots_last_hollow();
-    if (hollow && (*data = core.refill(hollow, dtype, ndim, shape))) {
-        *tensor = ct_slots_reopen_last();
+    ct_bare bare;
+    if (!ct_gate_is_shut() && ct_bare_tensor(&bare, dtype, ndim, shape) && (*tensor = ct_slots_open_bare(&bare))) {
+        *data = bare.values.data;
         return CT_OK;
     }
-    RETURN_WITH_GIL(core.empty(dtype, ndim, shape, tensor, data));
+    RETURN_WITH_GIL(core->empty(dtype, ndim, shape, tensor, data));
 }
 
 static ct_status wrap(void *data, ct_dtype dtype, int32_t ndim, const int64_t *shape, int32_t readonly,
                       ct_release_memory release, void *context, ct_handle *tensor) {
     REQUIRE(is_dtype(dtype) && is_array(shape, ndim) && tensor);
-    RETURN_WITH_GIL(core.wrap(data, dtype, ndim, shape, readonly, release, context, tensor));
+    RETURN_WITH_GIL(core->wrap(data, dtype, ndim, shape, readonly, release, context, tensor));
 }
 
 static ct_status open_batch(const ct_outline *outline, const ct_padding *padding, ct_draft *draft) {
     REQUIRE(is_outline(outline) && draft);
-    RETURN_WITH_GIL(core.open_batch(outline, padding ? padding : &DEFAULT_PADDING, draft));
+    padding = padding ? padding : &DEFAULT_PADDING;
+    ct_bare bare;
+    if (!ct_gate_is_shut() && ct_bare_batch(&bare, outline, padding, draft) &&
+        (draft->rows = ct_slots_open_bare(&bare))) {
+        draft->handle = 0;
+        return CT_OK;
+    }
+    RETURN_WITH_GIL(core->open_batch(outline, padding, draft));
 }
 
 static ct_status finish_batch(ct_draft *draft, int32_t padded) {
     REQUIRE(draft);
-    if (!draft->handle && draft->rows.whole) return CT_OK;
-    RETURN_WITH_GIL(core.finish_batch(draft, padded));
+    if (!draft->handle && draft->rows) return CT_OK;
+    RETURN_WITH_GIL(core->finish_batch(draft, padded));
 }
 
-static ct_status pad(ct_handle rows, const ct_padding *padding, ct_rows *batch) {
+static ct_status pad(ct_handle rows, const ct_padding *padding, ct_handle *batch) {
     REQUIRE(batch);
-    RETURN_WITH_GIL(core.pad(rows, padding ? padding : &DEFAULT_PADDING, batch));
+    RETURN_WITH_GIL(core->pad(rows, padding ? padding : &DEFAULT_PADDING, batch));
+}
+
+static void unpin(ct_handle tensor) {
+    if (ct_slots_unpin(tensor)) sweep();
+}
+
+static ct_content *pin_bare_batch(ct_handle handle) {
+    ct_content *content = ct_gate_is_shut() ? NULL : ct_slots_pin(handle);
+    if (!content || (!content->object && !content->batch && content->bare.lengths.data)) return content;
+    unpin(handle);
+    return NULL;
+}
+
+static ct_status values(ct_handle batch, ct_handle *tensor) {
+    REQUIRE(tensor);
+    ct_content *pinned = pin_bare_batch(batch);
+    if (pinned && (*tensor = ct_slots_open_values(pinned))) return CT_OK;
+    if (pinned) unpin(batch);
+    RETURN_WITH_GIL(core->values(batch, tensor));
 }
 
 static ct_status mask(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor) {
     REQUIRE(is_dtype(dtype) && tensor);
-    RETURN_WITH_GIL(core.mask(batch, ndim, dtype, tensor));
+    ct_content *pinned = ndim == 0 || ndim == 2 ? pin_bare_batch(batch) : NULL;
+    ct_bare bare;
+    bool is_made = pinned && ct_bare_mask(&bare, &pinned->bare, dtype);
+    if (pinned) unpin(batch);
+    if (is_made && (*tensor = ct_slots_open_bare(&bare))) return CT_OK;
+    RETURN_WITH_GIL(core->mask(batch, ndim, dtype, tensor));
 }
 
 static ct_status open_ragged(const ct_outline *outline, ct_dtype dtype, ct_draft *draft) {
     REQUIRE(is_outline(outline) && is_dtype_or_none(dtype) && draft);
-    RETURN_WITH_GIL(core.open_ragged(outline, dtype, draft));
+    RETURN_WITH_GIL(core->open_ragged(outline, dtype, draft));
 }
 
 static ct_status get_item(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result) {
     REQUIRE(is_array(items, count) && result);
-    RETURN_WITH_GIL(core.index(tensor, items, count, result));
+    RETURN_WITH_GIL(core->index(tensor, items, count, result));
 }
 
 static ct_status set_item(ct_handle tensor, const ct_value *items, int32_t count, const ct_value *value) {
     REQUIRE(is_array(items, count) && value);
-    RETURN_WITH_GIL(core.assign(tensor, items, count, value));
+    RETURN_WITH_GIL(core->assign(tensor, items, count, value));
 }
 
 static void release(const ct_handle *handles, int64_t count) {
@@ -115,7 +148,7 @@ static void release(const ct_handle *handles, int64_t count) {
 static void prepare_exit(void) {
     PyGILState_STATE gil;
     if (!ct_enter(&gil)) return;
-    core.prepare_exit();
+    core->prepare_exit();
     ct_leave(gil);
 }
 
@@ -124,11 +157,19 @@ static void unpin_without_sweep(ct_handle tensor) {
     if (ct_slots_unpin(tensor)) ct_slots_leave_to_others();
 }
 
+static ct_status describe_content(ct_content *content, ct_info *info) {
+    PyObject *object = ct_slots_object_in(content);
+    if (object) return core->describe(object, info);
+    if (!content->batch && content->bare.lengths.data) return ct_fail(CT_TYPE_ERROR, CT_NO_TENSOR_MESSAGE);
+    ct_bare_describe(content->batch ? &content->batch->bare : &content->bare, info);
+    return CT_OK;
+}
+
 static ct_status pin(ct_handle tensor, ct_info *info) {
     REQUIRE(info);
-    PyObject *object = ct_slots_pin(tensor);
-    if (!object) return ct_fail(CT_CLOSED_ERROR, CT_CLOSED_MESSAGE);
-    ct_status status = core.describe(object, info);
+    ct_content *content = ct_slots_pin(tensor);
+    if (!content) return ct_fail(CT_CLOSED_ERROR, CT_CLOSED_MESSAGE);
+    ct_status status = describe_content(content, info);
     if (status != CT_OK) unpin_without_sweep(tensor);
     return status;
 }
@@ -140,22 +181,20 @@ static ct_status describe(ct_handle tensor, ct_info *info) {
 }
 
 static int64_t storage_bytes(ct_handle tensor) {
-    PyObject *object = ct_slots_pin(tensor);
-    if (!object) return 0;
-    int64_t bytes = core.storage_bytes(object);
+    ct_content *content = ct_slots_pin(tensor);
+    if (!content) return 0;
+    content = content->batch ? content->batch : content;
+    PyObject *object = content->object;
+    int64_t bytes = object ? core->storage_bytes(object) : content->bare.values.size + content->bare.lengths.size;
     unpin_without_sweep(tensor);
     return bytes;
-}
-
-static void unpin(ct_handle tensor) {
-    if (ct_slots_unpin(tensor)) sweep();
 }
 
 static ct_status convert(void *target, ct_dtype target_dtype, const void *source, ct_dtype source_dtype,
                          int64_t count) {
     REQUIRE(is_dtype(target_dtype) && is_dtype(source_dtype));
     REQUIRE(is_array(target, count) && is_array(source, count));
-    if (count) core.convert(target, target_dtype, source, source_dtype, count);
+    if (count) core->convert(target, target_dtype, source, source_dtype, count);
     return CT_OK;
 }
 
@@ -163,22 +202,21 @@ static ct_status convert_checked(void *target, ct_dtype target_dtype, const void
                                  int64_t count, int64_t *misfit) {
     REQUIRE(is_dtype(target_dtype) && is_dtype(source_dtype));
     REQUIRE(is_array(target, count) && is_array(source, count) && misfit);
-    *misfit = core.convert_checked(target, target_dtype, source, source_dtype, count);
+    *misfit = core->convert_checked(target, target_dtype, source, source_dtype, count);
     return *misfit == count ? CT_OK : ct_fail(CT_OVERFLOW_ERROR, "an element does not fit the dtype");
 }
 
 static ct_status promote(ct_dtype first, ct_dtype second, ct_dtype *result) {
     REQUIRE(is_dtype(first) && is_dtype(second) && result);
-    ct_dtype common = core.promote(first, second);
+    ct_dtype common = core->promote(first, second);
     if (common < 0) return ct_fail(CT_TYPE_ERROR, "the elements have no common dtype; ask for one");
     *result = common;
     return CT_OK;
 }
 
-const ct_table *ct_make_table(const ct_core *given, const char *package_version, PyObject *does_nothing) {
+const ct_table *ct_make_table(const char *package_version, PyObject *does_nothing) {
     static ct_table table;
     if (!ct_gate_open(does_nothing)) return (const ct_table *)PyErr_NoMemory();
-    core = *given;
     table = (ct_table){
         .version = CT_TABLE_VERSION,
         .size = sizeof table,
@@ -196,10 +234,11 @@ const ct_table *ct_make_table(const ct_core *given, const char *package_version,
         .convert = convert,
         .promote = promote,
         .live_handles = ct_slots_open_count,
-        .live_bytes = core.live_bytes,
+        .live_bytes = core->live_bytes,
         .open_batch = open_batch,
         .finish_batch = finish_batch,
         .pad = pad,
+        .values = values,
         .mask = mask,
         .open_ragged = open_ragged,
         .index = get_item,

@@ -25,7 +25,7 @@ static _Thread_local struct {
     bool failed;
     bool is_cleaned_up_at_death;
     char *messages[CT_LANGUAGES];
-    _Atomic int64_t *calls_inside;
+    ct_share calls_inside; /* never held, so that counting is a fence */
     block *scratch;
 } self;
 
@@ -43,12 +43,12 @@ static bool pause_within(int seconds) {
 
 static void pass_out(void) {
     self.depth--;
-    --*self.calls_inside;
+    ct_count(&calls_inside, &self.calls_inside, -1);
 }
 
 static bool pass_in(void) {
     /* Counting comes before looking, and ct_shut_gate does the reverse, so one always sees the other. */
-    ++*ct_shard(&calls_inside, &self.calls_inside);
+    ct_count(&calls_inside, &self.calls_inside, 1);
     self.depth++;
     if (!shut_at || ((self.shut_the_gate || self.depth > 1) && Py_IsInitialized())) return true;
     pass_out();
@@ -103,7 +103,7 @@ void ct_clean_up_at_death(void) {
 
 static void forget_other_threads(void) {
     memset(&calls_inside, 0, sizeof calls_inside);
-    *ct_shard(&calls_inside, &self.calls_inside) = self.depth;
+    ct_count(&calls_inside, &self.calls_inside, self.depth);
     ct_slots_unlock();
 }
 

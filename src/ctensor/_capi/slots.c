@@ -1,5 +1,6 @@
 #include "slots.h"
 
+#include "core.h"
 #include "ctensor/_runtime/counter.h"
 #include "ctensor/_runtime/ownership.h"
 #include "ctensor/_runtime/system.h"
@@ -11,15 +12,15 @@
 #define PINS (OPEN - 1)
 
 typedef struct slot {
+    ct_content content;
     _Atomic uint64_t state;
-    PyObject *object;
     struct slot *next; /* among the vacant or the dead */
     uint32_t index;
     bool is_hollow;
 } slot;
 
 /* Chunks never move and are never freed, so any thread may look at any slot. */
-enum { CHUNK_SLOTS = 1 << 14, MAX_CHUNKS = 1 << 15 };
+enum { CHUNK_SLOTS = 1 << 13, MAX_CHUNKS = 1 << 15 };
 static slot *_Atomic chunks[MAX_CHUNKS];
 
 /* A thread takes and returns vacant slots this many at a time, and so seldom meets another. */
@@ -31,7 +32,8 @@ static _Thread_local struct {
     slot *vacant;
     int vacant_count;
     slot *dead; /* closed and unpinned, but still holding their objects */
-    _Atomic int64_t *open_count;
+    ct_share open_count;
+    bool leaves_at_death;
 } own;
 
 static ct_lock lock = CT_NEW_LOCK;
@@ -76,7 +78,20 @@ static slot *new_slot(void) {
 void ct_slots_lock(void) { ct_acquire(&lock); }
 void ct_slots_unlock(void) { ct_release(&lock); }
 
+static void leave_at_death(void) {
+    own.leaves_at_death = false;
+    ct_let_go(&own.open_count);
+    ct_slots_leave_to_others();
+}
+
+static void plan_to_leave(void) {
+    if (!own.leaves_at_death && (own.leaves_at_death = ct_at_thread_exit(leave_at_death))) {
+        ct_try_to_hold(&open_count, &own.open_count);
+    }
+}
+
 static void take_vacant(void) {
+    plan_to_leave();
     ct_slots_lock();
     for (slot *each; own.vacant_count < HANDFUL && (each = vacant ? pop(&vacant) : new_slot()); own.vacant_count++)
         push(&own.vacant, each);
@@ -89,43 +104,77 @@ static void return_vacant(int kept) {
     ct_slots_unlock();
 }
 
-static void count_open(int change) {
-    atomic_fetch_add_explicit(ct_shard(&open_count, &own.open_count), change, memory_order_relaxed);
+static void count_open(int change) { ct_count(&open_count, &own.open_count, change); }
+
+static slot *occupy(void) {
+    if (!own.vacant) take_vacant();
+    if (!own.vacant) return NULL;
+    own.vacant_count--;
+    return pop(&own.vacant);
 }
 
-static ct_handle publish(slot *taken) {
+static void vacate(slot *emptied) {
+    if (emptied->state == generation_of(UINT64_MAX)) return; /* its handles would repeat */
+    plan_to_leave();
+    push(&own.vacant, emptied);
+    if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
+}
+
+static ct_handle publish(slot *taken, PyObject *object, ct_content *batch) {
     uint64_t generation = taken->state + GENERATION_STEP;
+    atomic_store_explicit(&taken->content.object, object, memory_order_relaxed);
+    taken->content.batch = batch;
     taken->is_hollow = false;
     atomic_store_explicit(&taken->state, generation | OPEN, memory_order_release);
     count_open(1);
     return generation | taken->index;
 }
 
-/* Its handles would repeat. */
-static bool is_retired(slot *closed) { return closed->state == generation_of(UINT64_MAX); }
-
 ct_handle ct_slots_open(PyObject *object) {
-    if (!own.vacant) take_vacant();
-    if (!own.vacant) {
+    slot *taken = occupy();
+    if (!taken) {
         PyErr_SetString(PyExc_MemoryError, "there is no memory for another handle");
         return 0;
     }
-    slot *taken = pop(&own.vacant);
-    own.vacant_count--;
-    taken->object = Py_NewRef(object);
-    ct_disown(object);
-    return publish(taken);
+    ct_disown(Py_NewRef(object));
+    return publish(taken, object, NULL);
+}
+
+ct_handle ct_slots_open_bare(ct_bare *bare) {
+    slot *taken = occupy();
+    if (!taken) {
+        ct_bare_free(bare);
+        return 0;
+    }
+    taken->content.bare = *bare;
+    return publish(taken, NULL, NULL);
+}
+
+ct_handle ct_slots_open_values(ct_content *batch) {
+    slot *taken = occupy();
+    return taken ? publish(taken, NULL, batch) : 0;
+}
+
+bool ct_slots_clothe(ct_content *content, PyObject *object) {
+    ct_disown(Py_NewRef(object));
+    if (atomic_compare_exchange_strong(&content->object, &(PyObject *){NULL}, object)) return true;
+    Py_DECREF(object);
+    return false;
+}
+
+PyObject *ct_slots_object_in(ct_content *content) {
+    if (!content->batch) return content->object;
+    return content->batch->object ? ct_the_core.values_in(content->batch->object) : NULL;
 }
 
 PyObject *ct_slots_find(ct_handle handle) {
-#ifdef Py_GIL_DISABLED
-    PyObject *object = Py_XNewRef(ct_slots_pin(handle));
-    if (object && ct_slots_unpin(handle)) ct_slots_sweep();
+    ct_content *content = ct_slots_pin(handle);
+    if (!content) return NULL;
+    ct_content *whole = content->batch ? content->batch : content;
+    bool has_object = whole->object || ct_the_core.clothe(whole) == 0;
+    PyObject *object = has_object ? Py_NewRef(ct_slots_object_in(content)) : NULL;
+    if (ct_slots_unpin(handle) && object) ct_slots_sweep();
     return object;
-#else
-    slot *found = slot_of(handle);
-    return found && is_open(found->state, handle) ? Py_NewRef(found->object) : NULL;
-#endif
 }
 
 void ct_slots_sweep(void) {
@@ -134,28 +183,19 @@ void ct_slots_sweep(void) {
     }
     while (own.dead) {
         slot *each = pop(&own.dead);
-        Py_CLEAR(each->object); /* which may run any code, and this function again */
-        if (is_retired(each)) continue;
-        push(&own.vacant, each);
-        if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
+        Py_DECREF(each->content.object); /* which may run any code, and this function again */
+        vacate(each);
     }
 }
 
-bool ct_slots_can_wait(int (*hollow)(PyObject *object)) {
+bool ct_slots_can_wait(void) {
     int count = 0;
     for (slot *each = own.dead; each; each = each->next) {
-        if (++count > MOST_HOLLOW || is_retired(each)) return false;
-        if (!each->is_hollow && !(each->is_hollow = hollow(each->object))) return false;
+        if (++count > MOST_HOLLOW) return false;
+        if (!each->is_hollow && !(each->is_hollow = ct_the_core.hollow(each->content.object))) return false;
     }
     return !orphans;
 }
-
-PyObject *ct_slots_last_hollow(void) {
-    slot *last = own.dead;
-    return last && last->is_hollow ? last->object : NULL;
-}
-
-ct_handle ct_slots_reopen_last(void) { return publish(pop(&own.dead)); }
 
 void ct_slots_leave_to_others(void) {
     while (own.dead) {
@@ -167,8 +207,14 @@ void ct_slots_leave_to_others(void) {
 }
 
 static bool bury(slot *finished) {
-    push(&own.dead, finished);
-    return true;
+    if (finished->content.object) {
+        push(&own.dead, finished);
+        return true;
+    }
+    slot *batch = (slot *)finished->content.batch;
+    if (!batch) ct_bare_free(&finished->content.bare);
+    vacate(finished);
+    return batch && ct_slots_unpin(generation_of(batch->state) | batch->index);
 }
 
 bool ct_slots_close(ct_handle handle) {
@@ -182,14 +228,14 @@ bool ct_slots_close(ct_handle handle) {
     return !(state & PINS) && bury(found);
 }
 
-PyObject *ct_slots_pin(ct_handle handle) {
+ct_content *ct_slots_pin(ct_handle handle) {
     slot *found = slot_of(handle);
     if (!found) return NULL;
     uint64_t state = found->state;
     do {
         if (!is_open(state, handle) || (state & PINS) == PINS) return NULL;
     } while (!atomic_compare_exchange_weak(&found->state, &state, state + 1));
-    return found->object;
+    return &found->content;
 }
 
 bool ct_slots_unpin(ct_handle handle) {

@@ -5,29 +5,43 @@
 #include <Python.h>
 #include <stdbool.h>
 
+#include "bare.h"
 #include "ctensor.h"
+
+typedef struct ct_content {
+    PyObject *_Atomic object; /* NULL until Python needs what is bare. It then owns the memory */
+    struct ct_content *batch; /* where not NULL, this only stands for the values of that one */
+    ct_bare bare;
+} ct_content;
 
 /* From a thread that is attached to Python, and so holds the GIL if there is one. */
 
 ct_handle ct_slots_open(PyObject *object); /* zero, with MemoryError set, if there is no room */
-PyObject *ct_slots_find(ct_handle handle); /* a new reference; NULL unless the handle is open */
+PyObject *ct_slots_find(ct_handle handle); /* a new reference; NULL unless the handle is open, or with an error */
 void ct_slots_sweep(void);                 /* drops the objects that are neither open nor pinned */
+
+/* Gives bare content its object, unless another thread came first. */
+bool ct_slots_clothe(ct_content *content, PyObject *object);
 
 /* From any thread. `close` and `unpin` tell whether they left that thread something to sweep. */
 
 bool ct_slots_close(ct_handle handle);
-PyObject *ct_slots_pin(ct_handle handle); /* NULL unless the handle is open */
+ct_content *ct_slots_pin(ct_handle handle); /* NULL unless the handle is open */
 bool ct_slots_unpin(ct_handle handle);
 int64_t ct_slots_open_count(void);
 void ct_slots_leave_to_others(void); /* for a thread that ends, or may not sweep */
 void ct_slots_lock(void);            /* around a fork */
 void ct_slots_unlock(void);
 
-/* Entering Python costs more than a small copy. So a few of a thread's dead may wait for a later sweep, if
- * `hollow` can free their memory without it; and the last of those can be given a new handle. */
+/* The object of pinned content, borrowed; NULL while it is bare. */
+PyObject *ct_slots_object_in(ct_content *content);
 
-bool ct_slots_can_wait(int (*hollow)(PyObject *object));
-PyObject *ct_slots_last_hollow(void); /* or NULL */
-ct_handle ct_slots_reopen_last(void);
+/* These two give zero if there is no room. The first takes over the memory even then. */
+ct_handle ct_slots_open_bare(ct_bare *bare);
+ct_handle ct_slots_open_values(ct_content *batch); /* takes over its pin */
+
+/* Entering Python costs more than a small operation. So a few of a thread's dead may wait for a later sweep, if
+ * their memory can be freed without it. */
+bool ct_slots_can_wait(void);
 
 #endif

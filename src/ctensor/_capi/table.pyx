@@ -1,4 +1,4 @@
-# distutils: sources = src/ctensor/_capi/entries.c src/ctensor/_capi/slots.c src/ctensor/_capi/gate.c
+# distutils: sources = src/ctensor/_capi/entries.c src/ctensor/_capi/slots.c src/ctensor/_capi/gate.c src/ctensor/_capi/bare.c
 """The Python side of the C table. entries.c has checked the pointers, and holds the GIL where needed."""
 
 cimport cython
@@ -22,9 +22,9 @@ from ctensor._runtime.layout cimport (
     View, checked_numel, is_contiguous, may_overlap, numel, set_contiguous_strides,
 )
 from ctensor._runtime.sharing cimport make_immortal
-from ctensor._runtime.storage cimport borrow_storage, live_bytes
+from ctensor._runtime.storage cimport allocate_unguarded, borrow_storage, free_unguarded, live_bytes
 from ctensor._runtime.tensor cimport (
-    TensorBase, allocate, hollow, read_view, read_view_without_gil, refill, require_tensor, tensor_on,
+    TensorBase, allocate, hollow, read_view, read_view_without_gil, require_tensor, tensor_on,
 )
 
 import atexit
@@ -37,13 +37,13 @@ from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._runtime.threads import share_modules
 from ctensor._runtime.wording import message_of, spellings
 
+include "objects.pxi"
 include "values.pxi"
 include "batches.pxi"
 
 
 cdef extern from "Python.h":
     object PyObject_Vectorcall(object function, PyObject** args, size_t positional, PyObject* keywords)
-    bint PyObject_TypeCheck(PyObject* target, PyTypeObject* type) nogil
 
 cdef enum:
     PATIENCE_AT_PYTHON_EXIT = 30  # seconds
@@ -183,17 +183,6 @@ cdef c.ct_status empty(
         return fail(error)
 
 
-cdef void* empty_in(PyObject* tensor, c.ct_dtype code, int32_t ndim, const int64_t* shape) noexcept nogil:
-    cdef View view
-    cdef int axis
-    if ndim > MAX_DIMS:
-        return NULL
-    view.code, view.rank = code, ndim
-    for axis in range(ndim):
-        view.sizes[axis] = shape[axis]
-    return view.data if refill(<TensorBase>tensor, &view) else NULL
-
-
 @cython.final
 cdef class HostMemory:
     cdef c.ct_release_memory release
@@ -257,14 +246,11 @@ cdef c.ct_status assign(
         return fail(error)
 
 
-cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
-
-
 cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
     cdef View view
     cdef int axis
     if not PyObject_TypeCheck(tensor, TENSOR_TYPE):
-        return c.ct_fail(c.CT_TYPE_ERROR, "the handle does not name a tensor")
+        return c.ct_fail(c.CT_TYPE_ERROR, c.CT_NO_TENSOR_MESSAGE)
     read_view_without_gil(<TensorBase>tensor, &view)
     info.readonly = (<TensorBase>tensor).storage.readonly
     info.data, info.dtype, info.ndim = view.data, view.code, view.rank
@@ -272,10 +258,6 @@ cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
     for axis in range(view.rank):
         info.shape[axis], info.strides[axis] = view.sizes[axis], view.strides[axis]
     return c.CT_OK
-
-
-cdef int64_t storage_bytes(PyObject* tensor) noexcept nogil:
-    return (<TensorBase>tensor).storage.nbytes if PyObject_TypeCheck(tensor, TENSOR_TYPE) else 0
 
 
 cdef bint host_is_exiting = False
@@ -315,7 +297,7 @@ cdef void prepare_exit() noexcept:
             pass
 
 
-cdef c.ct_core core
+cdef c.ct_core* core = &c.ct_the_core
 core.lookup = lookup
 core.call = call
 core.empty = empty
@@ -324,19 +306,23 @@ core.prepare_exit = prepare_exit
 core.open_batch = open_batch
 core.finish_batch = finish_batch
 core.pad = pad
+core.values = values_of_batch
 core.mask = mask
 core.open_ragged = open_ragged
 core.index = index
 core.assign = assign
+core.clothe = clothe
 core.describe = describe
 core.convert = convert
 core.convert_checked = convert_checked
 core.hollow = hollow
-core.refill = empty_in
+core.values_in = values_in
+core.allocate = allocate_unguarded
+core.free = free_unguarded
 core.storage_bytes = storage_bytes
 core.promote = common_code
 core.live_bytes = live_bytes
-cdef const c.ct_table* table = c.ct_make_table(&core, strdup(ctensor.__version__.encode()), does_nothing)
+cdef const c.ct_table* table = c.ct_make_table(strdup(ctensor.__version__.encode()), does_nothing)
 capsule = PyCapsule_New(<void*>table, c.CT_CAPSULE_NAME, NULL)
 atexit.register(ExitGuard())
 
@@ -348,7 +334,7 @@ def table_address():
 def give(target):
     """A new handle, which keeps `target` alive until it is released."""
     c.ct_clean_up_at_death()
-    return c.ct_slots_open(target)
+    return handle_for(target)
 
 
 def peek(handle):

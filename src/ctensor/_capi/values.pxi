@@ -4,15 +4,6 @@ cdef enum:
     DEEPEST_VALUE = 2 * MAX_DIMS
 
 
-cdef object object_of(c.ct_handle handle):
-    cdef PyObject* found = c.ct_slots_find(handle)
-    if found == NULL:
-        raise ClosedError(c.CT_CLOSED_MESSAGE.decode())
-    target = <object>found
-    Py_DECREF(target)
-    return target
-
-
 cdef object decode(const c.ct_value* value, int depth):
     if value.kind == c.CT_VALUE_HANDLE:
         return object_of(value.handle)
@@ -101,7 +92,7 @@ cdef int encode(object result, c.ct_value* value, int depth) except -1:
     elif isinstance(result, float):
         value.kind, value.real = c.CT_VALUE_FLOAT, result
     else:
-        value.kind, value.handle = c.CT_VALUE_HANDLE, c.ct_slots_open(result)
+        value.kind, value.handle = c.CT_VALUE_HANDLE, handle_for(result)
     return 0
 
 

@@ -24,34 +24,35 @@
 #define RECENT_SIZES 129
 
 typedef struct {
-    _Atomic int64_t *live_bytes, *borrowed_bytes;
-    bool is_emptied_at_death;
+    ct_share live_bytes, borrowed_bytes;
+    bool is_in_use;
     void *recent[RECENT_SIZES];
 } cache;
 
 static ct_counter live_bytes, borrowed_bytes;
 static _Atomic int64_t failure_countdown = -1;
 
-#ifdef Py_GIL_DISABLED
 static _Thread_local cache own;
+
+#ifdef Py_GIL_DISABLED
+#define GUARDED (&own)
+#else
+static cache shared; /* under the GIL, which spares the look-up */
+#define GUARDED (&shared)
+#endif
 
 static void empty_cache(void) {
     for (int lines = 0; lines < RECENT_SIZES; lines++) free(own.recent[lines]);
+    ct_let_go(&own.live_bytes);
     own = (cache){0};
 }
 
 static void count_bytes(cache *mine, int64_t change) {
-    atomic_fetch_add_explicit(ct_shard(&live_bytes, &mine->live_bytes), change, memory_order_relaxed);
-    if (!mine->is_emptied_at_death) mine->is_emptied_at_death = ct_at_thread_exit(empty_cache);
+    if (!mine->is_in_use && (mine->is_in_use = mine != &own || ct_at_thread_exit(empty_cache))) {
+        ct_try_to_hold(&live_bytes, &mine->live_bytes);
+    }
+    ct_count(&live_bytes, &mine->live_bytes, change);
 }
-#else
-static cache own; /* under the GIL, all threads share one */
-
-static void count_bytes(cache *mine, int64_t change) {
-    _Atomic int64_t *count = ct_shard(&live_bytes, &mine->live_bytes);
-    atomic_store_explicit(count, *count + change, memory_order_relaxed);
-}
-#endif
 
 int ct_memory_has_room(int64_t size) {
     if (size < SMALLEST_CHECKED || ct_can_spare(size)) return 1;
@@ -77,9 +78,8 @@ static char *allocate_small(cache *mine, ct_block *block, size_t size, int zeroe
     return (char *)(((uintptr_t)block->start + SLACK) & ~(uintptr_t)SLACK);
 }
 
-char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed) {
+static char *allocate(cache *mine, ct_block *block, int64_t size, int zeroed) {
     if (failure_countdown >= 0 && failure_countdown-- == 0) return NULL;
-    cache *mine = &own;
     char *data;
     do {
         data = size < SMALLEST_MAPPED ? allocate_small(mine, block, size, zeroed)
@@ -89,8 +89,7 @@ char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed) {
     return data;
 }
 
-void ct_memory_free(ct_block *block, int64_t size) {
-    cache *mine = &own;
+static void release(cache *mine, ct_block *block, int64_t size) {
     size_t lines = lines_of(size);
     count_bytes(mine, -size);
     if (block->mapped) ct_pages_keep(*block);
@@ -98,9 +97,17 @@ void ct_memory_free(ct_block *block, int64_t size) {
     else free(block->start);
 }
 
+char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed) { return allocate(GUARDED, block, size, zeroed); }
+
+void ct_memory_free(ct_block *block, int64_t size) { release(GUARDED, block, size); }
+
+char *ct_memory_allocate_unguarded(ct_block *block, int64_t size) { return allocate(&own, block, size, false); }
+
+void ct_memory_free_unguarded(ct_block *block, int64_t size) { release(&own, block, size); }
+
 int64_t ct_memory_live_bytes(void) { return ct_total(&live_bytes); }
 
-void ct_memory_count_borrowed(int64_t change) { *ct_shard(&borrowed_bytes, &own.borrowed_bytes) += change; }
+void ct_memory_count_borrowed(int64_t change) { ct_count(&borrowed_bytes, &GUARDED->borrowed_bytes, change); }
 
 int64_t ct_memory_borrowed_bytes(void) { return ct_total(&borrowed_bytes); }
 

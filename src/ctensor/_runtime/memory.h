@@ -14,6 +14,10 @@ typedef struct {
 char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed);
 void ct_memory_free(ct_block *block, int64_t size);
 
+/* The same for a thread that may not hold the GIL. Either pair frees the other's blocks. */
+char *ct_memory_allocate_unguarded(ct_block *block, int64_t size);
+void ct_memory_free_unguarded(ct_block *block, int64_t size);
+
 /* False if using that many more bytes would get the process killed. */
 int ct_memory_has_room(int64_t size);
 int64_t ct_memory_live_bytes(void);

@@ -10,6 +10,8 @@ from libc.stdint cimport uintptr_t
 cdef extern from "ctensor/_runtime/memory.h" nogil:
     char* ct_memory_allocate(ct_block* block, int64_t size, bint zeroed)
     void ct_memory_free(ct_block* block, int64_t size)
+    char* ct_memory_allocate_unguarded(ct_block* block, int64_t size)
+    void ct_memory_free_unguarded(ct_block* block, int64_t size)
     bint ct_memory_has_room(int64_t size)
     int64_t ct_memory_live_bytes()
     void ct_memory_count_borrowed(int64_t change)
@@ -111,9 +113,12 @@ cdef bint hollow_storage(Storage storage) noexcept nogil:
     return True
 
 
-cdef bint refill_storage(Storage storage, int64_t nbytes) noexcept nogil:
-    storage.nbytes, storage.data = nbytes, ct_memory_allocate(&storage.block, nbytes, False)
-    return storage.data != NULL
+cdef char* allocate_unguarded(ct_block* block, int64_t nbytes) noexcept nogil:
+    return ct_memory_allocate_unguarded(block, nbytes)
+
+
+cdef void free_unguarded(ct_block* block, int64_t nbytes) noexcept nogil:
+    ct_memory_free_unguarded(block, nbytes)
 
 
 cdef bint has_room(int64_t nbytes) noexcept:

@@ -28,7 +28,6 @@ cdef TensorBase tensor_on(Storage storage, const View* view)
 cdef TensorBase allocate(View* view, bint zeroed=*)
 cdef TensorBase allocate_like(View* view, const View* model)
 cdef bint hollow(PyObject* found) noexcept nogil
-cdef bint refill(TensorBase tensor, View* view) noexcept nogil
 cdef int change_layout(TensorBase tensor, const View* view) except -1
 cdef int writable_view(TensorBase tensor, View* view) except -1
 cdef int check_writable(TensorBase tensor, const View* part) except -1

@@ -6,12 +6,12 @@ from cpython.object cimport PyObject, PyTypeObject
 from libc.string cimport memcpy
 
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport FLOAT32, MAX_DIMS, category, is_float, itemsize, multiply_overflows
+from ctensor._runtime.elements cimport FLOAT32, MAX_DIMS, category, is_float, itemsize
 from ctensor._runtime.layout cimport (
     checked_numel, copy_layout, numel, same_sizes, set_contiguous_strides, set_strides_like, shape_of,
 )
 from ctensor._runtime.sharing cimport begin_writing, end_writing, make_immortal, store_int
-from ctensor._runtime.storage cimport allocate_storage, hollow_storage, refill_storage
+from ctensor._runtime.storage cimport allocate_storage, hollow_storage
 
 from ctensor._runtime.device import require_cpu
 from ctensor._runtime.errors import ShapeError
@@ -112,28 +112,11 @@ cdef TensorBase allocate_like(View* view, const View* model):
 cdef bint hollow(PyObject* found) noexcept nogil:
     """Frees the memory of a tensor that no one but the caller can reach, without entering Python.
 
-    What is left may only be dropped or refilled. It always fails where there is a GIL.
+    What is left may only be dropped. It always fails where there is a GIL.
     """
     if found.ob_type != <PyTypeObject*>public_type or not is_held_alone(found):
         return False
     return hollow_storage((<TensorBase>found).storage)
-
-
-cdef bint refill(TensorBase tensor, View* view) noexcept nogil:
-    """As `allocate`, in a hollow tensor. It leaves what is unusual, and so all errors, to that function."""
-    cdef int64_t nbytes = itemsize(view.code)
-    cdef int axis
-    for axis in range(view.rank):
-        if axis == INLINE_DIMS or view.sizes[axis] < 1:
-            return False
-        if multiply_overflows(nbytes, view.sizes[axis], &nbytes):
-            return False
-    if not refill_storage(tensor.storage, nbytes):
-        return False
-    set_contiguous_strides(view)
-    view.data, tensor.wants_grad = tensor.storage.data, False
-    _set_fields(tensor, view)
-    return True
 
 
 cdef int change_layout(TensorBase tensor, const View* view) except -1:

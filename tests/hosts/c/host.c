@@ -210,11 +210,15 @@ static bool holds(ct_handle tensor, const void *expected, size_t size) {
 
 #define HOLDS(tensor, type, ...) CHECK(holds(tensor, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__})))
 
-static void release_rows(ct_rows rows) { ct->release((ct_handle[]){rows.whole, rows.values, rows.bounds}, 3); }
+static ct_handle part(const char *property, ct_handle rows) {
+    ct_value found;
+    OK(ct->call(find(property, NULL), ARGS(HANDLE(rows)), &found));
+    return found.handle;
+}
 
 static void case_batch(void) {
     ct_draft draft;
-    ct_handle mask;
+    ct_handle mask, values;
     ct_padding padding = {.pad_value = INT(-1), .length = INT(2), .side = CT_SIDE_LEFT};
     FAILS(ct->open_batch(&TOKENS, &padding, &draft), CT_SHAPE_ERROR, "truncate='right'");
     CHECK(!strstr(ct->last_error_in(CT_JAVA), "='") && !strstr(ct->last_error_in(CT_CSHARP), "='"));
@@ -223,27 +227,30 @@ static void case_batch(void) {
     CHECK(draft.dtype == CT_INT32 && draft.shape[1] == 2 && draft.pads_left == 1 << 1 && !draft.cuts_left);
     memcpy((int32_t *)draft.data + 1, (int32_t[]){7, 8, 9}, 3 * sizeof(int32_t));
     draft.lengths[1][0] = 1, draft.lengths[1][1] = 2;
-    ct_rows batch = draft.rows;
+    ct_handle batch = draft.rows;
     CHECK(draft.handle == 0);
     OK(ct->finish_batch(&draft, 0));
-    CHECK(draft.rows.whole == batch.whole);
-    OK(ct->mask(batch.whole, 0, CT_INT64, &mask));
-    HOLDS(batch.values, int32_t, -1, 7, 8, 9);
-    HOLDS(batch.bounds, int64_t, 1, 2);
+    CHECK(draft.rows == batch);
+    OK(ct->mask(batch, 0, CT_INT64, &mask));
+    OK(ct->values(batch, &values));
+    HOLDS(values, int32_t, -1, 7, 8, 9);
+    FAILS(ct->describe(batch, &(ct_info){0}), CT_TYPE_ERROR, "tensor");
+    FAILS(ct->values(values, &values), CT_TYPE_ERROR, "batch");
+    ct_handle lengths = part("Batch.lengths", batch);
+    HOLDS(lengths, int64_t, 1, 2);
     HOLDS(mask, int64_t, 0, 1, 1, 1);
     FAILS(ct->mask(mask, 0, CT_BOOL, &mask), CT_TYPE_ERROR, "batch");
 
-    padding = (ct_padding){.out = batch.values, .truncate = CT_SIDE_RIGHT, .dtype = DTYPE(CT_INT64)};
+    padding = (ct_padding){.out = values, .truncate = CT_SIDE_RIGHT, .dtype = DTYPE(CT_INT64)};
     FAILS(ct->open_batch(&TOKENS, &padding, &draft), CT_TYPE_ERROR, "out");
     ct_info out;
-    OK(ct->describe(batch.values, &out));
+    OK(ct->describe(values, &out));
     ct_outline inside_out = TOKENS;
     inside_out.rows_from = out.data, inside_out.rows_to = (int32_t *)out.data + 1;
     padding.dtype.kind = CT_VALUE_NONE;
     OK(ct->open_batch(&inside_out, &padding, &draft));
     CHECK(draft.data != out.data);
-    ct->release((ct_handle[]){draft.handle, mask}, 2);
-    release_rows(batch);
+    ct->release((ct_handle[]){draft.handle, mask, batch, values, lengths}, 5);
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
 }
 
@@ -254,15 +261,15 @@ static void case_large_batch(void) {
     values[0] = 7, values[100000] = 8;
     draft.lengths[1][0] = draft.lengths[1][1] = 1;
     ct_handle opened = draft.handle;
-    CHECK(opened && !draft.rows.whole);
+    CHECK(opened && !draft.rows);
     OK(ct->finish_batch(&draft, 0));
     FAILS(ct->finish_batch(&(ct_draft){.handle = opened}, 0), CT_CLOSED_ERROR, "closed");
     for (int i = 0; i < 200000; i++) CHECK(values[i] == (i % 100000 ? -1 : 7 + i / 100000));
-    release_rows(draft.rows);
+    CHECK(ct->storage_bytes(draft.rows) == 2 * (400000 + 8));
+    release(draft.rows);
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
 }
 
-/* Without a GIL, `empty` builds on what is left of the tensor that its thread released last. */
 static void case_released_tensors_leave_no_trace(void) {
     ct_handle kept = grid(), row, last = 0;
     OK(ct->index(kept, ARGS(INT(-1)), &row));
@@ -294,16 +301,17 @@ static void case_released_tensors_leave_no_trace(void) {
 static void case_ragged(void) {
     ct_draft draft;
     OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft));
-    ct_rows ragged = draft.rows, batch;
+    ct_handle ragged = draft.rows, batch, values, offsets = part("Ragged.offsets", ragged);
     memcpy(draft.data, (int32_t[]){7, 8, 9, 10}, 4 * sizeof(int32_t));
     draft.lengths[1][0] = 1, draft.lengths[1][1] = 4;
-    HOLDS(ragged.bounds, int64_t, 0, 1, 4);
-    OK(ct->pad(ragged.whole, &(ct_padding){.dtype = DTYPE(CT_UINT8)}, &batch));
-    HOLDS(batch.values, uint8_t, 7, 0, 0, 8, 9, 10);
-    release_rows(batch);
+    HOLDS(offsets, int64_t, 0, 1, 4);
+    OK(ct->pad(ragged, &(ct_padding){.dtype = DTYPE(CT_UINT8)}, &batch));
+    OK(ct->values(batch, &values));
+    HOLDS(values, uint8_t, 7, 0, 0, 8, 9, 10);
+    ct->release((ct_handle[]){batch, values, offsets}, 3);
     draft.lengths[1][0] = 99;
-    CHECK(ct->pad(ragged.whole, NULL, &batch) != CT_OK);
-    release_rows(ragged);
+    CHECK(ct->pad(ragged, NULL, &batch) != CT_OK);
+    release(ragged);
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
 }
 
@@ -336,7 +344,6 @@ static void case_another_thread_frees_at_once(void) {
     CHECK(ct->live_bytes() == 0);
     OK(call("batch", ARGS(ITEMS(CT_VALUE_LIST, 1, ct_value, ITEMS(CT_VALUE_INTS, 1, int64_t, 3)))));
     pthread_join(start(release_elsewhere, &result.handle), NULL);
-    find("zeros", NULL); /* parts that never had a handle wait for their maker's next call */
     CHECK(ct->live_bytes() == 0);
 }
 
@@ -455,7 +462,8 @@ static void *call_forever(void *unused) {
 }
 
 static void *call_once(void *unused) {
-    release(grid());
+    ct_handle tensor = grid();
+    ct->release((ct_handle[]){tensor, part("Tensor.clone", tensor)}, 2);
     return unused;
 }
 
@@ -493,6 +501,8 @@ static void case_finalised(void) {
     ct->prepare_exit();
 }
 
+#include "bare_cases.c"
+
 int main(int count, char **arguments) {
     const struct {
         const char *name;
@@ -503,6 +513,8 @@ int main(int count, char **arguments) {
         CASE(no_gil), CASE(races),  CASE(dead_threads), CASE(exit),    CASE(finalised),
         CASE(batch),  CASE(ragged), CASE(indexing),     CASE(large_batch),
         CASE(another_thread_frees_at_once), CASE(released_tensors_leave_no_trace),
+        CASE(bare_batches_follow_the_rules), CASE(values_outlive_their_batch),
+        CASE(small_requests_need_no_gil),    CASE(threads_show_one_batch_to_python),
     };
     CHECK(count == 3);
     PyConfig config;

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.once
 
 ROOT = Path(__file__).resolve().parents[3]
 HOST = Path(__file__).with_name("host.c")
-CASES = re.findall(r"void case_(\w+)\(", HOST.read_text())
+CASES = re.findall(r"CASE\((?!name)(\w+)\)", HOST.read_text())
 
 
 def compile_host(source, output):

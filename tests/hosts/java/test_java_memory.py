@@ -19,6 +19,7 @@ def footprint(jdk, work, *options):
     ("work", "most_mebibytes"),
     [
         ("never-closed", 256),
+        ("batches", 256),
         ("dead-threads", 3),
         ("loaded", 256),
         ("wrapped", 256),

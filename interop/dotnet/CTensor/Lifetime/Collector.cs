@@ -25,10 +25,6 @@ internal static unsafe class Collector
     private static int drainIsQueued;
     private static volatile bool collectionIsDue;
 
-    // A thread that disposes as much as it makes leaves no garbage, and so need not look at what all threads share.
-    [ThreadStatic]
-    private static int credit;
-
     private static long Pressure => Core.Table->LiveBytes() + (Core.Table->LiveHandles() * BytesPerHandle);
 
     public static void ReleaseLater(ulong handle) => Enqueue(Handles, handle);
@@ -36,11 +32,12 @@ internal static unsafe class Collector
     public static void UnpinLater(ulong handle) => Enqueue(Pins, handle);
 
     /// <summary>There is one more object that no scope will dispose.</summary>
-    public static void NoteUnowned()
+    public static void NoteUnowned(ThreadAccount thread)
     {
-        if (credit > 0)
+        // A thread that disposes as much as it makes leaves no garbage, and so need not look at what all share.
+        if (thread.Credit > 0)
         {
-            credit--;
+            thread.Credit--;
             return;
         }
         long pressure = Pressure, current = Volatile.Read(ref limit);
@@ -55,7 +52,7 @@ internal static unsafe class Collector
     }
 
     /// <summary>Such an object was disposed.</summary>
-    public static void NoteDisposed() => credit = Math.Min(credit + 1, MostCredit);
+    public static void NoteDisposed(ThreadAccount thread) => thread.Credit = Math.Min(thread.Credit + 1, MostCredit);
 
     /// <summary>Comes before a call allocates, so that the threads which wait here hold nothing new.</summary>
     public static void Relieve()

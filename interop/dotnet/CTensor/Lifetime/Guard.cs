@@ -8,9 +8,6 @@ internal sealed class Guard
 {
     private const int MostSpares = 256;
 
-    [ThreadStatic]
-    private static Guard? spares;
-
     private ulong handle;
     private Guard? next;
     private int sparesBelow;
@@ -24,10 +21,10 @@ internal sealed class Guard
         }
     }
 
-    public static Guard For(ulong handle)
+    public static Guard For(ulong handle, ThreadAccount thread)
     {
-        Guard guard = spares ?? new Guard();
-        spares = guard.next;
+        Guard guard = thread.SpareGuards ?? new Guard();
+        thread.SpareGuards = guard.next;
         (guard.handle, guard.next, guard.collectionsBefore) = (handle, null, GC.CollectionCount(0));
         return guard;
     }
@@ -35,16 +32,16 @@ internal sealed class Guard
     /// <summary>Does nothing if a racing Dispose has passed this guard on to another handle.</summary>
     public void Disarm(ulong guarded) => Interlocked.CompareExchange(ref handle, 0, guarded);
 
-    public void Recycle()
+    public void Recycle(ThreadAccount thread)
     {
         handle = 0;
-        Guard? top = spares;
+        Guard? top = thread.SpareGuards;
         sparesBelow = top == null ? 0 : top.sparesBelow + 1;
 
         // After a collection the finalizer may be due already, if it was a user's finalizer that led to Dispose.
         if (sparesBelow < MostSpares && GC.CollectionCount(0) == collectionsBefore)
         {
-            (next, spares) = (top, this);
+            (next, thread.SpareGuards) = (top, this);
         }
         else
         {

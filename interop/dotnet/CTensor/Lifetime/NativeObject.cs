@@ -21,11 +21,15 @@ public abstract class NativeObject : IDisposable
     private protected NativeObject(ulong handle, NativeObject? whole = null)
     {
         this.handle = handle;
-        guard = Guard.For(handle);
-        owner = whole;
-        if (whole == null && !Scope.TryCollect(this))
+        ThreadAccount thread = ThreadAccount.Own;
+        guard = Guard.For(handle, thread);
+        if (whole != null)
         {
-            Collector.NoteUnowned();
+            owner = whole;
+        }
+        else if (!Scope.TryCollect(this))
+        {
+            Collector.NoteUnowned(thread);
         }
     }
 
@@ -78,7 +82,7 @@ public abstract class NativeObject : IDisposable
         while (Interlocked.CompareExchange(ref owner, scope, former) != former);
         if (scope == null && former != null)
         {
-            Collector.NoteUnowned();
+            Collector.NoteUnowned(ThreadAccount.Own);
         }
     }
 
@@ -91,6 +95,8 @@ public abstract class NativeObject : IDisposable
 
     private protected virtual ulong Create() => throw new NotSupportedException();
 
+    private protected virtual ulong Fetch(int slot, Function attribute) => Call.To(attribute).With(this).ToHandle();
+
     /// <summary>Gives a tensor attribute of the core's object, fetched once and disposed with this.</summary>
     private protected Tensor Part(int slot, Function attribute)
     {
@@ -100,7 +106,7 @@ public abstract class NativeObject : IDisposable
         {
             return known;
         }
-        var fetched = new Tensor(Call.To(attribute).With(this).ToHandle(), whole: this);
+        var fetched = new Tensor(Fetch(slot, attribute), whole: this);
         if (!ReferenceEquals(Interlocked.CompareExchange(ref part, fetched, known), known) || IsDisposed)
         {
             fetched.Dispose();
@@ -124,12 +130,13 @@ public abstract class NativeObject : IDisposable
         {
             return;
         }
-        guard?.Recycle();
+        ThreadAccount thread = ThreadAccount.Own;
+        guard?.Recycle(thread);
         guard = null;
         releases.Add(open);
         if (owner == null)
         {
-            Collector.NoteDisposed();
+            Collector.NoteDisposed(thread);
         }
         foreach (Tensor? part in Parts)
         {
@@ -148,8 +155,8 @@ public abstract class NativeObject : IDisposable
             ulong created = Create();
             if (Interlocked.CompareExchange(ref handle, created, Deferred) == Deferred)
             {
-                guard = Guard.For(created);
-                Collector.NoteUnowned();
+                guard = Guard.For(created, ThreadAccount.Own);
+                Collector.NoteUnowned(ThreadAccount.Own);
             }
             else
             {

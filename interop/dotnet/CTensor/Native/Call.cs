@@ -80,9 +80,9 @@ internal sealed unsafe partial class Call
         {
             return call.Encode(ready);
         }
-        RowHandles made = Packer.Ragged(rows, null);
-        call.temporaries.AddRange([made.Whole, made.Values, made.Bounds]);
-        return new(ValueKind.Handle, (long)made.Whole);
+        ulong made = Packer.Ragged(rows, null);
+        call.temporaries.Add(made);
+        return new(ValueKind.Handle, (long)made);
     });
 
     /// <summary>Boxed numbers have no dtype in common, so each is cast straight to that of the target.</summary>

@@ -26,7 +26,8 @@ internal unsafe struct Table
     public delegate* unmanaged<long> LiveBytes;
     public delegate* unmanaged<Outline*, Padding*, Draft*, Status> OpenBatch;
     public delegate* unmanaged<Draft*, int, Status> FinishBatch;
-    public delegate* unmanaged<ulong, Padding*, RowHandles*, Status> Pad;
+    public delegate* unmanaged<ulong, Padding*, ulong*, Status> Pad;
+    public delegate* unmanaged<ulong, ulong*, Status> Values;
     public delegate* unmanaged<ulong, int, DType, ulong*, Status> Mask;
     public delegate* unmanaged<Outline*, DType, Draft*, Status> OpenRagged;
     public delegate* unmanaged<ulong, Value*, int, ulong*, Status> Index;
@@ -118,7 +119,7 @@ internal struct Outline
 internal unsafe struct Draft
 {
     public ulong Handle;
-    public RowHandles Rows;
+    public ulong Rows;
     public byte* Data;
     public DType DType;
     public int Rank;
@@ -135,15 +136,7 @@ internal unsafe struct Draft
 
     public readonly long* Lengths(int axis) => (long*)lengths[axis];
 
-    public readonly void Abandon() => Core.Release([Handle, Rows.Whole, Rows.Values, Rows.Bounds]);
-}
-
-/// <summary>ct_rows.</summary>
-internal struct RowHandles
-{
-    public ulong Whole;
-    public ulong Values;
-    public ulong Bounds;
+    public readonly void Abandon() => Core.Release([Handle, Rows]);
 }
 
 internal enum ValueKind

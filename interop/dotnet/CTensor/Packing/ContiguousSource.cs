@@ -98,6 +98,28 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    public override bool TryMeasure(ReadOnlySpan<object?> items, Outline* outline)
+    {
+        (long total, int longest, int longestRow) = (0, 0, 0);
+        for (int i = 0; i < items.Length; i++)
+        {
+            if (!TryRead(items, i, out ReadOnlySpan<T> row))
+            {
+                return false;
+            }
+            total += row.Length;
+            if (row.Length > longest)
+            {
+                (longest, longestRow) = (row.Length, i);
+            }
+        }
+        (outline->Rank, outline->AllExtents[0], outline->AllExtents[1]) = (2, items.Length, longest);
+        (outline->LongestRow, outline->TotalLength, outline->RowsFrom, outline->RowsTo) = (longestRow, total, 0, 0);
+        outline->UnevenAxes = total == (long)longest * items.Length ? 0u : 1u << 1;
+        return longest > 0;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public override int CopyPlanes(ReadOnlySpan<object?> items, long height, long width, byte* target)
     {
         long step = rows.RunRank == 1 ? height * width * rows.DeclaredDType!.Value.Size() : 0;
@@ -126,7 +148,7 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int PadRun(ReadOnlySpan<object?> items, Lines lines)
+    public override int PadRun(ReadOnlySpan<object?> items, in Lines lines)
     {
         for (int i = 0; i < items.Length; i++)
         {

@@ -2,7 +2,7 @@ namespace CTensor;
 
 /// <summary>
 /// Turns nested C# data into tensors: it measures the data, the core makes room, and a writer copies the rows.
-/// Each method gives handles that its caller owns.
+/// Each method gives a handle that its caller owns.
 /// </summary>
 internal static unsafe class Packer
 {
@@ -36,12 +36,16 @@ internal static unsafe class Packer
         return 0;
     }
 
-    public static RowHandles Padded(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect = null)
+    public static ulong Padded(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect = null) =>
+        FlatRows.TryPad(data, padding) is not 0 and var handle ? handle : PadAny(data, padding, nullValue, dialect);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static ulong PadAny(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect)
     {
         using Reader reader = Reader.Begin(nullValue, dialect);
         if (data is NativeObject rows)
         {
-            RowHandles batch;
+            ulong batch;
             Core.Table->Pad(rows.Handle, padding, &batch).Check();
             GC.KeepAlive(rows);
             return batch;
@@ -72,7 +76,7 @@ internal static unsafe class Packer
         return draft.Rows;
     }
 
-    public static RowHandles Ragged(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
+    public static ulong Ragged(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
     {
         DType dtype = asked?.Checked() ?? Elements.NoDType;
         using Reader reader = Reader.Begin(nullValue, dialect);

@@ -39,6 +39,9 @@ internal unsafe class Source
     public virtual int CountRun(
         ReadOnlySpan<object?> items, long shortest, long longest, ref long total, ref AddressSpan addresses) => 0;
 
+    /// <summary>Sets all of an outline but its dtype, if all items are of this type and some hold numbers.</summary>
+    public virtual bool TryMeasure(ReadOnlySpan<object?> items, Outline* outline) => false;
+
     /// <summary>Copies the leading items of this type and this length to adjacent places, and counts them.</summary>
     public virtual int CopyRun(ReadOnlySpan<object?> items, long length, byte* target) => 0;
 
@@ -49,7 +52,7 @@ internal unsafe class Source
     public virtual int JoinRun(ReadOnlySpan<object?> items, byte* values, long start, long room, long* ends) => 0;
 
     /// <summary>Copies the leading rows of this type into lines of a padded batch, and counts them.</summary>
-    public virtual int PadRun(ReadOnlySpan<object?> items, Lines lines) => 0;
+    public virtual int PadRun(ReadOnlySpan<object?> items, in Lines lines) => 0;
 
     /// <summary>Gives the handle of a tensor on the value's own memory, or 0 if there can be none.</summary>
     public virtual ulong TryShare(object value) =>

@@ -24,6 +24,32 @@ internal static class BatchTests
         Holds("[[2], [4]]", Batch.From(new[,] { { 1, 2 }, { 3, 4 } }, length: 1, truncate: Side.Left).Values);
     }
 
+    /// <summary>An array takes a shorter way than a list, and a small batch another than a large one.</summary>
+    public static void ArraysAndListsGiveOneBatchAtEverySize()
+    {
+        var random = new Random(0);
+        for (int round = 0; round < 200; round++)
+        {
+            long[][] rows = [.. Enumerable.Range(0, random.Next(1, round % 2 == 0 ? 9 : 900))
+                .Select(_ => random.GetItems<long>([1, 2, 3], random.Next(40)))];
+            (int pad, int most, int multiple) = (random.Next(-1, 2), 4 * random.Next(12), 1 << random.Next(3));
+            (Side side, Side cut) = ((Side)random.Next(2), (Side)random.Next(2));
+            Batch Pad(object data) =>
+                Batch.From(data, padValue: pad, maxLength: most, multipleOf: multiple, side: side, truncate: cut);
+            (Batch direct, Batch walked) = (Pad(rows), Pad(rows.ToList()));
+            True(direct.Mask().Equal(walked.Mask()));
+            True(direct.Values.Equal(walked.Values) && direct.Lengths.Equal(walked.Lengths));
+        }
+    }
+
+    public static void AnArrayOfUnlikeRowsIsReadAsAListIs()
+    {
+        Holds("[[1, 0], [3, 2]]", Batch.From(new object[] { new[] { 1 }, new[] { 3L, 2 } }).Values, DType.Int64);
+        Holds("[[1], [0]]", Batch.From(new[] { new[] { 1 }, null }, nullValue: 5).Values);
+        Holds("[[1, 0], [3, 2]]", Batch.From(new List<int>[] { [1], [3, 2] }).Values, DType.Int32);
+        Throws<ShapeException>("data[1] has length 3", () => Batch.From(Rows, length: 1));
+    }
+
     /// <summary>Rows that are copied, cast together, cast one by one, or hold more axes.</summary>
     public static void EveryGapIsFilledWhateverItHeld()
     {

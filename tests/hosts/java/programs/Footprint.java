@@ -1,3 +1,4 @@
+import org.ctensor.Batch;
 import org.ctensor.Borrow;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
@@ -35,6 +36,7 @@ final class Footprint {
         switch (work) {
             case "dead-threads" -> runThreads(10_000);
             case "never-closed" -> repeat(1_000_000, () -> Tensor.of(rows));
+            case "batches" -> repeat(60, () -> Batch.builder().length(LARGE / 8).of(rows));
             case "loaded" -> repeat(60, () -> TensorFiles.load(file));
             case "wrapped" -> repeat(200, () -> Tensor.wrap(ByteBuffer.allocateDirect(4 << 20)));
             case "small-views" -> repeat(60, Footprint::keepSmallView);

@@ -173,11 +173,10 @@ static ct_padding padding_of(const ct_value *values) {
 }
 
 static void write_draft(JNIEnv *env, const ct_draft *draft, jlongArray array) {
-    enum { FIELDS = 9 };
+    enum { FIELDS = 7 };
     jlong words[FIELDS + 2 * CT_MAX_DIMS];
     jlong fields[FIELDS] = {
-        draft->handle, draft->rows.whole, draft->rows.values, draft->rows.bounds, (jlong)draft->data,
-        draft->dtype,  draft->ndim,       draft->pads_left,   draft->cuts_left,
+        draft->handle, draft->rows, (jlong)draft->data, draft->dtype, draft->ndim, draft->pads_left, draft->cuts_left,
     };
     memcpy(words, fields, sizeof fields);
     int axes = draft->ndim < 2 ? 2 : draft->ndim; /* ragged values have one axis less than their rows */
@@ -188,11 +187,7 @@ static void write_draft(JNIEnv *env, const ct_draft *draft, jlongArray array) {
     (*env)->SetLongArrayRegion(env, array, 0, FIELDS + 2 * axes, words);
 }
 
-static void write_rows(JNIEnv *env, const ct_rows *rows, jlongArray array) {
-    (*env)->SetLongArrayRegion(env, array, 0, 3, (jlong[]){rows->whole, rows->values, rows->bounds});
-}
-
-NATIVE(void, openBatch, jlongArray measured, jlongArray words, jint size, jlongArray draft_out) {
+static void open_batch(JNIEnv *env, const ct_outline *outline, jlongArray words, jint size, jlongArray draft_out) {
     arguments read;
     ct_padding padding;
     read.values = NULL;
@@ -200,24 +195,44 @@ NATIVE(void, openBatch, jlongArray measured, jlongArray words, jint size, jlongA
         if (!read_arguments(env, words, size, PADDING_FIELDS, &read)) return;
         padding = padding_of(read.values);
     }
-    ct_outline outline;
-    read_outline(env, measured, &outline);
     ct_draft draft;
-    ct_status status = ct->open_batch(&outline, words ? &padding : NULL, &draft);
+    ct_status status = ct->open_batch(outline, words ? &padding : NULL, &draft);
     if (end_call(env, &read, status)) write_draft(env, &draft, draft_out);
 }
 
-NATIVE(void, finishBatch, jlong handle, jlongArray rows_out) {
-    ct_draft draft = {.handle = (ct_handle)handle};
-    if (succeeded(env, ct->finish_batch(&draft, false))) write_rows(env, &draft.rows, rows_out);
+NATIVE(void, openBatch, jlongArray measured, jlongArray words, jint size, jlongArray draft_out) {
+    ct_outline outline;
+    read_outline(env, measured, &outline);
+    open_batch(env, &outline, words, size, draft_out);
 }
 
-NATIVE(void, pad, jlong data, jlongArray words, jint size, jlongArray rows_out) {
+NATIVE(void, openRows, jint dtype, jint rows, jint longest, jint longest_row, jlongArray words, jlongArray draft_out) {
+    ct_outline outline;
+    outline.ndim = 2, outline.dtype = dtype, outline.uneven_axes = 1 << 1, outline.longest_row = longest_row;
+    outline.rows_from = outline.rows_to = NULL;
+    outline.extents[0] = rows, outline.extents[1] = longest;
+    open_batch(env, &outline, words, words ? (*env)->GetArrayLength(env, words) : 0, draft_out);
+}
+
+NATIVE(jlong, finishBatch, jlong handle) {
+    ct_draft draft = {.handle = (ct_handle)handle};
+    succeeded(env, ct->finish_batch(&draft, false));
+    return (jlong)draft.rows;
+}
+
+NATIVE(jlong, pad, jlong data, jlongArray words, jint size) {
     arguments read;
-    if (!read_arguments(env, words, size, PADDING_FIELDS, &read)) return;
+    if (!read_arguments(env, words, size, PADDING_FIELDS, &read)) return 0;
     ct_padding padding = padding_of(read.values);
-    ct_rows batch;
-    if (end_call(env, &read, ct->pad((ct_handle)data, &padding, &batch))) write_rows(env, &batch, rows_out);
+    ct_handle batch = 0;
+    end_call(env, &read, ct->pad((ct_handle)data, &padding, &batch));
+    return (jlong)batch;
+}
+
+NATIVE(jlong, values, jlong batch) {
+    ct_handle values = 0;
+    succeeded(env, ct->values((ct_handle)batch, &values));
+    return (jlong)values;
 }
 
 NATIVE(jlong, mask, jlong batch, jint ndim, jint dtype) {

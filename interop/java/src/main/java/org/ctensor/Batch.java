@@ -32,8 +32,8 @@ public final class Batch extends Rows<Batch> {
         RIGHT
     }
 
-    private Batch(long[] handles) {
-        super("Batch", handles);
+    private Batch(long handle) {
+        super("Batch", handle);
     }
 
     /** Copies any data that {@link Tensor#of} takes, and pads every uneven axis with zeros. */
@@ -93,7 +93,7 @@ public final class Batch extends Rows<Batch> {
      * the same object each time, and closes with this batch.
      */
     public Tensor lengths() {
-        return bounds;
+        return bounds();
     }
 
     /** A new tensor that is true at the real positions of axis 0 and of {@link Builder#dim}. */
@@ -133,12 +133,26 @@ public final class Batch extends Rows<Batch> {
 
     /** Copies the rows without their padding. */
     public Ragged toRagged() {
-        return Ragged.adopt(Core.handle("Batch.to_ragged", this));
+        return new Ragged(Core.handle("Batch.to_ragged", this));
     }
 
     @Override
     Batch another(long handle) {
-        return new Batch(Core.withParts(handle, "Batch.values", "Batch.lengths"));
+        return new Batch(handle);
+    }
+
+    @Override
+    long fetchValues() {
+        try {
+            return Table.values(handle());
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    long fetchBounds() {
+        return Core.handle("Batch.lengths", this);
     }
 
     /**
@@ -154,13 +168,13 @@ public final class Batch extends Rows<Batch> {
         /** Casts the elements; by default they keep their type. */
         public Builder dtype(DType dtype) {
             padding.dtype = dtype;
-            return this;
+            return changed();
         }
 
         /** Sets the value of the padding, which the dtype must hold; by default zero. */
         public Builder padValue(Number padValue) {
             padding.padValue = Objects.requireNonNull(padValue, "padValue");
-            return this;
+            return changed();
         }
 
         /**
@@ -174,42 +188,47 @@ public final class Batch extends Rows<Batch> {
         /** Chooses the axes of the result that the lengths and sides concern; by default 1. */
         public Builder dim(long... dim) {
             padding.dim = dim.clone();
-            return this;
+            return changed();
         }
 
         /** Fixes the length; by default it is that of the longest row. */
         public Builder length(long... length) {
             padding.length = length.clone();
-            return this;
+            return changed();
         }
 
         /** Pads to the longest row, and at most to this length. */
         public Builder maxLength(long... maxLength) {
             padding.maxLength = maxLength.clone();
-            return this;
+            return changed();
         }
 
         /** Rounds the length up to a multiple. */
         public Builder multipleOf(long... multipleOf) {
             padding.multipleOf = multipleOf.clone();
-            return this;
+            return changed();
         }
 
         /** Chooses the end that is padded; by default the right. */
         public Builder side(Side side) {
             padding.side = Objects.requireNonNull(side, "side");
-            return this;
+            return changed();
         }
 
         /** Cuts this end off a row that is too long; by default such a row is refused. */
         public Builder truncate(Side side) {
             padding.truncate = side;
-            return this;
+            return changed();
         }
 
         /** Writes into a tensor, which fixes shape and dtype. The rows may lie in it. */
         public Builder out(Tensor out) {
             padding.out = out;
+            return changed();
+        }
+
+        private Builder changed() {
+            padding.changed();
             return this;
         }
 

@@ -17,13 +17,9 @@ import java.util.List;
 public final class Pack extends Resource {
     private final Tensor values;
 
-    private Pack(long[] handles) {
-        super(handles[0]);
-        values = new Tensor(handles[1]);
-    }
-
-    private static Pack adopt(long handle) {
-        return new Pack(Core.withParts(handle, "Pack.values"));
+    private Pack(long handle) {
+        super(handle);
+        values = new Tensor(Core.handle("Pack.values", this));
     }
 
     /**
@@ -36,7 +32,7 @@ public final class Pack extends Resource {
 
     /** As {@link #of(Object, long)}, with a value other than zero where no row lies. */
     public static Pack of(Object rows, long length, Number padValue) {
-        return adopt(Core.handle("pack", Values.rows(rows), length, padValue));
+        return new Pack(Core.handle("pack", Values.rows(rows), length, padValue));
     }
 
     /** The packed rows. It is the same object each time, and closes with this one. */
@@ -56,12 +52,12 @@ public final class Pack extends Resource {
 
     /** Copies the rows back out, in their first order. */
     public Ragged unpack() {
-        return Ragged.adopt(Core.handle("Pack.unpack", this));
+        return new Ragged(Core.handle("Pack.unpack", this));
     }
 
     /** The same packing over other values, such as a model's output for these. */
     public Pack withValues(Tensor values) {
-        return adopt(Core.handle("Pack.with_values", this, values));
+        return new Pack(Core.handle("Pack.with_values", this, values));
     }
 
     @Override

@@ -29,12 +29,8 @@ public final class Ragged extends Rows<Ragged> {
         }
     }
 
-    private Ragged(long[] handles) {
-        super("Ragged", handles);
-    }
-
-    static Ragged adopt(long handle) {
-        return new Ragged(Core.withParts(handle, "Ragged.values", "Ragged.offsets"));
+    Ragged(long handle) {
+        super("Ragged", handle);
     }
 
     /** Copies any data that {@link Tensor#of} takes, in which only axis 1 may be uneven. */
@@ -53,7 +49,7 @@ public final class Ragged extends Rows<Ragged> {
      */
     public static Ragged of(Object rows, DType dtype, Number nullValue) {
         if (rows instanceof Rows) {
-            return adopt(Core.handle("ragged", rows, dtype));
+            return new Ragged(Core.handle("ragged", rows, dtype));
         }
         try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
             return new Ragged(Packer.ragged(rows, dtype, sources));
@@ -62,12 +58,12 @@ public final class Ragged extends Rows<Ragged> {
 
     /** Shares values, and int64 offsets that rise from zero to the length of the values. */
     public static Ragged wrap(Tensor values, Tensor offsets) {
-        return adopt(Core.handle("Ragged", values, offsets));
+        return new Ragged(Core.handle("Ragged", values, offsets));
     }
 
     /** Copies the rows of several into one. */
     public static Ragged cat(Iterable<Ragged> parts) {
-        return adopt(Core.handle("cat", Values.tuple(parts)));
+        return new Ragged(Core.handle("cat", Values.tuple(parts)));
     }
 
     /** Cuts each row into windows of at most {@code length}, and keeps its tail. */
@@ -79,12 +75,12 @@ public final class Ragged extends Rows<Ragged> {
     public static Windows windows(Object rows, long length, long overlap) {
         long[] parts = Core.handles("windows", Values.rows(rows), length, overlap);
         Tensor source = new Tensor(parts[1]);
-        return new Windows(adopt(parts[0]), source);
+        return new Windows(new Ragged(parts[0]), source);
     }
 
     /** Where each row starts, then where the last ends. It closes with this object. */
     public Tensor offsets() {
-        return bounds;
+        return bounds();
     }
 
     /** A new int64 tensor with the length of each row. */
@@ -104,6 +100,16 @@ public final class Ragged extends Rows<Ragged> {
 
     @Override
     Ragged another(long handle) {
-        return adopt(handle);
+        return new Ragged(handle);
+    }
+
+    @Override
+    long fetchValues() {
+        return Core.handle("Ragged.values", this);
+    }
+
+    @Override
+    long fetchBounds() {
+        return Core.handle("Ragged.offsets", this);
     }
 }

@@ -17,6 +17,11 @@ public abstract class Resource extends Owner implements AutoCloseable {
         this(handle, Scope.current());
     }
 
+    /** A part starts out in the scope of its whole. */
+    Resource(long handle, Resource whole) {
+        this(handle, (Scope) Lease.of(whole).keeper());
+    }
+
     private Resource(long handle, Scope scope) {
         super(handle, scope);
         if (scope != null && !scope.add(Lease.of(this))) {

@@ -4,6 +4,7 @@ import org.ctensor.internal.ffi.Core;
 import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Lease;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -14,25 +15,53 @@ import java.util.Objects;
  */
 public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Batch, Ragged {
     private final String type;
-    private final Tensor values;
 
-    /** A batch's lengths, or the offsets of ragged rows. */
-    final Tensor bounds;
+    // Each is made when it is first asked for. The bounds are a batch's lengths, or else offsets.
+    private volatile Tensor values;
+    private volatile Tensor bounds;
 
-    /** Takes over the three handles of a {@code ct_rows}. */
-    Rows(String type, long[] handles) {
-        super(handles[0]);
+    Rows(String type, long handle) {
+        super(handle);
         this.type = type;
-        values = new Tensor(handles[1]);
-        bounds = new Tensor(handles[2]);
     }
+
+    abstract long fetchValues();
+
+    abstract long fetchBounds();
 
     /** Takes over the handle of another object of this type. */
     abstract T another(long handle);
 
-    /** The elements of all rows. It is the same object each time, and closes with this one. */
+    /**
+     * The elements of all rows. While it is open it is the same object, and closes with this one.
+     */
     public Tensor values() {
-        return values;
+        return isAtHand(values) ? values : fetch(true);
+    }
+
+    Tensor bounds() {
+        return isAtHand(bounds) ? bounds : fetch(false);
+    }
+
+    private boolean isAtHand(Tensor part) {
+        return part != null && (Lease.of(part).isOpen() || !Lease.of(this).isOpen());
+    }
+
+    private Tensor fetch(boolean isValues) {
+        boolean isOpen = Lease.of(this).isOpen();
+        Tensor made = new Tensor(!isOpen ? 0 : isValues ? fetchValues() : fetchBounds(), this);
+        if (!isOpen) {
+            Lease.of(made).endAs(Lease.of(this));
+        }
+        Tensor known;
+        synchronized (Lease.of(this)) {
+            known = isValues ? values : bounds;
+            if (!isAtHand(known)) {
+                return isValues ? (values = made) : (bounds = made);
+            }
+        }
+        made.close();
+        return known;
     }
 
     /** The type of the elements. */
@@ -104,7 +133,14 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
 
     @Override
     List<Lease> leases() {
-        return List.of(Lease.of(this), Lease.of(values), Lease.of(bounds));
+        List<Lease> leases = new ArrayList<>(3);
+        leases.add(Lease.of(this));
+        for (Tensor part : new Tensor[] {values, bounds}) {
+            if (part != null) {
+                leases.add(Lease.of(part));
+            }
+        }
+        return leases;
     }
 
     Tensor tensor(String method, Object... arguments) {

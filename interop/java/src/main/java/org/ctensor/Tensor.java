@@ -25,6 +25,10 @@ public final class Tensor extends TensorBase {
         super(handle);
     }
 
+    Tensor(long handle, Resource whole) {
+        super(handle, whole);
+    }
+
     /**
      * Copies nested data of even shape, and keeps the type of its elements.
      *

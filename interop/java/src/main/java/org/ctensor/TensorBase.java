@@ -24,6 +24,10 @@ abstract class TensorBase extends Resource {
         super(handle);
     }
 
+    TensorBase(long handle, Resource whole) {
+        super(handle, whole);
+    }
+
     /** The size of each axis. */
     public long[] shape() {
         return info().shape();

@@ -3,6 +3,7 @@ package org.ctensor;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 class BatchTest extends ScopedTest {
@@ -40,6 +42,51 @@ class BatchTest extends ScopedTest {
             assertHolds("[1, 2]", two.of(rows).lengths());
             assertEquals(4, Batch.builder().multipleOf(4).of(rows).values().size(1));
         }
+    }
+
+    /** Arrays take a shorter way than lists, and small batches another than large ones. */
+    @Test
+    void arraysAndListsGiveOneBatchAtEverySize() {
+        Random random = new Random(0);
+        Batch.Builder options = Batch.builder();
+        for (int round = 0; round < 200; round++) {
+            long[][] rows = new long[1 + random.nextInt(round % 2 == 0 ? 8 : 900)][];
+            Arrays.setAll(rows, i -> random.longs(random.nextInt(40)).toArray());
+            options.padValue(random.nextInt(3) - 1).maxLength(4 * random.nextInt(12));
+            options.multipleOf(1 << random.nextInt(3)).side(Side.values()[random.nextInt(2)]);
+            options.truncate(Side.values()[random.nextInt(2)]);
+            Batch direct = options.of(rows);
+            Batch walked = options.of(List.of(rows));
+            assertTrue(direct.mask().equal(walked.mask()));
+            assertTrue(direct.values().equal(walked.values()));
+            assertTrue(direct.lengths().equal(walked.lengths()));
+        }
+    }
+
+    @Test
+    void anArrayOfUnlikeRowsIsReadAsAListIs() {
+        Object[] rows = {new int[] {1}, new long[] {1L << 40, 2}};
+        assertHolds("[[1, 0], [1099511627776, 2]]", Batch.of(rows).values());
+        int[][] withNull = {{1}, null};
+        assertRefused(IllegalArgumentException.class, "data[1]", () -> Batch.of(withNull));
+        assertHolds("[[1], [0]]", Batch.builder().nullValue(5).of(withNull).values());
+        Batch.Builder one = Batch.builder().length(1);
+        assertRefused(ShapeException.class, "data[1] has length 3", () -> one.of(ROWS));
+    }
+
+    @Test
+    void aPartBelongsWhereItsBatchDoesWheneverItIsFetched() {
+        Batch batch = Batch.of(ROWS);
+        Tensor values;
+        try (Scope inner = Scope.open()) {
+            values = batch.values();
+            inner.adopt(batch.mask());
+        }
+        assertSame(values, batch.values());
+        assertHolds("[2, 3, 4]", values.get(1));
+        batch.close();
+        assertRefused(IllegalStateException.class, "is closed", values::dim);
+        assertRefused(IllegalStateException.class, "is closed", batch.lengths()::dim);
     }
 
     @Test

@@ -61,13 +61,13 @@ public final class PythonBridge {
         padding.dtype = DTypes.ofCode(dtype);
         padding.fromPython = new Handle(options);
         try (Sources sources = new Sources(nullValue, Dialect.PYTHON)) {
-            return Packer.whole(Packer.padded(data, padding, sources));
+            return Packer.padded(data, padding, sources);
         }
     }
 
     public static long ragged(Object data, int dtype, Object nullValue) {
         try (Sources sources = new Sources(nullValue, Dialect.PYTHON)) {
-            return Packer.whole(Packer.ragged(data, DTypes.ofCode(dtype), sources));
+            return Packer.ragged(data, DTypes.ofCode(dtype), sources);
         }
     }
 

@@ -36,21 +36,6 @@ public final class Core {
         }
     }
 
-    /** Gives a handle, and after it those of its properties. On failure it releases them all. */
-    public static long[] withParts(long whole, String... properties) {
-        long[] handles = new long[1 + properties.length];
-        handles[0] = whole;
-        try {
-            for (int i = 0; i < properties.length; i++) {
-                handles[1 + i] = call(properties[i], new Object[] {new Handle(whole)});
-            }
-            return handles;
-        } catch (RuntimeException | Error failure) {
-            Table.releaseAll(handles, handles.length);
-            throw failure;
-        }
-    }
-
     /** Calls a function for its effect. */
     public static void run(String function, Object... arguments) {
         long result = call(function, arguments);

@@ -7,8 +7,7 @@ import java.nio.charset.StandardCharsets;
 /**
  * The entries of {@code ctensor.h}. {@link Interpreter#require} comes before the first of them.
  *
- * <p>{@code words}, {@code size} and {@code count} are those of a {@link Values}. {@code rows}
- * takes the three handles of a {@code ct_rows}.
+ * <p>{@code words}, {@code size} and {@code count} are those of a {@link Values}.
  */
 public final class Table {
     public static final int MAX_DIMS = 32;
@@ -36,9 +35,15 @@ public final class Table {
     /** The words of a padding are those of its ten fields, or here null. */
     public static native void openBatch(long[] outline, long[] words, int size, long[] draft);
 
-    public static native void finishBatch(long draft, long[] rows);
+    /** As {@link #openBatch}, for uneven rows of numbers. All the words are in use. */
+    public static native void openRows(
+            int dtype, int rows, int longest, int longestRow, long[] words, long[] draft);
 
-    public static native void pad(long data, long[] words, int size, long[] rows);
+    public static native long finishBatch(long draft);
+
+    public static native long pad(long data, long[] words, int size);
+
+    public static native long values(long batch);
 
     public static native long mask(long batch, int ndim, int dtype);
 

@@ -194,7 +194,7 @@ public final class Values implements AutoCloseable {
         } else if (value instanceof Data data) {
             encode(at, sources().own(Packer.dense(data.content(), null, sources(), null)));
         } else if (value instanceof Uneven rows) {
-            encode(at, sources().own(Packer.whole(Packer.ragged(rows.content(), null, sources()))));
+            encode(at, sources().own(Packer.ragged(rows.content(), null, sources())));
         } else if (value instanceof Sequence sequence) {
             encode(at, eachData(sources().itemsOf(sequence.content())));
         } else if (value instanceof Slice slice) {

@@ -52,6 +52,16 @@ public final class Lease extends PhantomReference<Object> {
         return slot != ENDED;
     }
 
+    /** Ends this lease of no handle, for the same cause as another. */
+    public void endAs(Lease ended) {
+        ledger.remove(this, null);
+        endedByKeeper = ended.endedByKeeper;
+    }
+
+    public Object keeper() {
+        return keeper;
+    }
+
     /** Whether that object is sure to end this lease. */
     public boolean isKeptBy(Object candidate) {
         return keeper == candidate;

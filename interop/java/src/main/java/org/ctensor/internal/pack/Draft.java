@@ -10,24 +10,24 @@ import java.util.Arrays;
 final class Draft {
     private static final int HANDLE = 0;
     private static final int ROWS = 1;
-    private static final int ADDRESS = 4;
-    private static final int DTYPE = 5;
-    private static final int RANK = 6;
-    private static final int PADS_LEFT = 7;
-    private static final int CUTS_LEFT = 8;
+    private static final int ADDRESS = 2;
+    private static final int DTYPE = 3;
+    private static final int RANK = 4;
+    private static final int PADS_LEFT = 5;
+    private static final int CUTS_LEFT = 6;
 
     /** Each axis has two words: its size, and the address for its lengths. */
-    private static final int AXES = 9;
+    private static final int AXES = 7;
 
-    final long[] words = new long[AXES + 2 * Table.MAX_DIMS];
+    final long[] words;
 
-    /** Gives the three handles of the result, once the rows are written. */
-    long[] finish() {
-        long[] rows = Arrays.copyOfRange(words, ROWS, ADDRESS);
-        if (words[HANDLE] != 0) {
-            Table.finishBatch(words[HANDLE], rows);
-        }
-        return rows;
+    Draft(int mostAxes) {
+        words = new long[AXES + 2 * mostAxes];
+    }
+
+    /** Gives the handle of the result, once the rows are written. */
+    long finish() {
+        return words[HANDLE] == 0 ? words[ROWS] : Table.finishBatch(words[HANDLE]);
     }
 
     long[] handles() {
@@ -42,10 +42,14 @@ final class Draft {
         return DTypes.ofCode((int) words[DTYPE]);
     }
 
+    long size(int axis) {
+        return words[AXES + 2 * axis];
+    }
+
     long[] shape() {
         long[] shape = new long[(int) words[RANK]];
         for (int axis = 0; axis < shape.length; axis++) {
-            shape[axis] = words[AXES + 2 * axis];
+            shape[axis] = size(axis);
         }
         return shape;
     }

@@ -18,8 +18,8 @@ import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 
 /**
- * Turns nested Java data into tensors. Each method gives handles that the caller must release: one,
- * or the three of a {@code ct_rows}. A null dtype stands for that of the elements.
+ * Turns nested Java data into tensors. Each method gives a handle that the caller must release. A
+ * null dtype stands for that of the elements.
  */
 public final class Packer {
     private static final int NO_AXIS = 0;
@@ -152,10 +152,15 @@ public final class Packer {
     }
 
     /** Packs rows of any lengths into a batch. A null padding has every default. */
-    public static long[] padded(Object data, Padding padding, Sources sources) {
+    public static long padded(Object data, Padding padding, Sources sources) {
         Collector.admit();
+        long flat = FlatRows.tryPad(data, padding);
+        return flat != 0 ? flat : padAny(data, padding, sources);
+    }
+
+    private static long padAny(Object data, Padding padding, Sources sources) {
         Outline outline = Measurer.measure(data, sources, EVERY_AXIS);
-        Draft draft = new Draft();
+        Draft draft = new Draft(Table.MAX_DIMS);
         if (padding == null) {
             Table.openBatch(outline.words(false), null, 0, draft.words);
         } else {
@@ -173,20 +178,18 @@ public final class Packer {
     }
 
     /** Pads rows that the core already holds. */
-    public static long[] padded(long rows, Padding padding) {
+    public static long padded(long rows, Padding padding) {
         Collector.admit();
-        long[] batch = new long[3];
         try (Values options = padding.encode()) {
-            Table.pad(rows, options.words(), options.size(), batch);
+            return Table.pad(rows, options.words(), options.size());
         }
-        return batch;
     }
 
     /** Packs rows end to end. */
-    public static long[] ragged(Object data, DType dtype, Sources sources) {
+    public static long ragged(Object data, DType dtype, Sources sources) {
         Collector.admit();
         Outline outline = Measurer.measure(data, sources, AXIS_1);
-        Draft draft = new Draft();
+        Draft draft = new Draft(Table.MAX_DIMS);
         Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words);
         try {
             new RaggedWriter(outline, sources, draft).write(data);
@@ -194,12 +197,6 @@ public final class Packer {
         } catch (RuntimeException | Error failure) {
             throw abandon(failure, draft.handles());
         }
-    }
-
-    /** Of the handles of a {@code ct_rows}, keeps only the first. */
-    public static long whole(long[] rows) {
-        Table.releaseAll(new long[] {rows[1], rows[2]}, 2);
-        return rows[0];
     }
 
     /** Releases what a failed writer was filling, and gives or throws the error for the user. */

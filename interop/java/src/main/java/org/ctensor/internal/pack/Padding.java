@@ -6,6 +6,8 @@ import org.ctensor.Tensor;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Values;
 
+import java.util.Arrays;
+
 /** The options of a batch: a {@code ct_padding}. Each has its default where it is null. */
 public final class Padding {
     public DType dtype;
@@ -18,6 +20,29 @@ public final class Padding {
     public Batch.Side truncate;
     public Tensor out;
     public Handle fromPython;
+
+    private volatile long[] words;
+
+    /** Comes after each change of a field. */
+    public void changed() {
+        words = null;
+    }
+
+    /** Whether elements of that dtype go into new memory as they are. */
+    boolean keeps(DType ofElements) {
+        return (dtype == null || dtype == ofElements) && out == null && fromPython == null;
+    }
+
+    /** As {@link #encode}, but remembered. It is for options that hold no handle. */
+    long[] words() {
+        long[] known = words;
+        if (known == null) {
+            try (Values options = encode()) {
+                words = known = Arrays.copyOf(options.words(), options.size());
+            }
+        }
+        return known;
+    }
 
     Values encode() {
         return new Values(

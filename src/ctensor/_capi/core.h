@@ -1,12 +1,14 @@
-/* The table's entries. They check pointers, resolve pins and take the GIL; table.pyx does the rest. */
-#ifndef CT_ENTRIES_H
-#define CT_ENTRIES_H
+/* What table.pyx does for the C files of this folder. */
+#ifndef CT_CORE_H
+#define CT_CORE_H
 
 #include <Python.h>
 
 #include "ctensor.h"
+#include "slots.h"
 
 #define CT_CLOSED_MESSAGE "the tensor is closed: its handle was released, or never was valid"
+#define CT_NO_TENSOR_MESSAGE "the handle does not name a tensor"
 
 typedef void (*ct_release_memory)(void *context);
 
@@ -20,11 +22,13 @@ typedef struct ct_core {
     void (*prepare_exit)(void);
     ct_status (*open_batch)(const ct_outline *outline, const ct_padding *padding, ct_draft *draft);
     ct_status (*finish_batch)(ct_draft *draft, int32_t padded);
-    ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_rows *batch);
+    ct_status (*pad)(ct_handle rows, const ct_padding *padding, ct_handle *batch);
+    ct_status (*values)(ct_handle batch, ct_handle *tensor);
     ct_status (*mask)(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor);
     ct_status (*open_ragged)(const ct_outline *outline, ct_dtype dtype, ct_draft *draft);
     ct_status (*index)(ct_handle tensor, const ct_value *items, int32_t count, ct_handle *result);
     ct_status (*assign)(ct_handle tensor, const ct_value *items, int32_t count, const ct_value *value);
+    int (*clothe)(ct_content *bare); /* sets its object; negative, with an exception, on failure */
 
     /* Called without it. */
     ct_status (*describe)(PyObject *object, ct_info *info);
@@ -32,13 +36,17 @@ typedef struct ct_core {
     int64_t (*convert_checked)(char *target, int target_dtype, const char *source, int source_dtype,
                                int64_t count); /* gives the position of a misfit, or `count` */
     int (*hollow)(PyObject *object);
-    void *(*refill)(PyObject *tensor, ct_dtype dtype, int32_t ndim, const int64_t *shape); /* or NULL */
+    PyObject *(*values_in)(PyObject *batch); /* borrowed */
+    char *(*allocate)(ct_block *block, int64_t size);
+    void (*free)(ct_block *block, int64_t size);
     int64_t (*storage_bytes)(PyObject *object);
     int (*promote)(int first, int second); /* negative if they have no common dtype */
     int64_t (*live_bytes)(void);
 } ct_core;
 
-/* `package_version` must last as long as the process. */
-const ct_table *ct_make_table(const ct_core *core, const char *package_version, PyObject *does_nothing);
+extern ct_core ct_the_core;
+
+/* Comes once the core is set. `package_version` must last as long as the process. */
+const ct_table *ct_make_table(const char *package_version, PyObject *does_nothing);
 
 #endif

@@ -1,0 +1,149 @@
+#include "core.h"
+
+#include <string.h>
+
+#include "bare.h"
+#include "ctensor/_runtime/dtype_table.h"
+
+/* Up to here, writing padding under the rows too costs less than a second call. */
+enum { MOST_BYTES = 64 << 10 };
+
+static bool allocate(ct_bare_memory *memory, int64_t size) {
+    memory->size = size;
+    return size <= MOST_BYTES && (memory->data = ct_the_core.allocate(&memory->block, size));
+}
+
+void ct_bare_free(ct_bare *bare) {
+    ct_the_core.free(&bare->values.block, bare->values.size);
+    if (bare->lengths.data) ct_the_core.free(&bare->lengths.block, bare->lengths.size);
+}
+
+bool ct_bare_tensor(ct_bare *tensor, ct_dtype dtype, int32_t ndim, const int64_t *shape) {
+    if (ndim > CT_BARE_DIMS) return false;
+    int64_t size = ct_itemsize(dtype);
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] < 1 || shape[axis] > MOST_BYTES || (size *= shape[axis]) > MOST_BYTES) return false;
+        tensor->shape[axis] = shape[axis];
+    }
+    tensor->dtype = dtype;
+    tensor->ndim = ndim;
+    tensor->lengths = (ct_bare_memory){0};
+    return allocate(&tensor->values, size);
+}
+
+void ct_bare_describe(const ct_bare *bare, ct_info *values) {
+    values->data = bare->values.data;
+    values->dtype = bare->dtype;
+    values->ndim = bare->ndim;
+    values->readonly = false;
+    values->contiguous = true;
+    int64_t stride = 1;
+    for (int axis = bare->ndim - 1; axis >= 0; stride *= bare->shape[axis--]) {
+        values->shape[axis] = bare->shape[axis];
+        values->strides[axis] = stride;
+    }
+}
+
+/* A word full of the element in the first bytes of another. */
+static uint64_t repeated(uint64_t element, int size) {
+    for (; size < 8; size *= 2) memcpy((char *)&element + size, &element, size);
+    return element;
+}
+
+static inline void fill(char *target, int64_t size, uint64_t word) {
+    if (word == (word & 0xff) * (UINT64_MAX / 0xff)) {
+        memset(target, word & 0xff, size);
+        return;
+    }
+    for (int64_t at = 0; at + 8 <= size; at += 8) memcpy(target + at, &word, 8);
+    memcpy(target + size / 8 * 8, &word, size % 8);
+}
+
+/* Gives zero for an option that is not set, and -1 for an unusual one. */
+static int64_t small_count(const ct_value *option) {
+    if (option->kind == CT_VALUE_NONE) return 0;
+    return option->kind == CT_VALUE_INT && option->integer > 0 && option->integer <= MOST_BYTES ? option->integer : -1;
+}
+
+/* The size of axis 1, or zero. */
+static int64_t width_for(int64_t longest, const ct_padding *padding) {
+    int64_t length = small_count(&padding->length), most = small_count(&padding->max_length);
+    int64_t multiple = small_count(&padding->multiple_of), bound = length + most;
+    if ((length | most | multiple) < 0 || (length && most) || (multiple && bound % multiple)) return 0;
+    if (bound && longest > bound) return padding->truncate == CT_SIDE_DEFAULT ? 0 : bound;
+    if (longest < 1 || longest > MOST_BYTES) return 0;
+    return length ? length : multiple ? (longest + multiple - 1) / multiple * multiple : longest;
+}
+
+/* Only a value that comes back from the dtype bit for bit. */
+static bool store_pad_value(const ct_value *value, ct_dtype dtype, int64_t *element) {
+    *element = 0;
+    if (value->kind != CT_VALUE_INT && value->kind != CT_VALUE_FLOAT) return value->kind == CT_VALUE_NONE;
+    if (value->integer == 0) return true;
+    ct_dtype given = value->kind == CT_VALUE_INT ? CT_INT64 : CT_FLOAT64;
+    int64_t back;
+    return ct_the_core.convert_checked((char *)element, dtype, (const char *)&value->integer, given, 1) == 1 &&
+           ct_the_core.convert_checked((char *)&back, given, (char *)element, dtype, 1) == 1 &&
+           back == value->integer;
+}
+
+static ct_dtype dtype_for(const ct_outline *outline, const ct_value *asked) {
+    if (asked->kind == CT_VALUE_NONE) return outline->dtype;
+    bool is_dtype = asked->kind == CT_VALUE_DTYPE && asked->integer >= 0 && asked->integer < CT_CODE_COUNT;
+    return is_dtype ? asked->integer : CT_NO_DTYPE;
+}
+
+static bool is_side(ct_side side) { return side >= CT_SIDE_DEFAULT && side <= CT_SIDE_LEFT; }
+
+static bool pads_only_axis_1(const ct_outline *outline, const ct_padding *padding) {
+    int64_t dim = small_count(&padding->dim);
+    return outline->ndim >= 2 && outline->ndim <= CT_BARE_DIMS && !(outline->uneven_axes & ~(1u << 1)) &&
+           (dim == 0 || dim == 1) && is_side(padding->side) && is_side(padding->truncate);
+}
+
+bool ct_bare_batch(ct_bare *batch, const ct_outline *outline, const ct_padding *padding, ct_draft *draft) {
+    ct_dtype dtype = dtype_for(outline, &padding->dtype);
+    if (padding->out || padding->from_python || dtype == CT_NO_DTYPE || !pads_only_axis_1(outline, padding) ||
+        !store_pad_value(&padding->pad_value, dtype, &draft->pad_element)) {
+        return false;
+    }
+    for (int axis = 0; axis < outline->ndim; axis++) {
+        draft->shape[axis] = axis == 1 ? width_for(outline->extents[1], padding) : outline->extents[axis];
+        draft->lengths[axis] = NULL;
+    }
+    if (!ct_bare_tensor(batch, dtype, outline->ndim, draft->shape)) return false;
+    if (!allocate(&batch->lengths, draft->shape[0] * sizeof(int64_t))) {
+        ct_bare_free(batch);
+        return false;
+    }
+    batch->pads_left = padding->side == CT_SIDE_LEFT;
+    uint64_t word = draft->pad_element ? repeated(draft->pad_element, ct_itemsize(dtype)) : 0;
+    fill(batch->values.data, batch->values.size, word);
+    draft->lengths[1] = memset(batch->lengths.data, 0, batch->lengths.size);
+    draft->data = batch->values.data;
+    draft->dtype = dtype;
+    draft->ndim = outline->ndim;
+    draft->pads_left = batch->pads_left << 1;
+    draft->cuts_left = (padding->truncate == CT_SIDE_LEFT) << 1;
+    return true;
+}
+
+static uint64_t ones_of(ct_dtype dtype) {
+    if (ct_itemsize(dtype) == 1) return UINT64_MAX / 0xff;
+    uint64_t one = 0;
+    ct_the_core.convert((char *)&one, dtype, "\1", CT_BOOL, 1);
+    return repeated(one, ct_itemsize(dtype));
+}
+
+bool ct_bare_mask(ct_bare *mask, const ct_bare *batch, ct_dtype dtype) {
+    int64_t rows = batch->shape[0], width = batch->shape[1], size = ct_itemsize(dtype);
+    if (!ct_bare_tensor(mask, dtype, 2, (int64_t[]){rows, width})) return false;
+    uint64_t ones = ones_of(dtype);
+    char *line = memset(mask->values.data, 0, mask->values.size);
+    for (int64_t row = 0; row < rows; row++, line += width * size) {
+        int64_t length = ((const int64_t *)batch->lengths.data)[row];
+        length = length < 0 ? 0 : length < width ? length : width;
+        fill(line + (batch->pads_left ? width - length : 0) * size, length * size, ones);
+    }
+    return true;
+}

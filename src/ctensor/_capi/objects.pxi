@@ -1,0 +1,94 @@
+# The Python objects behind handles. A part of table.pyx.
+
+from ctensor._pack.batch cimport Batch
+from ctensor._pack.ragged cimport Ragged
+from ctensor._runtime.storage cimport Storage
+
+
+cdef extern from "Python.h":
+    bint PyObject_TypeCheck(PyObject* target, PyTypeObject* type) nogil
+
+cdef extern from "ctensor/_runtime/ownership.h":
+    void disown "ct_disown"(object target)
+
+cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
+cdef PyTypeObject* BATCH_TYPE = <PyTypeObject*>Batch
+cdef PyTypeObject* RAGGED_TYPE = <PyTypeObject*>Ragged
+
+
+cdef object object_of(c.ct_handle handle):
+    cdef PyObject* found = c.ct_slots_find(handle)
+    if found == NULL:
+        raise ClosedError(c.CT_CLOSED_MESSAGE.decode())
+    target = <object>found
+    Py_DECREF(target)
+    return target
+
+
+cdef c.ct_handle handle_for(object target) except 0:
+    """Whichever thread releases rows then frees their tensors too."""
+    if type(target) is Batch:
+        disown((<Batch>target).dense)
+        disown((<Batch>target).row_lengths)
+    elif isinstance(target, Ragged):
+        disown((<Ragged>target).joined)
+        disown((<Ragged>target).fences)
+    return c.ct_slots_open(target)
+
+
+cdef PyObject* values_in(PyObject* batch) noexcept nogil:
+    return <PyObject*>(<Batch>batch).dense
+
+
+cdef int64_t storage_bytes(PyObject* found) noexcept nogil:
+    if PyObject_TypeCheck(found, TENSOR_TYPE):
+        return (<TensorBase>found).storage.nbytes
+    if PyObject_TypeCheck(found, BATCH_TYPE):
+        return storage_bytes(values_in(found)) + storage_bytes(<PyObject*>(<Batch>found).row_lengths)
+    if not PyObject_TypeCheck(found, RAGGED_TYPE):
+        return 0
+    return storage_bytes(<PyObject*>(<Ragged>found).joined) + storage_bytes(<PyObject*>(<Ragged>found).fences)
+
+
+cdef TensorBase tensor_over(const c.ct_bare_memory* memory, int code, int rank, const int32_t* shape):
+    """It does not own the memory yet."""
+    cdef View view
+    cdef int axis
+    cdef Storage storage = Storage.__new__(Storage)
+    disown(storage)
+    storage.data, storage.nbytes = memory.data, memory.size
+    view.data, view.code, view.rank = memory.data, code, rank
+    for axis in range(rank):
+        view.sizes[axis] = shape[axis]
+    set_contiguous_strides(&view)
+    tensor = tensor_on(storage, &view)
+    disown(tensor)
+    return tensor
+
+
+cdef Batch batch_over(const c.ct_bare* bare, TensorBase values):
+    cdef Batch batch = Batch.__new__(Batch)
+    cdef int axis
+    batch.dense = values
+    batch.row_lengths = batch.first_lengths = tensor_over(&bare.lengths, INT64, 1, bare.shape)
+    batch.row_lengths_data = batch.real.by_node[1] = <int64_t*>bare.lengths.data
+    batch.dims.count, batch.dims.axes[0] = 1, 1
+    batch.real.rank, batch.real.pads_left = bare.ndim, bare.pads_left << 1
+    for axis in range(bare.ndim):
+        batch.real.sizes[axis] = batch.real.common[axis] = bare.shape[axis]
+    return batch
+
+
+cdef int clothe(c.ct_content* content) except -1:
+    cdef const c.ct_bare* bare = &content.bare
+    cdef TensorBase values = tensor_over(&bare.values, bare.dtype, bare.ndim, bare.shape)
+    cdef Batch batch = None if bare.lengths.data == NULL else batch_over(bare, values)
+    cdef Storage lengths = None if batch is None else batch.row_lengths.storage
+    values.storage.block = bare.values.block
+    if lengths is not None:
+        lengths.block = bare.lengths.block
+    if not c.ct_slots_clothe(content, values if batch is None else <object>batch):
+        values.storage.block.start = NULL  # the other thread's object frees it
+        if lengths is not None:
+            lengths.block.start = NULL
+    return 0
