@@ -23,7 +23,8 @@ def gather(folder: Path, root: Path, parts: Parts, conda_files: list[Path]) -> N
     lines = [f"numpy {numpy.version}: {numpy.metadata['License-Expression']}"]
 
     for package in _conda_packages(prefix, conda_files):
-        lines.append(f"{package['name']} {package['version']}: {package['license']}")
+        name = package["name"].replace("libpython", "python")  # some builds split the library off
+        lines.append(f"{name} {package['version']}: {package['license']}")
         # GCC's libraries install their licence. The others leave it in the downloaded package.
         if "GCC-exception" in package["license"]:
             texts = prefix / "share/licenses/libstdc++"
@@ -31,7 +32,7 @@ def gather(folder: Path, root: Path, parts: Parts, conda_files: list[Path]) -> N
             texts = Path(package["extracted_package_dir"], "info/licenses")
         if not texts.is_dir():
             raise RuntimeError(f"{texts} is gone; delete {prefix}, so that it is installed anew")
-        shutil.copytree(texts, folder / package["name"], ignore=shutil.ignore_patterns("*.DOCX", "*.RTF"))
-    shutil.copy(Path(__file__).with_name("INCORPORATED.txt"), folder / "python")
+        shutil.copytree(texts, folder / name, ignore=shutil.ignore_patterns("*.DOCX", "*.RTF"))
+    shutil.copyfile(Path(__file__).with_name("INCORPORATED.txt"), folder / "python/INCORPORATED.txt")
     notice = Path(__file__).with_name("NOTICE.txt").read_text(encoding="utf-8")
     (folder / "NOTICE.txt").write_text(notice.format(parts="\n".join(lines)), encoding="utf-8")
