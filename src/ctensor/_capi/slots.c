@@ -104,23 +104,23 @@ static void return_vacant(int kept) {
     ct_slots_unlock();
 }
 
-static void count_open(int change) { ct_count(&open_count, &own.open_count, change); }
+static inline void count_open(int change) { ct_count(&open_count, &own.open_count, change); }
 
-static slot *occupy(void) {
+static inline slot *occupy(void) {
     if (!own.vacant) take_vacant();
     if (!own.vacant) return NULL;
     own.vacant_count--;
     return pop(&own.vacant);
 }
 
-static void vacate(slot *emptied) {
+static inline void vacate(slot *emptied) {
     if (emptied->state == generation_of(UINT64_MAX)) return; /* its handles would repeat */
     plan_to_leave();
     push(&own.vacant, emptied);
     if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
 }
 
-static ct_handle publish(slot *taken, PyObject *object, ct_content *batch) {
+static inline ct_handle publish(slot *taken, PyObject *object, ct_content *batch) {
     uint64_t generation = taken->state + GENERATION_STEP;
     atomic_store_explicit(&taken->content.object, object, memory_order_relaxed);
     taken->content.batch = batch;
@@ -206,7 +206,7 @@ void ct_slots_leave_to_others(void) {
     if (own.vacant) return_vacant(0);
 }
 
-static bool bury(slot *finished) {
+static inline bool bury(slot *finished) {
     if (finished->content.object) {
         push(&own.dead, finished);
         return true;

@@ -47,7 +47,7 @@ static void empty_cache(void) {
     own = (cache){0};
 }
 
-static void count_bytes(cache *mine, int64_t change) {
+static inline void count_bytes(cache *mine, int64_t change) {
     if (!mine->is_in_use && (mine->is_in_use = mine != &own || ct_at_thread_exit(empty_cache))) {
         ct_try_to_hold(&live_bytes, &mine->live_bytes);
     }
@@ -66,7 +66,7 @@ static char *allocate_large(ct_block *block, size_t size, int zeroed) {
 
 static size_t lines_of(size_t size) { return (size + SLACK) / (SLACK + 1); }
 
-static char *allocate_small(cache *mine, ct_block *block, size_t size, int zeroed) {
+static inline char *allocate_small(cache *mine, ct_block *block, size_t size, int zeroed) {
     size_t lines = lines_of(size), padded = lines * (SLACK + 1) + SLACK;
     block->mapped = 0;
     if (lines < RECENT_SIZES && mine->recent[lines]) {
@@ -78,7 +78,7 @@ static char *allocate_small(cache *mine, ct_block *block, size_t size, int zeroe
     return (char *)(((uintptr_t)block->start + SLACK) & ~(uintptr_t)SLACK);
 }
 
-static char *allocate(cache *mine, ct_block *block, int64_t size, int zeroed) {
+static inline char *allocate(cache *mine, ct_block *block, int64_t size, int zeroed) {
     if (failure_countdown >= 0 && failure_countdown-- == 0) return NULL;
     char *data;
     do {
@@ -89,7 +89,7 @@ static char *allocate(cache *mine, ct_block *block, int64_t size, int zeroed) {
     return data;
 }
 
-static void release(cache *mine, ct_block *block, int64_t size) {
+static inline void release(cache *mine, ct_block *block, int64_t size) {
     size_t lines = lines_of(size);
     count_bytes(mine, -size);
     if (block->mapped) ct_pages_keep(*block);

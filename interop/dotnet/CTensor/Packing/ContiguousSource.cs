@@ -160,7 +160,10 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
             lines.Lengths[i] = kept;
             long start = (i * lines.Width) + (lines.PadsLeft ? lines.Width - kept : 0);
             CopyTo(row.Slice(lines.CutsLeft ? row.Length - kept : 0, kept), lines.Values, start);
-            lines.Filler.FillGap(lines.Values + (i * lines.Width * Unsafe.SizeOf<T>()), kept);
+            if (lines.Filler.IsActive)
+            {
+                lines.Filler.FillGap(lines.Values + (i * lines.Width * Unsafe.SizeOf<T>()), kept);
+            }
         }
         return items.Length;
     }

@@ -6,11 +6,14 @@ namespace CTensor;
 /// </summary>
 internal static unsafe class FlatRows
 {
+    [ThreadStatic]
+    private static Source? recent;
+
     /// <summary>Gives 0 for any other data.</summary>
     public static ulong TryPad(object? data, Padding* padding)
     {
         if (data is not object?[] { Length: > 0 } rows || rows[0] is not object first || padding->Out != 0
-            || padding->FromPython != 0 || Source.For(first.GetType()) is not { RunRank: 1 } source)
+            || padding->FromPython != 0 || SourceOf(first.GetType()) is not { RunRank: 1 } source)
         {
             return 0;
         }
@@ -27,7 +30,8 @@ internal static unsafe class FlatRows
         long width = draft.Shape[1];
         bool padsLeft = draft.PadsLeft != 0;
         Filler filler = draft.IsPadded ? default : new(draft.PadElement, draft.DType.Size(), 1, width, padsLeft);
-        Lines lines = new(draft.Data, draft.Lengths(1), width, outline.Extents[1], padsLeft, draft.CutsLeft != 0, filler);
+        long longest = outline.Extents[1];
+        Lines lines = new(draft.Data, draft.Lengths(1), width, longest, padsLeft, draft.CutsLeft != 0, filler);
         if (!Write(source, rows, lines, &draft))
         {
             return 0;
@@ -37,6 +41,17 @@ internal static unsafe class FlatRows
             Core.Table->FinishBatch(&draft, 1).Check();
         }
         return draft.Rows;
+    }
+
+    private static Source SourceOf(Type type)
+    {
+        if (recent is Source known && ReferenceEquals(known.Type, type))
+        {
+            return known;
+        }
+        Source source = Source.For(type);
+        recent = source.IsCollectible ? null : source;
+        return source;
     }
 
     /// <summary>Another thread may have changed the rows, and a Memory may throw.</summary>
