@@ -24,6 +24,7 @@ HOST_SOURCES = ["include", "start", "java/src/main", "dotnet/CTensor"]
 KERNELS = "ctensor._kernels."
 CYTHON_SUPPORT = "ctensor._runtime._cython"  # holds the code of typed memoryviews once, for all modules
 HEADERS = {path.name: path for path in [*SOURCE.rglob("*.h"), INTEROP / "include/ctensor.h"]}
+C_SOURCES = {"ctensor._capi.table": sorted(map(str, SOURCE.glob("ctensor/_capi/*.c")))}
 SANITIZER = os.environ.get("CTENSOR_SANITIZE")
 # Checks of other platforms save time with "kernels" or "none".
 OPTIMIZE = os.environ.get("CTENSOR_OPTIMIZE", "all")
@@ -114,7 +115,7 @@ def translate_to_c(modules: list[Extension]) -> None:
     by_name = {translation.name: translation for translation in translations}
     for module in modules:
         translation = by_name[VARIANT.sub(".", module.name)]
-        module.sources = translation.sources
+        module.sources = [*translation.sources, *C_SOURCES.get(module.name, [])]
         module.depends = [*translation.depends, *map(str, headers_of([*map(Path, module.sources)]))]
 
 

@@ -1,6 +1,7 @@
 /* Drives the pool, the allocator and the handles from several threads at once, for ThreadSanitizer.
  *
- * It is built against the free-threaded Python. Every handle is bare or names None, so the interpreter need not start. */
+ * It is built against the free-threaded Python. Every handle is bare or names None, so the interpreter
+ * need not start. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,11 +83,10 @@ static void race_for_a_bare_batch(unsigned *seed) {
     ct_content *pinned = ct_slots_pin(*mailbox);
     ct_handle values = pinned ? ct_slots_open_values(pinned) : 0;
     ct_outline outline = {.ndim = 2, .dtype = CT_UINT8, .extents = {2, 1 + rand_r(seed) % 500}};
-    ct_bare bare;
     ct_draft draft;
-    CHECK(ct_bare_batch(&bare, &outline, &(ct_padding){0}, &draft));
+    CHECK(ct_bare_batch(ct_slots_next_bare(), &outline, &(ct_padding){0}, &draft));
     *(char *)draft.data = 1;
-    CHECK(!ct_slots_close(__atomic_exchange_n((ct_handle *)mailbox, ct_slots_open_bare(&bare), __ATOMIC_ACQ_REL)));
+    CHECK(!ct_slots_close(__atomic_exchange_n((ct_handle *)mailbox, ct_slots_open_bare(), __ATOMIC_ACQ_REL)));
     CHECK(!pinned || *pinned->bare.values.data == 1);
     CHECK(!ct_slots_close(values));
 }

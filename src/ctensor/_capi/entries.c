@@ -56,11 +56,14 @@ static ct_status call(ct_function function, const ct_value *args, int32_t count,
     RETURN_WITH_GIL(core->call(function, args, count, result));
 }
 
+static ct_bare *next_bare(void) { return ct_gate_is_shut() ? NULL : ct_slots_next_bare(); }
+
 static ct_status empty(ct_dtype dtype, int32_t ndim, const int64_t *shape, ct_handle *tensor, void **data) {
     REQUIRE(is_dtype(dtype) && is_array(shape, ndim) && tensor && data);
-    ct_bare bare;
-    if (!ct_gate_is_shut() && ct_bare_tensor(&bare, dtype, ndim, shape) && (*tensor = ct_slots_open_bare(&bare))) {
-        *data = bare.values.data;
+    ct_bare *bare = next_bare();
+    if (bare && ct_bare_tensor(bare, dtype, ndim, shape)) {
+        *data = bare->values.data;
+        *tensor = ct_slots_open_bare();
         return CT_OK;
     }
     RETURN_WITH_GIL(core->empty(dtype, ndim, shape, tensor, data));
@@ -75,9 +78,9 @@ static ct_status wrap(void *data, ct_dtype dtype, int32_t ndim, const int64_t *s
 static ct_status open_batch(const ct_outline *outline, const ct_padding *padding, ct_draft *draft) {
     REQUIRE(is_outline(outline) && draft);
     padding = padding ? padding : &DEFAULT_PADDING;
-    ct_bare bare;
-    if (!ct_gate_is_shut() && ct_bare_batch(&bare, outline, padding, draft) &&
-        (draft->rows = ct_slots_open_bare(&bare))) {
+    ct_bare *bare = next_bare();
+    if (bare && ct_bare_batch(bare, outline, padding, draft)) {
+        draft->rows = ct_slots_open_bare();
         draft->handle = 0;
         return CT_OK;
     }
@@ -117,10 +120,11 @@ static ct_status values(ct_handle batch, ct_handle *tensor) {
 static ct_status mask(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *tensor) {
     REQUIRE(is_dtype(dtype) && tensor);
     ct_content *pinned = ndim == 0 || ndim == 2 ? pin_bare_batch(batch) : NULL;
-    ct_bare bare;
-    bool is_made = pinned && ct_bare_mask(&bare, &pinned->bare, dtype);
+    ct_bare *bare = pinned ? next_bare() : NULL;
+    bool is_made = bare && ct_bare_mask(bare, &pinned->bare, dtype);
+    if (is_made) *tensor = ct_slots_open_bare();
     if (pinned) unpin(batch);
-    if (is_made && (*tensor = ct_slots_open_bare(&bare))) return CT_OK;
+    if (is_made) return CT_OK;
     RETURN_WITH_GIL(core->mask(batch, ndim, dtype, tensor));
 }
 

@@ -106,11 +106,9 @@ static void return_vacant(int kept) {
 
 static inline void count_open(int change) { ct_count(&open_count, &own.open_count, change); }
 
-static inline slot *occupy(void) {
+static inline bool find_vacant(void) {
     if (!own.vacant) take_vacant();
-    if (!own.vacant) return NULL;
-    own.vacant_count--;
-    return pop(&own.vacant);
+    return own.vacant;
 }
 
 static inline void vacate(slot *emptied) {
@@ -120,7 +118,9 @@ static inline void vacate(slot *emptied) {
     if (++own.vacant_count == 2 * HANDFUL) return_vacant(HANDFUL);
 }
 
-static inline ct_handle publish(slot *taken, PyObject *object, ct_content *batch) {
+static inline ct_handle publish(PyObject *object, ct_content *batch) {
+    slot *taken = pop(&own.vacant);
+    own.vacant_count--;
     uint64_t generation = taken->state + GENERATION_STEP;
     atomic_store_explicit(&taken->content.object, object, memory_order_relaxed);
     taken->content.batch = batch;
@@ -131,29 +131,19 @@ static inline ct_handle publish(slot *taken, PyObject *object, ct_content *batch
 }
 
 ct_handle ct_slots_open(PyObject *object) {
-    slot *taken = occupy();
-    if (!taken) {
+    if (!find_vacant()) {
         PyErr_SetString(PyExc_MemoryError, "there is no memory for another handle");
         return 0;
     }
     ct_disown(Py_NewRef(object));
-    return publish(taken, object, NULL);
+    return publish(object, NULL);
 }
 
-ct_handle ct_slots_open_bare(ct_bare *bare) {
-    slot *taken = occupy();
-    if (!taken) {
-        ct_bare_free(bare);
-        return 0;
-    }
-    taken->content.bare = *bare;
-    return publish(taken, NULL, NULL);
-}
+ct_bare *ct_slots_next_bare(void) { return find_vacant() ? &own.vacant->content.bare : NULL; }
 
-ct_handle ct_slots_open_values(ct_content *batch) {
-    slot *taken = occupy();
-    return taken ? publish(taken, NULL, batch) : 0;
-}
+ct_handle ct_slots_open_bare(void) { return publish(NULL, NULL); }
+
+ct_handle ct_slots_open_values(ct_content *batch) { return find_vacant() ? publish(NULL, batch) : 0; }
 
 bool ct_slots_clothe(ct_content *content, PyObject *object) {
     ct_disown(Py_NewRef(object));

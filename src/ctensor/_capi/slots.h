@@ -36,9 +36,11 @@ void ct_slots_unlock(void);
 /* The object of pinned content, borrowed; NULL while it is bare. */
 PyObject *ct_slots_object_in(ct_content *content);
 
-/* These two give zero if there is no room. The first takes over the memory even then. */
-ct_handle ct_slots_open_bare(ct_bare *bare);
-ct_handle ct_slots_open_values(ct_content *batch); /* takes over its pin */
+/* Room in the slot that this thread opens next, or NULL. Once it is filled, `open_bare` must follow at once. */
+ct_bare *ct_slots_next_bare(void);
+ct_handle ct_slots_open_bare(void);
+
+ct_handle ct_slots_open_values(ct_content *batch); /* takes over its pin; zero if there is no room */
 
 /* Entering Python costs more than a small operation. So a few of a thread's dead may wait for a later sweep, if
  * their memory can be freed without it. */

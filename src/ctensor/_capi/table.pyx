@@ -1,4 +1,3 @@
-# distutils: sources = src/ctensor/_capi/entries.c src/ctensor/_capi/slots.c src/ctensor/_capi/gate.c src/ctensor/_capi/bare.c
 """The Python side of the C table. entries.c has checked the pointers, and holds the GIL where needed."""
 
 cimport cython
@@ -18,9 +17,7 @@ from ctensor._kernels.ranges cimport convert_checked
 from ctensor._ops.indexing cimport get_item, set_item
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
-from ctensor._runtime.layout cimport (
-    View, checked_numel, is_contiguous, may_overlap, numel, set_contiguous_strides,
-)
+from ctensor._runtime.layout cimport View, checked_numel, is_contiguous, may_overlap, set_contiguous_strides
 from ctensor._runtime.sharing cimport make_immortal
 from ctensor._runtime.storage cimport allocate_unguarded, borrow_storage, free_unguarded, live_bytes
 from ctensor._runtime.tensor cimport (

@@ -34,8 +34,15 @@ static _Atomic int64_t failure_countdown = -1;
 
 static _Thread_local cache own;
 
+/* Else GCC calls the loader for the address at each use. */
+static inline cache *own_cache(void) {
+    cache *found = &own;
+    __asm__("" : "+r"(found));
+    return found;
+}
+
 #ifdef Py_GIL_DISABLED
-#define GUARDED (&own)
+#define GUARDED own_cache()
 #else
 static cache shared; /* under the GIL, which spares the look-up */
 #define GUARDED (&shared)
@@ -101,9 +108,9 @@ char *ct_memory_allocate(ct_block *block, int64_t size, int zeroed) { return all
 
 void ct_memory_free(ct_block *block, int64_t size) { release(GUARDED, block, size); }
 
-char *ct_memory_allocate_unguarded(ct_block *block, int64_t size) { return allocate(&own, block, size, false); }
+char *ct_memory_allocate_unguarded(ct_block *block, int64_t size) { return allocate(own_cache(), block, size, false); }
 
-void ct_memory_free_unguarded(ct_block *block, int64_t size) { release(&own, block, size); }
+void ct_memory_free_unguarded(ct_block *block, int64_t size) { release(own_cache(), block, size); }
 
 int64_t ct_memory_live_bytes(void) { return ct_total(&live_bytes); }
 
