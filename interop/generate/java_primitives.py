@@ -80,8 +80,28 @@ PRIMITIVE = Template("""
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves($Buffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof $type[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, $encode(row[0]));
+                buffer.put(index + 1, $encode(row[1]));
+                buffer.put(index + 2, $encode(row[2]));
+                buffer.put(index + 3, $encode(row[3]));
+                buffer.put(index + back, $encode(row[back]));
+                buffer.put(index + back + 1, $encode(row[back + 1]));
+                buffer.put(index + back + 2, $encode(row[back + 2]));
+                buffer.put(index + back + 3, $encode(row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows($Buffer buffer, int index, Object[] rows, int from, int to, int width) {

@@ -63,8 +63,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(FloatBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof float[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(FloatBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -188,8 +208,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(IntBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof int[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(IntBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -313,8 +353,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(LongBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof long[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(LongBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -438,8 +498,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(DoubleBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof double[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(DoubleBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -563,8 +643,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(ByteBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof byte[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(ByteBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -688,8 +788,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(ShortBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof short[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(ShortBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -813,8 +933,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(CharBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof char[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, (row[0]));
+                buffer.put(index + 1, (row[1]));
+                buffer.put(index + 2, (row[2]));
+                buffer.put(index + 3, (row[3]));
+                buffer.put(index + back, (row[back]));
+                buffer.put(index + back + 1, (row[back + 1]));
+                buffer.put(index + back + 2, (row[back + 2]));
+                buffer.put(index + back + 3, (row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(CharBuffer buffer, int index, Object[] rows, int from, int to, int width) {
@@ -938,8 +1078,28 @@ public final class Primitives {
                 case 2 -> joinRows(buffer, index, rows, from, to, 2);
                 case 3 -> joinRows(buffer, index, rows, from, to, 3);
                 case 4 -> joinRows(buffer, index, rows, from, to, 4);
+                case 5, 6, 7, 8 -> joinHalves(buffer, index, rows, from, to, width);
                 default -> joinRows(buffer, index, rows, from, to, width);
             };
+        }
+
+        /** The halves may overlap. A bulk copy is as fast only if the JIT inlines it. */
+        private int joinHalves(ByteBuffer buffer, int index, Object[] rows, int from, int to, int width) {
+            int back = width - 4;
+            for (int i = from; i < to; i++, index += width) {
+                if (!(rows[i] instanceof boolean[] row) || row.length != width) {
+                    return i;
+                }
+                buffer.put(index, byteOf(row[0]));
+                buffer.put(index + 1, byteOf(row[1]));
+                buffer.put(index + 2, byteOf(row[2]));
+                buffer.put(index + 3, byteOf(row[3]));
+                buffer.put(index + back, byteOf(row[back]));
+                buffer.put(index + back + 1, byteOf(row[back + 1]));
+                buffer.put(index + back + 2, byteOf(row[back + 2]));
+                buffer.put(index + back + 3, byteOf(row[back + 3]));
+            }
+            return to;
         }
 
         private int joinRows(ByteBuffer buffer, int index, Object[] rows, int from, int to, int width) {
