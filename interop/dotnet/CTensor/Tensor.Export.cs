@@ -74,7 +74,8 @@ public sealed unsafe partial class Tensor
 
     /// <summary>
     /// Shares the elements, even past Dispose, for as long as the Memory is reachable or pinned: so they are freed
-    /// only after a garbage collection. Its <c>Span</c> counts as one from <see cref="AsSpan{T}"/>.
+    /// only after a garbage collection. Its <c>Span</c> counts as one from <see cref="AsSpan{T}"/>; to use that past
+    /// Dispose, keep the Memory reachable.
     /// </summary>
     /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Memory<T> AsMemory<T>()
@@ -138,7 +139,8 @@ public sealed unsafe partial class Tensor
     private Memory<T> ShareMemory<T>(bool writes)
         where T : unmanaged
     {
-        var manager = new TensorMemory<T>(this, PinElements(writes, out T* data, out int length), data, length);
+        var pin = new SharedPin(PinElements(writes, out T* data, out int length));
+        var manager = new TensorMemory<T>(this, pin, data, length);
         Collector.NoteUnowned(ThreadAccount.Own);
         return manager.Memory;
     }

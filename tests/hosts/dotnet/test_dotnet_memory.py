@@ -14,6 +14,7 @@ def test_a_program_that_disposes_and_borrows_causes_no_collection(program):
 
 def test_the_collector_frees_nothing_that_a_span_may_use(program):
     program.output("SpansOutliveCollections")
+    program.output("SpansOfADisposedTensorOutliveCollections")
 
 
 @pytest.mark.parametrize("way", [MADE, LOADED, WRAPPED])

@@ -66,6 +66,7 @@ internal static unsafe class Collector
     /// <summary>Frees what finalizers have queued, and waits for the background thread, so counts are exact.</summary>
     public static void Settle()
     {
+        LateSpans.Forget();
         bool entered = Monitor.TryEnter(DrainLock, Patience);
         try
         {

@@ -3,12 +3,12 @@ using System.Buffers;
 namespace CTensor;
 
 /// <summary>Holds a pin on a tensor for as long as any Memory or MemoryHandle refers to it.</summary>
-internal sealed unsafe class TensorMemory<T>(Tensor tensor, Pin pin, T* data, int length) : MemoryManager<T>
+internal sealed unsafe class TensorMemory<T>(Tensor tensor, SharedPin pin, T* data, int length) : MemoryManager<T>
     where T : unmanaged
 {
     // A span does not keep this reachable. So it leans on the tensor, which only Dispose then frees.
 #pragma warning disable CA2015
-    ~TensorMemory() => Collector.UnpinLater(pin.Handle);
+    ~TensorMemory() => pin.LetGo();
 #pragma warning restore CA2015
 
     public override Memory<T> Memory => CreateMemory(length);
@@ -16,6 +16,11 @@ internal sealed unsafe class TensorMemory<T>(Tensor tensor, Pin pin, T* data, in
     public override Span<T> GetSpan()
     {
         tensor.HideFromCollector();
+        if (tensor.IsDisposed)
+        {
+            LateSpans.Hold(pin);
+        }
+        GC.KeepAlive(this);
         return new(data, length);
     }
 

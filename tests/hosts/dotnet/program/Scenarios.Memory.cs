@@ -49,6 +49,51 @@ internal static partial class Scenarios
         return 0;
     }
 
+    /// <summary>As in Memory.ToArray and CopyTo, which let go of the Memory before they read its span.</summary>
+    public static int SpansOfADisposedTensorOutliveCollections()
+    {
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static ReadOnlySpan<float> Ones()
+        {
+            Tensor tensor = Tensor.Ones(1 << 18);
+            Memory<float> memory = tensor.AsMemory<float>();
+            tensor.Dispose();
+            return memory.Span;
+        }
+        static long BytesAfterReuse()
+        {
+            long bytes = 0;
+            OnThreads(1, _ =>
+            {
+                CollectGarbage();
+                bytes = Tensor.LiveBytes;
+                Enumerable.Range(0, 20).Select(_ => Tensor.Full([1 << 18], 7f)).ToList().ForEach(each => each.Dispose());
+            });
+            return bytes;
+        }
+        for (int earlier = 0; earlier < 10; earlier++)
+        {
+            Ones();
+        }
+        ReadOnlySpan<float> first = Ones(), second = Ones();
+        long held = BytesAfterReuse();
+        True(!first.ContainsAnyExcept(1) && !second.ContainsAnyExcept(1));
+        Equal(4L * Mebibyte, held);
+        Equal(0L, Tensor.LiveBytes);
+
+        var ending = new Thread(() => Ones());
+        ending.Start();
+        ending.Join();
+        True(SpinWait.SpinUntil(
+            () =>
+            {
+                CollectGarbage();
+                return Tensor.LiveBytes == 0;
+            },
+            TimeSpan.FromSeconds(30)));
+        return 0;
+    }
+
     /// <summary>Drops tensors of 4 MiB that were made in one of several ways, and prints the most bytes seen.</summary>
     public static int Drop(int way, int threads, int count)
     {
