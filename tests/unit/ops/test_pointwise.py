@@ -256,8 +256,9 @@ def test_transcendental_functions_are_within_three_ulps(name, dtype):
     got = getattr(ct, name)(ct.from_numpy(values)).numpy()
     ordinary = np.isfinite(expected) & (expected != 0)
     np.testing.assert_array_equal(got[~ordinary], expected[~ordinary])
+    values, got, expected = values[ordinary], got[ordinary], expected[ordinary]
     allowed = 3 * np.abs(expect(np.spacing, expected)) + (np.finfo(dtype).tiny if name == "sigmoid" else 0)
-    assert not values[ordinary][np.abs(got[ordinary] - expected[ordinary]) > allowed[ordinary]].tolist()
+    assert not values[np.abs(got - expected) > allowed].tolist()
 
 
 @pytest.mark.parametrize("dtype", [ct.float32, ct.float64])
