@@ -77,8 +77,7 @@ def wheel(python: Python, optimize: str, output: Path) -> None:
 
 
 def run(python: Python, groups: list[str], command: list[str]) -> None:
-    # One test compiles a user's own Cython function.
-    python.install(["Cython", *(line for group in groups for line in using.GROUPS[group])])
+    python.install([line for group in groups for line in using.GROUPS[group]])
     if command[0] == "python":
         command[0] = str(python.program())
     emulator, variables = emulator_of(python.target)

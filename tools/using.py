@@ -210,7 +210,7 @@ def compiler_variables(prefix: Path) -> dict[str, str]:
 
 
 def with_free_threaded_wheels(requirements: list[str]) -> list[str]:
-    return [line for line in requirements if not line.startswith(("polars", "safetensors"))]
+    return [line for line in requirements if not line.startswith(("jpype1", "polars", "safetensors"))]
 
 
 def environment_for(needs: list[str]) -> dict[str, str]:

@@ -45,8 +45,7 @@ def install(python: Python, home: Path, *others: str) -> Path:
 def main(version: str, *tests: str) -> None:
     python = Python(WINDOWS, version)
     home = cross.folder_of(python) / "carnet de Zoë"
-    bridges = [] if python.is_free_threaded else ["jpype1"]  # it has no free-threaded wheel
-    program = install(python, home / "venv", "Cython", *bridges, *using.GROUPS["test"])
+    program = install(python, home / "venv", "jpype1", *using.GROUPS["test"])
     under_wine(program, "-m", "pytest", "--quiet", f"--basetemp=Z:{home}/temp", *tests)
 
 
