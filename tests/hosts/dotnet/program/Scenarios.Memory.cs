@@ -28,6 +28,9 @@ internal static partial class Scenarios
         return 0;
     }
 
+    private static void OverwriteFreedMemory() =>
+        Enumerable.Range(0, 20).Select(_ => Tensor.Full([1 << 18], 7f)).ToList().ForEach(each => each.Dispose());
+
     public static int SpansOutliveCollections()
     {
         [MethodImpl(MethodImplOptions.NoInlining)]
@@ -43,7 +46,7 @@ internal static partial class Scenarios
             ReadOnlySpan<float> ones = Ones(way);
             CollectGarbage();
             Equal((way + 1) * Mebibyte, Tensor.LiveBytes / Mebibyte * Mebibyte);
-            Enumerable.Range(0, 20).Select(_ => Tensor.Full([1 << 18], 7f)).ToList().ForEach(each => each.Dispose());
+            OverwriteFreedMemory();
             True(!ones.ContainsAnyExcept(1));
         }
         return 0;
@@ -67,7 +70,7 @@ internal static partial class Scenarios
             {
                 CollectGarbage();
                 bytes = Tensor.LiveBytes;
-                Enumerable.Range(0, 20).Select(_ => Tensor.Full([1 << 18], 7f)).ToList().ForEach(each => each.Dispose());
+                OverwriteFreedMemory();
             });
             return bytes;
         }
