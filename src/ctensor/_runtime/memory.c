@@ -63,7 +63,8 @@ static inline void count_bytes(cache *mine, int64_t change) {
 
 int ct_memory_has_room(int64_t size) {
     if (size < SMALLEST_CHECKED || ct_can_spare(size)) return 1;
-    return ct_pages_drop_spares() && ct_can_spare(size);
+    ct_pages_drop_spares();
+    return ct_can_spare(size);
 }
 
 static char *allocate_large(ct_block *block, size_t size, int zeroed) {
@@ -88,10 +89,11 @@ static inline char *allocate_small(cache *mine, ct_block *block, size_t size, in
 static inline char *allocate(cache *mine, ct_block *block, int64_t size, int zeroed) {
     if (failure_countdown >= 0 && failure_countdown-- == 0) return NULL;
     char *data;
-    do {
+    for (bool is_last_try = false;; is_last_try = !ct_pages_drop_spares()) {
         data = size < SMALLEST_MAPPED ? allocate_small(mine, block, size, zeroed)
                                       : allocate_large(block, size, zeroed);
-    } while (!data && ct_pages_drop_spares());
+        if (data || is_last_try) break;
+    }
     if (data) count_bytes(mine, size);
     return data;
 }

@@ -16,7 +16,7 @@ typedef struct {
 static ct_lock lock = CT_NEW_LOCK;
 static ct_once fork_hook = CT_NEW_ONCE;
 static spare spares[MOST_BLOCKS]; /* oldest first */
-static int count;
+static int count, being_unmapped;
 static size_t bytes;
 static bool is_watched;
 
@@ -25,6 +25,7 @@ static void release(void) { ct_release(&lock); }
 
 static void release_in_child(void) {
     is_watched = false;
+    being_unmapped = 0;
     release();
 }
 
@@ -45,9 +46,11 @@ static ct_block take(int position) {
 /* Unmapping takes long, so other threads get the lock meanwhile. */
 static void drop_oldest(void) {
     ct_block block = take(0);
+    being_unmapped++;
     release();
     ct_unmap(block.start, block.mapped);
     acquire();
+    being_unmapped--;
 }
 
 /* A thread of its own, which ends with the last spare. */
@@ -96,6 +99,11 @@ bool ct_pages_drop_spares(void) {
     enter();
     bool any = count > 0;
     while (count) drop_oldest();
+    while (being_unmapped) {
+        release();
+        ct_sleep(1);
+        acquire();
+    }
     release();
     return any;
 }

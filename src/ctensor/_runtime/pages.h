@@ -10,6 +10,9 @@
 bool ct_pages_reuse(ct_block *block, size_t size);
 bool ct_pages_map(ct_block *block, size_t size); /* fresh pages, which read as zero */
 void ct_pages_keep(ct_block block);
-bool ct_pages_drop_spares(void); /* tells whether there were any */
+
+/* Returns once the system has them back, those that other threads are dropping too. Tells whether this call found
+ * any; if not, there may still be more room than a moment ago. */
+bool ct_pages_drop_spares(void);
 
 #endif
