@@ -11,6 +11,7 @@ from ctensor._runtime.elements cimport (
     BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, half_t, half_to_float, itemsize,
 )
 from ctensor._runtime.layout cimport shape_of
+from ctensor._runtime.sharing cimport FREE_THREADED
 from ctensor._runtime.storage cimport has_room
 
 cdef enum:
@@ -53,6 +54,14 @@ cdef inline object _number(const char* element, int code):
     return python_number(element, code)
 
 
+cdef inline list _new_list(int64_t length):
+    """When memory runs out, CPython 3.14t frees the new list's items before it has set them, and crashes. A list that
+    it reuses has none, so one is left for it to reuse."""
+    if FREE_THREADED:
+        PyList_New(0)
+    return PyList_New(length)
+
+
 cdef inline void _put(list items, int64_t position, object item) noexcept:
     Py_INCREF(item)
     PyList_SET_ITEM(items, position, item)
@@ -60,7 +69,7 @@ cdef inline void _put(list items, int64_t position, object item) noexcept:
 
 cdef inline list _row_as_list(const char* data, int code, int64_t length, int64_t step):
     cdef int64_t i
-    cdef list items = PyList_New(length)
+    cdef list items = _new_list(length)
     for i in range(length):
         _put(items, i, _number(data + i * step, code))
         if i % <int>ITEMS_PER_CHECK == SHORT_ROW:
@@ -72,7 +81,7 @@ cdef list _axis_as_list(const View* view, int axis, const char* data):
     cdef int64_t i, step = view.strides[axis] * itemsize(view.code)
     if axis + 1 == view.rank:
         return _row_as_list(data, view.code, view.sizes[axis], step)
-    cdef list items = PyList_New(view.sizes[axis])
+    cdef list items = _new_list(view.sizes[axis])
     for i in range(view.sizes[axis]):
         _put(items, i, _axis_as_list(view, axis + 1, data + i * step))
         if i % <int>ITEMS_PER_CHECK == 0:
