@@ -14,6 +14,7 @@ def run_python(*arguments):
     path = os.pathsep.join([*sys.path, str(Path(__file__).parents[1])])
     environment = {**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
     environment["MIMALLOC_ARENA_RESERVE"] = "0"  # or free-threaded Python has a gigabyte that no cap sees
+    environment["MALLOC_ARENA_MAX"] = "1"  # or any thread may take 64 MiB of the room under a cap
     done = subprocess.run(
         [sys.executable, *arguments], env=environment, capture_output=True, text=True, timeout=240
     )
@@ -25,49 +26,108 @@ def test_a_short_soak():
     assert "steps in 2 s" in run_python("-m", "soak", "2")
 
 
-UNDER_A_CAP = """
-import resource
-import numpy as np, pytest, ctensor as ct
+# Each case gets a cap of its own, since the interpreter keeps more or less of the last one's memory.
+CAPPED = """
+import contextlib, os, resource, pytest, ctensor as ct
 from ctensor._runtime.storage import allocated_bytes
 
 MIB = 2**20
-pages = int(open("/proc/self/statm").read().split()[0])
-resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 200 * MIB,) * 2)
 
+@contextlib.contextmanager
+def room_for(size):
+    usual = resource.getrlimit(resource.RLIMIT_AS)
+    in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (in_use + size, usual[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_AS, usual)
+"""
+
+TOO_LARGE = """
 row, wide = [1.0] * 10**4, ct.ones(1, 1).expand(10**4, 10**4)
 for call in (
-    lambda: ct.tensor([row] * 10**4),
-    lambda: ct.batch([row] + [[1.0]] * 10**4),
-    lambda: ct.tensor(range(10**7)),
-    lambda: [ct.ones(MIB) for _ in range(100)],
-    lambda: [ct.ones(10_000) for _ in range(10_000)],
+    lambda: ct.tensor([row] * 10**5),
+    lambda: ct.batch([row] + [[1.0]] * 10**5),
+    lambda: ct.tensor(range(10**8)),
+    lambda: [ct.ones(MIB) for _ in range(200)],
+    lambda: [ct.ones(10_000) for _ in range(20_000)],
     wide.contiguous,
     wide.tolist,
     lambda: wide[list(range(10**4))],
     lambda: wide.sort(),
 ):
-    with pytest.raises(MemoryError):
+    with room_for(100 * MIB), pytest.raises(MemoryError):
         call()
     assert allocated_bytes() == 4
     assert ct.tensor([row] * 100).sum().item() == 10**6
+"""
 
-# Freed blocks that wait for reuse must give way, to large requests and to small ones.
-for size, count in ((20 * MIB, 1), (10_000, 2000)):
-    [ct.empty(3 * MIB) for _ in range(10)]
-    [ct.empty(size) for _ in range(count)]
+A_LIST_TOO_LONG = """
+long, refusals = ct.ones(1, dtype=ct.bool).expand(7 * MIB), []
+litter = [slice(10**6 + i, 10**7 + i) for i in range(100_000)]  # new lists reuse the memory of these
+del litter[::2]
+with room_for(16 * MIB):
+    for _ in range(1000):
+        try:
+            long.tolist()
+        except MemoryError:
+            refusals.append([[]])  # so that no freed list waits for reuse
+assert len(refusals) == 1000
+"""
 
-# Not all of these workers get a stack.
-ct.set_num_threads(256)
+SPARES_GIVE_WAY = """
+freed = [ct.empty(5 * MIB) for _ in range(10)]
+with room_for(16 * MIB):
+    del freed
+    made = [ct.empty({size}) for _ in range({count})]
+assert allocated_bytes() == 4 * {size} * {count}
+"""
+
+SPARES_GIVE_WAY_TO_TWO_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+
+turns, made = [0, 0], []
+
+def allocate(thread):
+    turns[thread] += 1
+    while min(turns) < turns[thread]:  # a barrier would wake the two too far apart
+        pass
+    return ct.empty(4 * MIB)
+
+with ThreadPoolExecutor(1) as other:
+    other.submit(int).result()
+    for _ in range(30):
+        freed = ct.ones(20 * MIB)
+        with room_for(12 * MIB):
+            del freed
+            theirs = other.submit(allocate, 1)
+            made += allocate(0), theirs.result()
+"""
+
+WORKERS_WITHOUT_A_STACK = """
 result = ct.empty(10 * MIB)
-assert result.fill_(1)[::MIB].tolist() == [1] * 10
-print("went on")
+ct.set_num_threads(256)
+with room_for(4 * MIB):
+    result.fill_(1)
+assert len(os.listdir("/proc/self/task")) < 100
+assert result.sum().item() == 10 * MIB
 """
 
 
 @pytest.mark.unsanitized
 @pytest.mark.not_on_windows(lacks="setrlimit")
-def test_under_a_memory_cap():
-    assert run_python("-c", UNDER_A_CAP) == "went on\n"
+@pytest.mark.parametrize(
+    "program",
+    [
+        pytest.param(TOO_LARGE, id="refusals"),
+        pytest.param(A_LIST_TOO_LONG, id="a list too long"),
+        pytest.param(SPARES_GIVE_WAY.format(size=20 * 2**20, count=1), id="one large request"),
+        pytest.param(SPARES_GIVE_WAY.format(size=10_000, count=2000), id="many small requests"),
+        pytest.param(SPARES_GIVE_WAY_TO_TWO_THREADS, id="two requests at once"),
+        pytest.param(WORKERS_WITHOUT_A_STACK, id="workers without a stack"),
+    ],
+)
+def test_under_a_memory_cap(program):
+    assert run_python("-c", CAPPED + program + "print('went on')") == "went on\n"
 
 
 WITH_A_FAILING_ALLOCATOR = """
