@@ -2,7 +2,7 @@ using System.Diagnostics;
 
 internal static partial class Scenarios
 {
-    private const int SoakThreads = 8;
+    private const int SoakThreads = 8, FewestSamples = 24;
     private const long AllowedGrowth = 96 << 20;
 
     /// <summary>Threads make, index, share, dispose and drop tensors under forced collections.</summary>
@@ -15,7 +15,7 @@ internal static partial class Scenarios
         OnThreads(SoakThreads + 1, thread =>
         {
             var random = new Random(thread);
-            while (clock.Elapsed.TotalSeconds < seconds)
+            while (clock.Elapsed.TotalSeconds < seconds || resident.Count < FewestSamples)
             {
                 if (thread < SoakThreads)
                 {
