@@ -9,18 +9,7 @@ public sealed unsafe partial class Tensor
 
     /// <summary>A copy of an array, so that <c>batch[i] = row</c> works.</summary>
     /// <remarks>The target is not known yet, so boxed numbers that their common type would round become float64.</remarks>
-    public static implicit operator Tensor(Array data)
-    {
-        Tensor common = From(data);
-        if (Source.For(data.GetType()).DeclaredDType != null || !common.IsFloatingPoint)
-        {
-            return common;
-        }
-        Tensor wide = From(data, DType.Float64);
-        bool rounded = !wide.Equal(common);
-        (rounded ? common : wide).Dispose();
-        return rounded ? wide : common;
-    }
+    public static implicit operator Tensor(Array data) => UntargetedArray.Copy(data);
 
     /// <summary>Copies nested data of even shape.</summary>
     /// <param name="data">

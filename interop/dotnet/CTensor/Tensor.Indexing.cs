@@ -11,7 +11,12 @@ public sealed partial class Tensor
     public Tensor this[params TensorIndex[] items]
     {
         get => Call.Into(this).WithIndices(items).Read();
-        set => Call.Into(this).WithData(value).WithIndices(items).Assign();
+        set
+        {
+            Array? origin = UntargetedArray.OriginOf(value);
+            Call call = origin is null ? Call.Into(this).WithData(value) : Call.Into(this).WithValueFor(this, origin);
+            call.WithIndices(items).Assign();
+        }
     }
 
     /// <summary>Reads by an index string such as <c>":, {}:, ::2"</c>. The text is parsed, never evaluated.</summary>

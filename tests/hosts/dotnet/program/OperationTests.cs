@@ -57,6 +57,11 @@ internal static class OperationTests
         Equal([(1L << 53) + 1, 2], ids.ToArray<long[]>());
         ids[..] = new object[] { (1 << 24) + 1, 2f };
         Equal([(1 << 24) + 1, 2], ids.ToArray<long[]>());
+        ids[..] = new object[] { -(1L << 53) - 1, 2.5 };
+        Equal([-(1L << 53) - 1, 2], ids.ToArray<long[]>());
+        Tensor changed = new object[] { (1L << 53) + 1, 2f };
+        ids[..] = changed.Fill_(7);
+        Equal([7, 7], ids.ToArray<long[]>());
         Throws<ArgumentException>("column", () => grid.Get("0, import os"));
     }
 
