@@ -85,7 +85,8 @@ internal static class LifetimeTests
             late = closed.Task.ContinueWith(_ => Tensor.Ones(1));
         }
         closed.SetResult();
-        Holds("[1]", await late);
+        using Tensor own = await late;
+        Holds("[1]", own);
     }
 
     public static void AScopeForgetsWhatIsDisposed()
