@@ -55,8 +55,8 @@ cdef inline object _number(const char* element, int code):
 
 
 cdef inline list _new_list(int64_t length):
-    """When memory runs out, CPython 3.14t frees the new list's items before it has set them, and crashes. A list that
-    it reuses has none, so one is left for it to reuse."""
+    """When memory runs out, CPython 3.14t frees the new list's items before it has set them, and crashes.
+    A list that it reuses has none, so one is left for it to reuse."""
     if FREE_THREADED:
         PyList_New(0)
     return PyList_New(length)
