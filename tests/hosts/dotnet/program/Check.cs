@@ -52,18 +52,23 @@ internal static class Check
     public static void OnThreads(int count, Action<int> work)
     {
         using var start = new Barrier(count);
+        var threads = new Thread[count];
         Task[] tasks;
         using (ExecutionContext.SuppressFlow())
         {
             tasks = [.. Enumerable.Range(0, count).Select(number => Task.Factory.StartNew(
                 () =>
                 {
+                    threads[number] = Thread.CurrentThread;
                     start.SignalAndWait();
                     work(number);
                 },
                 TaskCreationOptions.LongRunning))];
         }
         Task.WaitAll(tasks);
+
+        // A task completes before its thread ends, and until then the thread holds its last spans' memory.
+        Array.ForEach(threads, thread => thread.Join());
     }
 
     // Element by element through Item, which shares no code with the unpacker.
