@@ -100,9 +100,12 @@ internal abstract unsafe class Unpacker
     private sealed class NumberUnpacker<T> : Unpacker
         where T : unmanaged
     {
+        // Zeroing a shorter array pays for itself: the copy into it is then faster by more than that took.
+        private const int FewestBytesLeftUnzeroed = 8 << 10;
+
         public override Array Build(ReadOnlySpan<long> shape, ref byte* next)
         {
-            Array array = rank == 1 ? GC.AllocateUninitializedArray<T>((int)shape[0]) : NewGrid(typeof(T), shape);
+            Array array = rank == 1 ? NewRow((int)shape[0]) : NewGrid(typeof(T), shape);
             nuint bytes = (nuint)(Axes.Product(shape) * sizeof(T));
             LongCopy.Copy(ref MemoryMarshal.GetArrayDataReference(array), ref *next, bytes);
             next += bytes;
@@ -134,6 +137,10 @@ internal abstract unsafe class Unpacker
             }
         }
 
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private static T[] NewRow(int length) =>
+            length < FewestBytesLeftUnzeroed / sizeof(T) ? new T[length] : GC.AllocateUninitializedArray<T>(length);
+
         [MethodImpl(MethodImplOptions.AggressiveOptimization | MethodImplOptions.NoInlining)]
         private static void Cut<TCopy>(Span<Array> items, byte* source, nuint bytes)
             where TCopy : struct, ICopy
@@ -141,7 +148,7 @@ internal abstract unsafe class Unpacker
             int length = (int)(bytes / (nuint)sizeof(T));
             foreach (ref Array item in items)
             {
-                T[] row = typeof(TCopy) == typeof(LongCopy) ? GC.AllocateUninitializedArray<T>(length) : new T[length];
+                T[] row = typeof(TCopy) == typeof(LongCopy) ? NewRow(length) : new T[length];
                 TCopy.Copy(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetArrayDataReference(row)), ref *source, bytes);
                 source += bytes;
                 item = row;
