@@ -33,6 +33,8 @@ CORES = os.cpu_count() or 1
 # Contraction stays off, so that only the kernels that ask for a fused multiply-add get one.
 COMMON_FLAGS = ["-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fvisibility=hidden", "-pthread"]
 COMMON_FLAGS += ["-Wno-array-bounds"]  # GCC misreads Cython's type checks on None
+# Where GCC knows a bound on a copy, it would write `rep movsq`, which takes longer than the call of memcpy.
+COMMON_FLAGS += ["-mstringop-strategy=libcall"]
 KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 # Without the last, GCC 12 omits `vzeroupper` around calls of static functions, and later SSE code stalls.
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
@@ -43,7 +45,7 @@ X86_FLAGS = {
 VARIANT = re.compile(r"\.avx\d+\.")
 GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
 NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
-OPTIONAL_FLAGS = ["-fno-ipa-ra", "-mevex512", "-fno-trapping-math"]
+OPTIONAL_FLAGS = ["-fno-ipa-ra", "-mevex512", "-fno-trapping-math", "-mstringop-strategy=libcall"]
 SANITIZER_FLAGS = {
     "address": ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"],
     "thread": ["-fsanitize=thread"],
