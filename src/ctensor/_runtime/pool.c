@@ -12,6 +12,7 @@
 enum {
     MOST_THREADS_BY_DEFAULT = 8, /* copies saturate memory with few threads; more would only take the host's cores */
     SPIN = 100000,               /* nanoseconds; waking a thread costs about this long, so it first waits awake */
+    LONGEST_MOVE = 2000000,      /* nanoseconds of a job for which a worker waits to get another core */
     MOST_CREDIT = 5000000,       /* nanoseconds of earlier gains that may excuse a stall */
     REST_PER_LOSS = 20,          /* so that a busy machine costs about a twentieth more than one thread */
     LONGEST_REST = 500000000,    /* nanoseconds */
@@ -24,13 +25,15 @@ typedef struct {
     int seats; /* workers that may still join; under the lock */
     atomic_int joined;
     _Atomic int64_t next;
+    int callers_core; /* -1 where a worker has no reason to leave it */
+    int64_t called;
 } job_t;
 
 static ct_lock lock = CT_NEW_LOCK;
 static ct_condition posted = CT_NEW_CONDITION, worker_left = CT_NEW_CONDITION;
 static ct_once fork_hook = CT_NEW_ONCE;
 static job_t *current;
-static int workers;
+static int workers, cores;
 static atomic_uint generation;
 static atomic_int threads, sleeping_callers;
 static _Atomic int64_t credit;     /* the time that workers have lately saved their callers */
@@ -46,11 +49,23 @@ static int64_t work_on(job_t *job) {
     return done;
 }
 
+/* Linux may wake a worker on its caller's core while another is idle, and then does so every time, since it moves
+ * only threads that are waiting to run. To work there would just hold up the caller. */
+static bool is_in_the_way(const job_t *job) {
+    return job->callers_core >= 0 && job->callers_core == ct_current_core() &&
+           ct_nanoseconds() < job->called + LONGEST_MOVE;
+}
+
 static void serve(void) {
     for (unsigned seen = 0;;) {
         for (int64_t until = ct_nanoseconds() + SPIN; generation == seen && ct_nanoseconds() < until;) ct_pause();
         ct_acquire(&lock);
         while (generation == seen) ct_wait(&posted, &lock);
+        if (current && is_in_the_way(current)) {
+            ct_release(&lock);
+            ct_yield();
+            continue;
+        }
         seen = generation;
         job_t *job = current && current->seats > 0 && current->next < current->count ? current : NULL;
         if (job) job->seats--, job->joined++;
@@ -82,7 +97,9 @@ static bool post(job_t *job) {
     ct_acquire(&lock);
     bool idle = current == NULL;
     if (idle) {
+        if (workers == 0) cores = ct_usable_cores();
         while (workers < job->seats && ct_start_thread(serve)) workers++;
+        job->callers_core = job->seats < cores ? ct_current_core() : -1;
         current = job;
         generation++;
     }
@@ -115,9 +132,10 @@ static void keep_account(int64_t saved, int64_t now) {
 
 void ct_pool_run(ct_task task, void *context, int64_t count, int64_t grain) {
     int64_t other_pieces = (count - 1) / grain, other_threads = ct_pool_threads() - 1;
-    job_t job = {task, context, count, grain, other_pieces < other_threads ? other_pieces : other_threads, 0, 0};
-    int64_t called = job.seats > 0 ? ct_nanoseconds() : 0;
-    if (job.seats <= 0 || called < rest_until || !post(&job)) {
+    int seats = other_pieces < other_threads ? other_pieces : other_threads;
+    int64_t called = seats > 0 ? ct_nanoseconds() : 0;
+    job_t job = {.task = task, .context = context, .count = count, .grain = grain, .seats = seats, .called = called};
+    if (seats <= 0 || called < rest_until || !post(&job)) {
         work_on(&job);
         return;
     }

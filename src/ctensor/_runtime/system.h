@@ -23,6 +23,12 @@ static inline bool ct_can_spare(int64_t size);
 /* The cores that the process may run on, or fewer if it may use only part of their time. */
 static inline int64_t ct_usable_cores(void);
 
+/* The core that this thread is on, or -1 if the system does not tell. */
+static inline int ct_current_core(void);
+
+/* Lets others have this core, but stays ready to run. */
+static inline void ct_yield(void);
+
 /* A detached thread that takes none of the host's signals. */
 static inline bool ct_start_thread(ct_action work);
 

@@ -61,6 +61,16 @@ static inline int64_t ct_usable_cores(void) {
     return cores < 1 ? 1 : cores < paid_for ? cores : paid_for;
 }
 
+static inline int ct_current_core(void) {
+#ifdef __linux__
+    return sched_getcpu();
+#else
+    return -1;
+#endif
+}
+
+static inline void ct_yield(void) { sched_yield(); }
+
 static inline void ct_run_action(void *action) { ((ct_action)action)(); }
 
 static inline void *ct_run_thread(void *work) {

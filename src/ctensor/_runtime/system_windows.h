@@ -36,6 +36,8 @@ static inline int64_t ct_nanoseconds(void) {
 }
 
 static inline void ct_sleep(int milliseconds) { Sleep(milliseconds); }
+static inline int ct_current_core(void) { return -1; }
+static inline void ct_yield(void) { SwitchToThread(); }
 
 static inline void *ct_map(size_t *size) {
     const size_t page = 4096;
