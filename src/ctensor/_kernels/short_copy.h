@@ -22,10 +22,8 @@ static inline __attribute__((always_inline)) void ct_copy_ends(
 static __attribute__((noinline, unused)) void ct_copy_long(char *target, const char *source, int64_t count) {
     if ((((uintptr_t)target - (uintptr_t)source - 1) & 4095) < 31)
         for (; count > CT_PIECE_BYTES; count -= CT_PIECE_BYTES) {
-            int64_t piece = CT_PIECE_BYTES;
-            __asm__("" : "+r"(piece)); /* or the compiler would write `rep movsq` itself */
-            target = (char *)memcpy(target, source, piece) + piece;
-            source += piece;
+            memcpy(target, source, CT_PIECE_BYTES);
+            target += CT_PIECE_BYTES, source += CT_PIECE_BYTES;
         }
     memcpy(target, source, count);
 }
