@@ -33,9 +33,9 @@ static ct_lock lock = CT_NEW_LOCK;
 static ct_condition posted = CT_NEW_CONDITION, worker_left = CT_NEW_CONDITION;
 static ct_once fork_hook = CT_NEW_ONCE;
 static job_t *current;
-static int workers, cores;
+static int workers;
 static atomic_uint generation;
-static atomic_int threads, sleeping_callers;
+static atomic_int threads, known_cores, sleeping_callers;
 static _Atomic int64_t credit;     /* the time that workers have lately saved their callers */
 static _Atomic int64_t rest_until; /* callers work alone till then */
 
@@ -84,12 +84,17 @@ static void forget_workers(void) {
     lock = (ct_lock)CT_NEW_LOCK;
     posted = worker_left = (ct_condition)CT_NEW_CONDITION;
     current = NULL;
-    sleeping_callers = workers = 0;
+    known_cores = sleeping_callers = workers = 0;
     credit = 0; /* this and the rest were the parent's workers' account */
     rest_until = 0;
 }
 
 static void hook_fork(void) { ct_at_fork(NULL, NULL, forget_workers); }
+
+static int usable_cores(void) {
+    if (known_cores == 0) known_cores = ct_usable_cores(); /* which reads files */
+    return known_cores;
+}
 
 /* Fails if the pool is in use. A worker that cannot start is no failure: the caller does its share. */
 static bool post(job_t *job) {
@@ -97,9 +102,8 @@ static bool post(job_t *job) {
     ct_acquire(&lock);
     bool idle = current == NULL;
     if (idle) {
-        if (workers == 0) cores = ct_usable_cores();
         while (workers < job->seats && ct_start_thread(serve)) workers++;
-        job->callers_core = job->seats < cores ? ct_current_core() : -1;
+        job->callers_core = job->seats < usable_cores() ? ct_current_core() : -1;
         current = job;
         generation++;
     }
@@ -150,7 +154,7 @@ static int default_threads(void) {
     const char *setting = getenv("OMP_NUM_THREADS"); /* a list, whose first number is for the outermost level */
     long asked = setting ? strtol(setting, NULL, 10) : 0;
     if (asked > 0) return asked < CT_MAX_THREADS ? asked : CT_MAX_THREADS;
-    int64_t cores = ct_usable_cores();
+    int cores = usable_cores();
     return cores < MOST_THREADS_BY_DEFAULT ? cores : MOST_THREADS_BY_DEFAULT;
 }
 
