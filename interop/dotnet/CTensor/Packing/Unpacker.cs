@@ -148,7 +148,7 @@ internal abstract unsafe class Unpacker
             int length = (int)(bytes / (nuint)sizeof(T));
             foreach (ref Array item in items)
             {
-                T[] row = typeof(TCopy) == typeof(LongCopy) ? NewRow(length) : new T[length];
+                T[] row = NewRow(length);
                 TCopy.Copy(ref Unsafe.As<T, byte>(ref MemoryMarshal.GetArrayDataReference(row)), ref *source, bytes);
                 source += bytes;
                 item = row;
