@@ -8,7 +8,7 @@ JUNIT := build/java/junit
 
 test-platforms: test-windows test-arm64 test-clang compile-others ## Test under Wine and QEMU and with Clang, and compile for macOS and musl
 
-test-wine: dist-wheels dist-maven nupkg ## Run the main job in three languages under Wine
+test-wine: extensions dist-wheels dist-maven nupkg ## Run the main job in three languages under Wine
 	$(EMULATED) tests/platforms/test_wine_main_job.py
 
 test-windows: test-wine test-windows-hosts test-windows-python
@@ -29,7 +29,7 @@ test-windows-python:
 	$(PYTHON) tools/windows_wheel.py $(lastword $(WINDOWS_PYTHONS)) \
 		$(patsubst %,tests/hosts/java/test_java_%.py,bridge operations properties)
 
-test-arm64: test-arm64-python dist-maven
+test-arm64: extensions test-arm64-python dist-maven
 	$(EMULATED) tests/platforms/test_qemu_java.py
 
 # These are the tests of what a processor or a compiler can change. QEMU aborts when a forked child starts a thread.
