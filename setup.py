@@ -43,7 +43,7 @@ X86_FLAGS = {
     "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mevex512", "-mprefer-vector-width=256"],
 }
 VARIANT = re.compile(r"\.avx\d+\.")
-GAIN_FROM_AVX512 = [KERNELS + "sums", KERNELS + "extremes"]
+GAIN_FROM_AVX512 = [KERNELS + "reductions.sums", KERNELS + "reductions.extremes"]
 NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
 OPTIONAL_FLAGS = ["-fno-ipa-ra", "-mevex512", "-fno-trapping-math", "-mstringop-strategy=libcall"]
 SANITIZER_FLAGS = {
@@ -77,7 +77,8 @@ def extension(source: Path) -> Extension:
 def variant(baseline: Extension, instruction_set: str) -> Extension:
     """The same kernels, for the folder that `ctensor._kernels` prefers on a CPU with that instruction set."""
     module = copy.deepcopy(baseline)
-    module.name = baseline.name.replace(KERNELS, f"{KERNELS}{instruction_set}.")
+    family, _, name = baseline.name.rpartition(".")
+    module.name = f"{family}.{instruction_set}.{name}"
     module.extra_compile_args += X86_FLAGS[instruction_set]
     return module
 
@@ -143,7 +144,9 @@ class BuildExtensions(build_ext):
         # The demo does without the baseline kernels where it would not load them, and starts a minute sooner.
         elif os.environ.get("CTENSOR_FOR_THIS_CPU") and self.compiler_takes(NEEDS_AVX2, "-march=native"):
             self.extensions = [
-                module for module in self.extensions if module.name.rpartition(".")[0] + "." != KERNELS
+                module
+                for module in self.extensions
+                if VARIANT.search(module.name) or not module.name.startswith(KERNELS)
             ]
         # Not earlier: making an sdist or reading the metadata should not take minutes.
         translate_to_c(self.extensions)
@@ -187,8 +190,8 @@ class BuildExtensions(build_ext):
             print(f"[{position}/{len(self.extensions)}] Compiled {ext.name}", flush=True)
 
     def copy_extensions_to_source(self) -> None:
-        for instruction_set in X86_FLAGS:
-            (SOURCE / "ctensor/_kernels" / instruction_set).mkdir(exist_ok=True)
+        for module in self.extensions:
+            SOURCE.joinpath(*module.name.split(".")).parent.mkdir(exist_ok=True)
         super().copy_extensions_to_source()
 
 

@@ -1,6 +1,14 @@
 """Writes the repetitive part of the package from its tables, or with --check fails if that is stale.
 
 It needs no built package, since the build needs what it writes.
+
+A folder's names.toml lists the public names of its modules, as `module.key = "name name"`. Each is loaded
+when it is first used, and `public=own` gives a function another public name than its own. The keys are:
+
+    functions   `ctensor.name`; classes go here too
+    methods     `tensor.name(...)`, with the tensor as the function's first argument
+    both        both of those
+    properties  `tensor.name`
 """
 
 import re
@@ -11,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1] / "src/ctensor"
-OPERATIONS, NAMES = "_ops/operations.toml", "_api/names.toml"
+OPERATIONS, NAMES = "_ops/elementwise/operations.toml", "names.toml"
 DTYPE_ALIASES = ["short", "int", "long", "half", "float", "double"]
 
 
@@ -51,19 +59,22 @@ class Name:
 def read_operations() -> Iterator[Operation]:
     for kernel, section in tomllib.loads((PACKAGE / OPERATIONS).read_text()).items():
         file, shared_traits = section.pop("file"), section.pop("traits", "")
-        source = (PACKAGE / f"_kernels/{file}.pyx").read_text()
+        source = (PACKAGE / f"_kernels/elementwise/{file}.pyx").read_text()
         for constant, row in section.items():
             if not re.search(rf"\bop\.{constant}\b", source):
-                sys.exit(f"{OPERATIONS} has {constant}, but _kernels/{file}.pyx does not compute it")
+                sys.exit(f"{OPERATIONS} has {constant}, but the kernel {file}.pyx does not compute it")
             row["traits"] = f"{shared_traits} {row.get('traits', '')}"
             yield Operation(constant, kernel, file, **row)
 
 
 def read_names(operations: list[Operation]) -> dict[str, list[Name]]:
     """The functions, the methods and the properties."""
-    layers = tomllib.loads((PACKAGE / NAMES).read_text())
+    layers = {
+        ".".join(table.parent.relative_to(PACKAGE).parts): tomllib.loads(table.read_text())
+        for table in PACKAGE.rglob(NAMES)
+    }
     public = [each.function_names for each in operations if each.doc]
-    layers["_ops"]["pointwise"] = {
+    layers["_ops.elementwise"]["pointwise"] = {
         "both": " ".join(names[0] for names in public),
         "methods": " ".join(name for names in public for name in names[1:]),
     }
@@ -85,7 +96,7 @@ def constants(operations: list[Operation]) -> Iterator[str]:
 
 def rules(operations: list[Operation]) -> Iterator[str]:
     for file, kernel in sorted({(each.file, each.kernel) for each in operations}):
-        yield f"from ctensor._kernels.{file} cimport {kernel}"
+        yield f"from ctensor._kernels.elementwise.{file} cimport {kernel}"
     yield ""
     for each in operations:
         bools, integers, floats = (f"op.{way}" if way.isupper() else way.upper() for way in each.on.split())
@@ -101,8 +112,8 @@ def call(operation: Operation, *arguments: str) -> str:
 
 def functions(operations: list[Operation]) -> Iterator[str]:
     yield '"""The elementwise functions that have no options."""\n'
-    yield "from ctensor._kernels cimport operations as op"
-    yield "from ctensor._ops._rules cimport binary, unary"
+    yield "from ctensor._kernels.elementwise cimport operations as op"
+    yield "from ctensor._ops.elementwise._rules cimport binary, unary"
     yield "from ctensor._runtime.tensor cimport TensorBase"
     for each in filter(lambda each: each.doc, operations):
         names = each.parameters
@@ -189,10 +200,10 @@ def files() -> Iterator[tuple[Path, str]]:
     operations = list(read_operations())
     names = read_names(operations)
     for file, table, lines in [
-        ("_kernels/operations.pxd", OPERATIONS, constants(operations)),
-        ("_ops/_rule_table.pxi", OPERATIONS, rules(operations)),
-        ("_ops/pointwise.pyx", OPERATIONS, functions(operations)),
-        ("_ops/pointwise.pyi", OPERATIONS, function_stubs(operations)),
+        ("_kernels/elementwise/operations.pxd", OPERATIONS, constants(operations)),
+        ("_ops/elementwise/_rule_table.pxi", OPERATIONS, rules(operations)),
+        ("_ops/elementwise/pointwise.pyx", OPERATIONS, functions(operations)),
+        ("_ops/elementwise/pointwise.pyi", OPERATIONS, function_stubs(operations)),
         ("_api/operators.pxi", OPERATIONS, operators(operations)),
         ("_api/names.py", NAMES, name_tables(names)),
         ("_api/names.pyi", NAMES, member_stubs(names, operations)),

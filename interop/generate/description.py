@@ -200,9 +200,9 @@ class Declaration:
 
 def declarations() -> Iterator[Declaration]:
     folder = Path(importlib.import_module("ctensor._ops").__path__[0])
-    sources = {path.stem: path for pattern in ("[!_]*.py", "[!_]*.pyi") for path in folder.glob(pattern)}
+    sources = {path.stem: path for pattern in ("*/[!_]*.py", "*/[!_]*.pyi") for path in folder.glob(pattern)}
     for family, source in sorted(sources.items()):
-        module = importlib.import_module(f"ctensor._ops.{family}")
+        module = importlib.import_module(f"ctensor._ops.{source.parent.name}.{family}")
         tree = ast.parse(source.read_text(encoding="utf-8"))
         functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
         for name, group in itertools.groupby(functions, key=lambda node: node.name):

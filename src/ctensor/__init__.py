@@ -5,7 +5,7 @@ from ctensor._api.names import FUNCTIONS as _FUNCTIONS
 from ctensor._api.tensor import Tensor
 from ctensor._runtime.dtypes import BY_NAME as _BY_NAME
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _ALIASES = {"short": "int16", "int": "int32", "long": "int64"}
 _ALIASES |= {"half": "float16", "float": "float32", "double": "float64"}

@@ -110,7 +110,7 @@ def test_the_wheel_is_small_and_portable():
     with zipfile.ZipFile(wheel) as archive:
         assert sum(entry.file_size for entry in archive.infolist()) <= 12_000_000
         assert b".NETCoreApp,Version=v8.0" in archive.read("ctensor/interop/_lib/CTensor.dll")
-        assert {"ctensor/py.typed", "ctensor/_ops/create.pyi"} <= set(archive.namelist())
+        assert {"ctensor/py.typed", "ctensor/_ops/creation/create.pyi"} <= set(archive.namelist())
 
 
 def test_the_main_job_runs_from_the_wheel(from_wheel):

@@ -26,7 +26,7 @@ def test_python(python, folder):
 
 
 def test_python_takes_the_avx2_loops(python):
-    file = wine.run(python, "-c", "import ctensor._kernels.cast as loops; print(loops.__file__)")
+    file = wine.run(python, "-c", "import ctensor._kernels.copying.cast as loops; print(loops.__file__)")
     assert file.split("\\")[-2] == "avx2"
 
 

@@ -20,7 +20,7 @@ def package(tmp_path):
     shutil.copytree(ROOT / "src/ctensor", package, ignore=shutil.ignore_patterns("*.so", "interop"))
     (tmp_path / "tools").mkdir()
     shutil.copy(ROOT / "tools/generate_core.py", tmp_path / "tools")
-    table = package / "_ops/operations.toml"
+    table = package / "_ops/elementwise/operations.toml"
     table.write_text(table.read_text().replace("\nLOG1P =", f"\n{ROW}LOG1P ="))
     return package
 
@@ -31,21 +31,21 @@ def generate(package, *options):
 
 
 def test_a_row_that_its_kernel_does_not_name_is_refused(package):
-    assert "has CBRT, but _kernels/floating.pyx does not compute it" in generate(package).stderr
+    assert "has CBRT, but the kernel floating.pyx does not compute it" in generate(package).stderr
 
 
 def test_one_row_gives_the_rule_the_functions_the_methods_and_the_stubs(package):
-    kernel = package / "_kernels/floating.pyx"
+    kernel = package / "_kernels/elementwise/floating.pyx"
     kernel.write_text(kernel.read_text().replace("op.LOG1P", "op.LOG1P or operation == op.CBRT"))
     assert "stale" in generate(package, "--check").stderr
     assert generate(package).returncode == generate(package, "--check").returncode == 0
     for file, text in {
-        "_kernels/operations.pxd": "    CBRT\n",
-        "_ops/_rule_table.pxi": 'op.CBRT, "cbrt", floating, AS_FLOAT, AS_FLOAT, OWN',
-        "_ops/pointwise.pyx": "return unary(op.CBRT, input, input)",
-        "_ops/pointwise.pyi": "def cbrt(input: Tensor, *, out: Tensor | None = None) -> Tensor",
-        "_api/names.py": '"cbrt_": ("ctensor._ops.pointwise", "cbrt_")',
-        "_api/names.pyi": "cbrt = ctensor._ops.pointwise.cbrt",
+        "_kernels/elementwise/operations.pxd": "    CBRT\n",
+        "_ops/elementwise/_rule_table.pxi": 'op.CBRT, "cbrt", floating, AS_FLOAT, AS_FLOAT, OWN',
+        "_ops/elementwise/pointwise.pyx": "return unary(op.CBRT, input, input)",
+        "_ops/elementwise/pointwise.pyi": "def cbrt(input: Tensor, *, out: Tensor | None = None) -> Tensor",
+        "_api/names.py": '"cbrt_": ("ctensor._ops.elementwise.pointwise", "cbrt_")',
+        "_api/names.pyi": "cbrt = ctensor._ops.elementwise.pointwise.cbrt",
         "__init__.pyi": '"cbrt",',
     }.items():
         assert text in (package / file).read_text()

@@ -14,21 +14,19 @@ import pytest
 pytestmark = pytest.mark.once
 
 PACKAGE = Path(__file__).resolve().parents[2] / "src/ctensor"
-LAYERS = ["_runtime", "_kernels", "_engine", "_exchange", "_pack", "_args", "_ops", "_api", "_capi"]
+LAYERS = ["_runtime", "_kernels", "_engine", "_exchange", "_pack", "_args", "_ops", "_rows", "_files"]
+LAYERS += ["_api", "_capi"]
 # The imports that go upwards. Each happens on first use, when the package has loaded.
 UPWARDS = {
     # The C table looks up the package's names.
     ("ctensor", "ctensor._capi.table"),
-    # One table lists Tensor's methods, and the functions that use Tensor.
-    ("ctensor._api.names", "ctensor._api.collate"),
-    ("ctensor._api.names", "ctensor._api.files"),
     # A pickle names a function that makes the class again.
     ("ctensor._pack.batch", "ctensor.pickling"),
     ("ctensor._pack.ragged", "ctensor.pickling"),
     ("ctensor._api.methods", "ctensor.pickling"),
-    ("ctensor._api.sequences", "ctensor.pickling"),
+    ("ctensor._rows.sequences", "ctensor.pickling"),
     # The packers make a Batch, whose other methods build on operations.
-    ("ctensor._pack.batch", "ctensor._api.batch_methods"),
+    ("ctensor._pack.batch", "ctensor._rows.batch_methods"),
     # An adapter is loaded when its data turns up.
     ("ctensor._pack.adapters", "ctensor._pack.arrow"),
     ("ctensor._pack.adapters", "ctensor.interop._dotnet"),
@@ -93,8 +91,8 @@ def test_a_folder_imports_only_the_layers_below_it():
         module: imported for module, imported in graph.items() if not module.startswith("ctensor.interop")
     }
     assert imports_of_higher_layers(inner) == set()
-    graph = {"ctensor._engine.copying": {"ctensor._runtime.layout", "ctensor._ops.create"}}
-    assert imports_of_higher_layers(graph) == {("ctensor._engine.copying", "ctensor._ops.create")}
+    graph = {"ctensor._engine.copying": {"ctensor._runtime.layout", "ctensor._ops.creation.create"}}
+    assert imports_of_higher_layers(graph) == {("ctensor._engine.copying", "ctensor._ops.creation.create")}
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from cpython.mem cimport PyMem_Free
 
 from ctensor._api.properties cimport DescribedTensor
 from ctensor._exchange.buffers cimport export_buffer
-from ctensor._kernels cimport operations as op
-from ctensor._ops._elementwise cimport array_as_tensor
-from ctensor._ops._rules cimport contains, operate, unary
-from ctensor._ops.indexing cimport get_item, set_item
+from ctensor._kernels.elementwise cimport operations as op
+from ctensor._ops.elementwise._elementwise cimport array_as_tensor
+from ctensor._ops.elementwise._rules cimport contains, operate, unary
+from ctensor._ops.indexing.indexing cimport get_item, set_item
 from ctensor._runtime.elements cimport is_float
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport read_view

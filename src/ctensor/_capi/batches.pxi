@@ -1,7 +1,7 @@
 # The entries that make padded batches and ragged rows. A part of table.pyx.
 
 from ctensor._engine.scalars cimport require_scalar
-from ctensor._kernels.ranges cimport can_misfit
+from ctensor._kernels.copying.ranges cimport can_misfit
 from ctensor._pack.batch cimport mask_of
 from ctensor._pack.padding cimport (
     NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,

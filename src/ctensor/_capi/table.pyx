@@ -12,9 +12,9 @@ from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t, uintp
 from libc.string cimport memcpy, strdup
 
 from ctensor._capi cimport declarations as c
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.ranges cimport convert_checked
-from ctensor._ops.indexing cimport get_item, set_item
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.ranges cimport convert_checked
+from ctensor._ops.indexing.indexing cimport get_item, set_item
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport View, checked_numel, is_contiguous, may_overlap, set_contiguous_strides
@@ -28,8 +28,8 @@ import atexit
 import sys
 
 import ctensor
-from ctensor._capi import does_nothing
 from ctensor._args.index_text import parse_index
+from ctensor._capi import does_nothing
 from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._runtime.threads import share_modules
 from ctensor._runtime.wording import message_of, spellings

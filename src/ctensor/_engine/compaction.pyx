@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from ctensor._engine.copying cimport Temporaries, make_contiguous
 from ctensor._engine.vectors cimport new_vector
-from ctensor._kernels.masks cimport compact, count_true, list_true
+from ctensor._kernels.indexing.masks cimport compact, count_true, list_true
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, itemsize
 from ctensor._runtime.layout cimport copy_layout, numel
 from ctensor._runtime.tensor cimport allocate

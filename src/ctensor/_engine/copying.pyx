@@ -8,8 +8,8 @@ from libc.string cimport memmove
 from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport store_scalar
 from ctensor._engine.tiling cimport map_elements
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.move cimport copy_bytes, move_block
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.move cimport copy_bytes, move_block
 from ctensor._runtime.elements cimport Block, itemsize
 from ctensor._runtime.layout cimport (
     copy_layout, expand_to, is_contiguous, may_overlap, may_overlap_itself, numel, same_sizes,

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from ctensor._kernels.reducer cimport Reducer
+from ctensor._kernels.reductions.reducer cimport Reducer
 from ctensor._runtime.layout cimport View
 
 

@@ -6,9 +6,9 @@ from ctensor._engine.copying cimport copy_elements
 from ctensor._engine.reduction_plan cimport (
     SHORTEST_SEGMENT, STAGE_BYTES, WIDE_ROW, Axis, Plan, count_pieces, make_plan,
 )
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.move cimport move_block
-from ctensor._kernels.reducer cimport MOST_LANES, CacheLine, State, Tile
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.move cimport move_block
+from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, State, Tile
 from ctensor._runtime.elements cimport INT64, MAX_DIMS, itemsize
 from ctensor._runtime.layout cimport copy_layout, numel
 from ctensor._runtime.storage cimport Storage, allocate_storage

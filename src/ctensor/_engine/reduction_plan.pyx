@@ -5,7 +5,7 @@ The cuts depend only on the layout, so a result is the same on any number of thr
 
 from libc.stdlib cimport llabs
 
-from ctensor._kernels.reducer cimport MOST_LANES
+from ctensor._kernels.reductions.reducer cimport MOST_LANES
 from ctensor._runtime.elements cimport LINE_BYTES, itemsize
 from ctensor._runtime.threads cimport PIECE_WORK
 

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int16_t, int64_t
 
-from ctensor._kernels.resample cimport Resize, Taps
+from ctensor._kernels.images.resample cimport Resize, Taps
 from ctensor._runtime.storage cimport Storage
 from ctensor._runtime.tensor cimport TensorBase
 

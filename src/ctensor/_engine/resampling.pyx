@@ -3,7 +3,7 @@
 from libc.math cimport ceil, fabs, floor, round
 
 from ctensor._engine.copying cimport contiguous_as
-from ctensor._kernels.resample cimport resize_rows, scratch_bytes
+from ctensor._kernels.images.resample cimport resize_rows, scratch_bytes
 from ctensor._runtime.elements cimport FLOAT64, INT16, INT64
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.storage cimport allocate_storage

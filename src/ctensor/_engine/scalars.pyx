@@ -8,7 +8,7 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Check
 from libc.math cimport fabs, isfinite
 
-from ctensor._kernels.cast cimport convert
+from ctensor._kernels.copying.cast cimport convert
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
     BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, NO_CODE, UINT64, is_float,

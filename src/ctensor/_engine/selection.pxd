@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from ctensor._engine.copying cimport Temporaries
-from ctensor._kernels.gather cimport Lookup
+from ctensor._kernels.indexing.gather cimport Lookup
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase

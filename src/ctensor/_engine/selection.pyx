@@ -7,8 +7,8 @@ from ctensor._engine.copying cimport contiguous_copy, move_to_copy
 from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._engine.tiling cimport map_elements
 from ctensor._engine.vectors cimport as_vector
-from ctensor._kernels.gather cimport add_offsets, gather_block
-from ctensor._kernels.scatter cimport REPLACE, TARGET_PARTS, scatter_block, scatter_into_parts
+from ctensor._kernels.indexing.gather cimport add_offsets, gather_block
+from ctensor._kernels.indexing.scatter cimport REPLACE, TARGET_PARTS, scatter_block, scatter_into_parts
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, UINT64, Block, itemsize
 from ctensor._runtime.layout cimport (
     broadcast_sizes, byte_span, checked_numel, copy_layout, expand_to, insert_axis, may_overlap,

@@ -4,9 +4,9 @@ from libc.stdlib cimport llabs
 from libc.string cimport memchr
 
 from ctensor._engine.iterator cimport walk
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.flags cimport is_raised, raise_flag
-from ctensor._kernels.move cimport move_block
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.move cimport move_block
+from ctensor._kernels.indexing.flags cimport is_raised, raise_flag
 from ctensor._runtime.elements cimport MAX_OPERANDS, Block, itemsize
 from ctensor._runtime.layout cimport is_contiguous, numel
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK

@@ -14,8 +14,8 @@ from ctensor._engine.copying cimport contiguous_as
 from ctensor._exchange.arrow_abi cimport ARROW_FLAG_NULLABLE, ArrowArray, ArrowSchema
 from ctensor._exchange.arrow_types cimport BITS, FIXED_LIST, LIST, NUMBERS, ArrowType, open_capsule, read_type
 from ctensor._exchange.buffers cimport bytes_at
-from ctensor._kernels.bits cimport pack_bits
-from ctensor._kernels.ranges cimport first_misfit
+from ctensor._kernels.copying.bits cimport pack_bits
+from ctensor._kernels.copying.ranges cimport first_misfit
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport BOOL, INT64, NO_CODE, is_float, is_integer, traits_of
 from ctensor._runtime.layout cimport View, numel, shape_of

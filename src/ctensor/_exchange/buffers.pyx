@@ -12,7 +12,7 @@ from libc.string cimport strchr, strcmp
 
 from ctensor._exchange.foreign cimport masked_places
 from ctensor._exchange.ndarray cimport NPY_WRITEABLE, PY_LITTLE_ENDIAN, code_of_ndarray, ct_npy_array
-from ctensor._kernels.bits cimport swap_bytes
+from ctensor._kernels.copying.bits cimport swap_bytes
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
     CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,

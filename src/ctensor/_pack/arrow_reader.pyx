@@ -14,7 +14,7 @@ from ctensor._exchange.arrow_types cimport (
     BITS, FIXED_LIST, LIST, LIST_VIEW, NULLS, STRUCT, VARIABLE_TENSOR, require,
 )
 from ctensor._exchange.buffers cimport borrow, bytes_at, import_buffer
-from ctensor._kernels.bits cimport unpack_bits
+from ctensor._kernels.copying.bits cimport unpack_bits
 from ctensor._pack.columns cimport first_true, missing_error, side_by_side
 from ctensor._pack.offsets cimport add_axis, add_even_axis, new_chunk, place_of
 from ctensor._runtime.elements cimport BOOL, INT32, itemsize

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from typing import Any, Never, final, overload
 
-from ctensor._api.torch_batch import TorchBatch
 from ctensor._pack.ragged import Ragged
+from ctensor._rows.torch_batch import TorchBatch
 from ctensor._runtime.dtypes import dtype as DType
 from ctensor._typing import Data, DeviceLike, Rows, Side, Tensor
 

@@ -139,7 +139,7 @@ cdef TensorBase _unpadded(Batch batch, const View* values, int64_t row):
 
 
 cdef object _methods():
-    import ctensor._api.batch_methods as methods
+    import ctensor._rows.batch_methods as methods
     return methods
 
 

@@ -3,7 +3,7 @@
 from ctensor._engine.copying cimport copy_elements
 from ctensor._engine.scalars cimport python_number
 from ctensor._engine.tiling cimport map_elements
-from ctensor._kernels.ranges cimport can_misfit, convert_checked, first_misfit
+from ctensor._kernels.copying.ranges cimport can_misfit, convert_checked, first_misfit
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport itemsize
 from ctensor._runtime.layout cimport numel

@@ -5,7 +5,7 @@ from libc.string cimport memchr, memcpy
 
 from ctensor._engine.copying cimport copy_like
 from ctensor._engine.scalars cimport Scalar, require_scalar
-from ctensor._kernels.ranges cimport can_misfit
+from ctensor._kernels.copying.ranges cimport can_misfit
 from ctensor._pack.casts cimport copy_checked, misfit_error
 from ctensor._pack.padding cimport store_exactly
 from ctensor._runtime.dtypes cimport common_code

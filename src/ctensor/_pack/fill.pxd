@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from ctensor._kernels.move cimport copy_bytes
+from ctensor._kernels.copying.move cimport copy_bytes
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 

@@ -3,7 +3,7 @@
 These are raw pointers, since a small batch takes less time than making two memoryviews.
 """
 
-from ctensor._kernels.cast cimport convert
+from ctensor._kernels.copying.cast cimport convert
 from ctensor._runtime.elements cimport BOOL, itemsize
 from ctensor._runtime.layout cimport numel
 from ctensor._runtime.threads cimport run_task

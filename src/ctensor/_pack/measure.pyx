@@ -15,7 +15,7 @@ from ctensor._exchange.buffers cimport is_ndarray, peek_ndarray
 from ctensor._exchange.dlpack cimport describer_of, peek_dlpack
 from ctensor._exchange.foreign cimport is_lazy, is_missing
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
-from ctensor._kernels.ranges cimport can_misfit, first_misfit
+from ctensor._kernels.copying.ranges cimport can_misfit, first_misfit
 from ctensor._pack.adapters cimport BYTES_PER_ITEM, host_of, resolve
 from ctensor._pack.columns cimport code_of_number, missing_error
 from ctensor._pack.lists cimport ListLock, item_at, items_of, length_of, lock_list, unlock_list

@@ -4,8 +4,8 @@ from cpython.object cimport PyObject
 from libc.stdint cimport INT64_MAX, INT64_MIN, uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._engine.scalars cimport integer_limits
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.ranges cimport first_misfit
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.ranges cimport first_misfit
 from ctensor._pack.lists cimport ListLock, items_of, length_of, lock_list, unlock_list
 from ctensor._runtime.elements cimport (
     FLOAT32, FLOAT64, INT64, LINE_BYTES, is_float, is_integer, itemsize, prefetch, real_t, word_t,

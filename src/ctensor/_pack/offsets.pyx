@@ -10,9 +10,9 @@ from libc.stdint cimport int32_t, uint32_t
 from ctensor._engine.copying cimport contiguous_as, copy_elements
 from ctensor._engine.scalars cimport python_number
 from ctensor._engine.vectors cimport new_vector
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.move cimport copy_bytes
-from ctensor._kernels.ranges cimport can_misfit, first_misfit
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.move cimport copy_bytes
+from ctensor._kernels.copying.ranges cimport can_misfit, first_misfit
 from ctensor._pack.padding cimport Draft, open_draft, open_offsets
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, itemsize, multiply_overflows

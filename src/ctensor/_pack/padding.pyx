@@ -9,7 +9,7 @@ from libc.math cimport fabs, floor, isfinite, isnan
 
 from ctensor._engine.copying cimport deliver
 from ctensor._engine.scalars cimport as_double, fits, load_scalar, python_number, require_scalar
-from ctensor._kernels.cast cimport convert
+from ctensor._kernels.copying.cast cimport convert
 from ctensor._pack.batch cimport Dims, allocate_lengths, measure_rows
 from ctensor._pack.fill cimport fill_gaps, longest_in_row
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of

@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t
 
 from ctensor._engine.copying cimport contiguous_as, fill_elements
-from ctensor._kernels.best_fit cimport fit_rows
-from ctensor._kernels.segment_reductions cimport HIGHEST, LOWEST, MEAN, SUM, Reduction, reduce_segments
-from ctensor._kernels.segments cimport copy_segments, measure_segments, new_vector, number_segments
+from ctensor._kernels.rows.best_fit cimport fit_rows
+from ctensor._kernels.rows.segment_reductions cimport HIGHEST, LOWEST, MEAN, SUM, Reduction, reduce_segments
+from ctensor._kernels.rows.segments cimport copy_segments, measure_segments, new_vector, number_segments
 from ctensor._pack.padding cimport Draft, Padding, open_draft
 from ctensor._runtime.dtypes cimport dtype_of
 from ctensor._runtime.elements cimport (

@@ -7,9 +7,9 @@ from libc.stdint cimport int64_t, uint32_t
 from ctensor._engine.scalars cimport Scalar, fits, python_number, require_scalar
 from ctensor._exchange.dlpack cimport peek_dlpack
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
-from ctensor._kernels.cast cimport convert
-from ctensor._kernels.move cimport copy_bytes
-from ctensor._kernels.ranges cimport convert_checked
+from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.move cimport copy_bytes
+from ctensor._kernels.copying.ranges cimport convert_checked
 from ctensor._pack.casts cimport copy_checked, misfit_error
 from ctensor._pack.columns cimport missing_error
 from ctensor._pack.fill cimport Filler, fill_bytes, prepare_filler

@@ -11,7 +11,7 @@ PROGRAM = """
 import sys
 import ctensor as ct
 rows = ct.batch([[1], [2, 3]]).values
-print(sorted({"numpy", "jpype", "clr", "torch", "ctensor._ops.reduce"} & set(sys.modules)))
+print(sorted({"numpy", "jpype", "clr", "torch", "ctensor._ops.reductions.reduce"} & set(sys.modules)))
 print(rows.sum().item(), ct.Tensor.sum is ct.sum)
 """
 

@@ -10,7 +10,7 @@ import pytest
 from numpy_model import layouts, same, thread_count
 
 import ctensor as ct
-from ctensor._ops import pointwise
+from ctensor._ops.elementwise import pointwise
 
 INTEGERS = ["uint8", "int8", "int16", "int32", "int64"]
 WIDE_UNSIGNED = ["uint16", "uint32", "uint64"]

@@ -1,0 +1,5 @@
+"""Moves and casts of elements."""
+
+from ctensor._kernels import prefer_this_cpu
+
+prefer_this_cpu(__path__)

@@ -1,0 +1,5 @@
+"""New tensors: fills, ranges and random numbers."""
+
+from ctensor._kernels import prefer_this_cpu
+
+prefer_this_cpu(__path__)

@@ -1,0 +1,151 @@
+"""What only floats do: true division, roots, rounding and the transcendental functions."""
+
+from libc.math cimport INFINITY, M_2_SQRTPI, M_LOG2E, M_LOG10E, cos, erf, log2, log10, sin
+
+from ctensor._kernels.elementwise cimport operations as op
+from ctensor._kernels.elementwise.formula cimport (
+    LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, multiply_add,
+    rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
+)
+from ctensor._runtime.elements cimport FLOAT32, real_t
+
+
+cdef void _sine(real_t* out, const real_t* a, int64_t count, bint cosine) noexcept nogil:
+    """Huge angles pass the vector loop unchanged, and are then left to the C library."""
+    cdef real_t largest = LARGEST_REDUCED_ANGLE, angle, sine
+    cdef bint huge = False
+    cdef int64_t i
+    for i in range(count):
+        angle = a[i]
+        sine = shifted_sine(angle, cosine)
+        huge |= fabs(angle) > largest
+        out[i] = angle if fabs(angle) > largest else sine
+    for i in range(count if huge else 0):
+        if fabs(out[i]) > largest:
+            out[i] = cos(out[i]) if cosine else sin(out[i])
+
+
+cdef inline real_t _logarithm(real_t x, bint binary) noexcept nogil:
+    """To base 2 or 10, and exact for their powers: float32 has digits to spare in float64."""
+    if real_t is float:
+        return <float>(log(<double>x) * (M_LOG2E if binary else M_LOG10E))
+    else:
+        return log2(x) if binary else log10(x)
+
+
+cdef inline float _erf(float x) noexcept nogil:
+    """Taylor's series below 1, and formula 7.1.26 of Abramowitz and Stegun above."""
+    cdef float one = 1, size = fabs(x), square = x * x, near = 0, t = one / (one + <float>0.3275911 * size)
+    cdef int n
+    for n in range(10, 0, -1):
+        near = (near + one / (2 * n + 1)) * (square * (-one / n))
+    cdef float far = <float>-1.453152027 + t * <float>1.061405429
+    far = t * (<float>0.254829592 + t * (<float>-0.284496736 + t * (<float>1.421413741 + t * far)))
+    near, far = (near + one) * x * <float>M_2_SQRTPI, copysign(one - far * <float>exp(-square), x)
+    return near if size < one else far
+
+
+cdef void _of_one(real_t* out, const real_t* a, int64_t count, const Formula* formula) noexcept nogil:
+    cdef real_t one = 1, power_of_ten = <real_t>formula.reals[0]
+    cdef int operation = formula.operation
+    cdef int64_t i
+    if operation == op.RECIPROCAL:
+        for i in range(count):
+            out[i] = one / a[i]
+    elif operation == op.INVERSE_SQUARE:
+        for i in range(count):
+            out[i] = one / (a[i] * a[i])
+    elif operation == op.SQRT:
+        for i in range(count):
+            out[i] = sqrt(a[i])
+    elif operation == op.RSQRT:
+        for i in range(count):
+            out[i] = one / <real_t>sqrt(a[i])
+    elif operation == op.NAN_TO_NUM:
+        _replace_specials(out, a, count, formula.reals)
+    elif operation == op.EXP:
+        for i in range(count):
+            out[i] = exp(a[i])
+    elif operation == op.LOG:
+        for i in range(count):
+            out[i] = log(a[i])
+    elif operation == op.LOG1P:
+        for i in range(count):
+            out[i] = log1p(a[i])
+    elif operation == op.LOG2 or operation == op.LOG10:
+        for i in range(count):
+            out[i] = _logarithm(a[i], operation == op.LOG2)
+    elif operation == op.ERF:
+        for i in range(count):
+            out[i] = _erf(<float>a[i]) if real_t is float else erf(a[i])
+    elif operation == op.TANH:
+        for i in range(count):
+            out[i] = tanh(a[i])
+    elif operation == op.SIGMOID:
+        for i in range(count):
+            out[i] = sigmoid(a[i])
+    elif operation == op.SIN or operation == op.COS:
+        _sine(out, a, count, operation == op.COS)
+    elif operation == op.FLOOR:
+        for i in range(count):
+            out[i] = floor(a[i])
+    elif operation == op.CEIL:
+        for i in range(count):
+            out[i] = ceil(a[i])
+    elif operation == op.TRUNC:
+        for i in range(count):
+            out[i] = trunc(a[i])
+    elif operation == op.ROUND:
+        for i in range(count):
+            out[i] = rint(a[i])
+    elif operation == op.ROUND_TO_FRACTION:
+        for i in range(count):
+            out[i] = <real_t>rint(a[i] * power_of_ten) / power_of_ten
+    elif operation == op.ROUND_TO_MULTIPLE:
+        for i in range(count):
+            out[i] = <real_t>rint(a[i] / power_of_ten) * power_of_ten
+
+
+cdef void _replace_specials(real_t* out, const real_t* a, int64_t count, const double* by) noexcept nogil:
+    cdef real_t for_nan = <real_t>by[0], above = <real_t>by[1], below = <real_t>by[2]
+    cdef real_t infinity = INFINITY, value, result
+    cdef int64_t i
+    for i in range(count):
+        value = a[i]
+        result = for_nan if value != value else value
+        result = above if value == infinity else result
+        out[i] = below if value == -infinity else result
+
+
+cdef inline real_t _lerp(real_t start, real_t end, real_t weight) noexcept nogil:
+    """Measured from the nearer end, so that both ends are met exactly."""
+    cdef real_t half = 0.5, one = 1
+    cdef bint early = fabs(weight) < half
+    cdef real_t origin = start if early else end, part = weight if early else weight - one
+    return multiply_add(part, end - start, origin)
+
+
+cdef void _compute(real_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef const real_t* a = <const real_t*>data[1]
+    cdef const real_t* b
+    cdef const real_t* c
+    cdef real_t number = (<const real_t*>formula.numbers)[0]
+    cdef int operation = formula.operation
+    cdef int64_t i
+    if formula.input_count == 1:
+        _of_one(out, a, count, formula)
+    elif operation == op.DIVIDE:
+        b = NULL if formula.has_numbers else <real_t*>data[2]
+        for i in range(count):
+            out[i] = a[i] / element_or(b, i, number)
+    elif operation == op.LERP:
+        b, c = <const real_t*>data[2], NULL if formula.has_numbers else <real_t*>data[3]
+        for i in range(count):
+            out[i] = _lerp(a[i], b[i], element_or(c, i, number))
+
+
+cdef void floating(char** data, int64_t count, void* formula) noexcept nogil:
+    if (<Formula*>formula).code == FLOAT32:
+        _compute(<float*>data[0], data, count, <Formula*>formula)
+    else:
+        _compute(<double*>data[0], data, count, <Formula*>formula)

@@ -1,0 +1,121 @@
+"""The loops that follow a mask.
+
+Those that compact fill exactly `room` elements, even if another thread changed the mask since it was counted.
+"""
+
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from ctensor._runtime.elements cimport word_t
+
+
+cdef extern from "ctensor/_kernels/indexing/compact.h" nogil:
+    int64_t ct_compact_wide(
+        char* target, int64_t room, int64_t* kept,
+        const char* source, const uint8_t* mask, int64_t count, int size
+    )
+
+cdef enum:
+    RUN = 224  # whole vectors whose count fits a byte
+    STAGE = 512
+
+
+cdef int64_t count_true(const uint8_t* mask, int64_t count) noexcept nogil:
+    cdef int64_t total = 0, done = 0, i
+    cdef uint8_t in_run
+    while done + RUN <= count:
+        in_run = 0
+        for i in range(RUN):
+            in_run += mask[done + i] != 0
+        total += in_run
+        done += RUN
+    for i in range(done, count):
+        total += mask[i] != 0
+    return total
+
+
+cdef inline int64_t _compact(
+    word_t* target, int64_t room, const word_t* source, const uint8_t* mask, int64_t count
+) noexcept nogil:
+    cdef int64_t kept = 0, read = 0
+    cdef uint64_t flags
+    cdef int lane
+    if word_t is uint32_t or word_t is uint64_t:
+        read = ct_compact_wide(<char*>target, room, &kept, <const char*>source, mask, count, sizeof(word_t))
+    while read < count and kept < room:
+        if read + 8 <= count:
+            memcpy(&flags, mask + read, 8)
+            if flags == 0 or kept + 8 <= room:
+                for lane in range(8 if flags else 0):
+                    target[kept] = source[read + lane]
+                    kept += mask[read + lane] != 0
+                read += 8
+                continue
+        target[kept] = source[read]
+        kept += mask[read] != 0
+        read += 1
+    return kept
+
+
+cdef void _compact_all(
+    word_t* target, int64_t room, const word_t* source, const uint8_t* mask, int64_t count
+) noexcept nogil:
+    cdef int64_t missing
+    for missing in range(_compact(target, room, source, mask, count), room):
+        target[missing] = source[0]
+
+
+cdef void compact(
+    char* target, int64_t room, const char* source, const uint8_t* mask, int64_t count, int size
+) noexcept nogil:
+    if size == 1:
+        _compact_all(<uint8_t*>target, room, <const uint8_t*>source, mask, count)
+    elif size == 2:
+        _compact_all(<uint16_t*>target, room, <const uint16_t*>source, mask, count)
+    elif size == 4:
+        _compact_all(<uint32_t*>target, room, <const uint32_t*>source, mask, count)
+    else:
+        _compact_all(<uint64_t*>target, room, <const uint64_t*>source, mask, count)
+
+
+cdef void list_true(
+    int64_t* target, int64_t room, int64_t first, const uint8_t* mask, int64_t count
+) noexcept nogil:
+    """The positions that are true, counted from `first`."""
+    cdef uint32_t numbers[STAGE]
+    cdef uint32_t chosen[STAGE]
+    cdef int64_t done = 0, kept = 0, found, i
+    for i in range(min(count, <int64_t>STAGE)):
+        numbers[i] = i
+    while done < count and kept < room:
+        found = _compact[uint32_t](chosen, STAGE, numbers, mask + done, min(count - done, <int64_t>STAGE))
+        found = min(found, room - kept)
+        for i in range(found):
+            target[kept + i] = first + done + chosen[i]
+        kept += found
+        done += STAGE
+    for i in range(kept, room):
+        target[i] = first
+
+
+cdef void _choose(word_t* target, char** data, int64_t count) noexcept nogil:
+    cdef const word_t* otherwise = <const word_t*>data[1]
+    cdef const uint8_t* mask = <const uint8_t*>data[2]
+    cdef const word_t* chosen = <const word_t*>data[3]
+    cdef word_t first, second
+    cdef int64_t i
+    for i in range(count):
+        first, second = chosen[i], otherwise[i]
+        target[i] = second ^ ((first ^ second) & -<word_t>(mask[i] != 0))
+
+
+cdef void choose(char** data, int64_t count, void* size) noexcept nogil:
+    """Operands: the result, its value where the mask is false, the mask, and its value where true."""
+    if (<int*>size)[0] == 1:
+        _choose(<uint8_t*>data[0], data, count)
+    elif (<int*>size)[0] == 2:
+        _choose(<uint16_t*>data[0], data, count)
+    elif (<int*>size)[0] == 4:
+        _choose(<uint32_t*>data[0], data, count)
+    else:
+        _choose(<uint64_t*>data[0], data, count)

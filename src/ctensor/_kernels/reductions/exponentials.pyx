@@ -1,0 +1,233 @@
+"""logsumexp, softmax and log_softmax. Each subtracts a lane's peak first, so no exponential overflows."""
+
+from libc.float cimport DBL_MAX, FLT_MAX
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t
+
+from ctensor._kernels.elementwise.formula cimport log
+from ctensor._kernels.reductions.reducer cimport (
+    MOST_LANES, Merge, State, Tile, TileLoop, fold, further, real_extreme,
+)
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, real_t
+
+
+cdef extern from "ctensor/_kernels/reductions/exponential.h" nogil:
+    float ct_exp_float(float x)
+    double ct_exp_double(double x)
+
+cdef enum:
+    BLOCK = 1024  # exponentials of a lane that are added in their own precision
+    VECTOR = 8
+    FEW_LANES = 64
+    WIDE_ROW = 256
+
+
+cdef inline real_t _exp(real_t x) noexcept nogil:
+    if real_t is float:
+        return ct_exp_float(x)
+    else:
+        return ct_exp_double(x)
+
+
+cdef inline real_t _finite_below(real_t peak) noexcept nogil:
+    """Elements of -inf alone then add up to 0, and not to NaN."""
+    return further[real_t](<real_t>(-FLT_MAX if real_t is float else -DBL_MAX), peak, True)
+
+
+cdef double _sum_exponentials(real_t* kept, const real_t* run, int64_t length, real_t peak) noexcept nogil:
+    """The exponentials are stored in `kept`, unless it is NULL."""
+    cdef real_t block[BLOCK]
+    cdef int64_t done = 0, count, whole, i
+    cdef double total = 0
+    while done < length:
+        count = min(<int64_t>BLOCK, length - done)
+        whole = (count + VECTOR - 1) // VECTOR * VECTOR  # a scalar tail would cost more than the padding
+        for i in range(whole - VECTOR, whole):
+            block[i] = peak
+        for i in range(count):
+            block[i] = run[done + i]
+        for i in range(whole):
+            block[i] = _exp[real_t](block[i] - peak)
+        total += fold(block, count, False)
+        for i in range(count if kept != NULL else 0):
+            kept[done + i] = block[i]
+        done += count
+    return total
+
+
+cdef void _raise_peaks(real_t* peaks, const real_t* row, Tile tile) noexcept nogil:
+    cdef int64_t lane, _row
+    for _row in range(tile.length):
+        for lane in range(tile.lanes):
+            peaks[lane] = further[real_t](peaks[lane], row[lane], True)
+        row += tile.step
+
+
+cdef void _add_exponentials(
+    double* totals, real_t* kept, const real_t* rows, real_t* peaks, Tile tile
+) noexcept nogil:
+    """`_sum_exponentials` for adjacent lanes."""
+    cdef real_t block[MOST_LANES]
+    cdef int64_t lane, row
+    for row in range(tile.length):
+        for lane in range(tile.lanes):
+            block[lane] = _exp[real_t](rows[row * tile.step + lane] - peaks[lane])
+        for lane in range(tile.lanes):
+            totals[lane] += block[lane]
+        for lane in range(tile.lanes if kept != NULL else 0):
+            kept[row * tile.step + lane] = block[lane]
+
+
+# The state of logsumexp is the sum of the exponentials, with the peak that they are relative to as its extra.
+cdef inline void _join(double* total, real_t* peak, double other_total, real_t other_peak) noexcept nogil:
+    cdef real_t top = further[real_t](peak[0], other_peak, True)
+    total[0] *= ct_exp_double(<double>peak[0] - top)
+    total[0] += other_total * ct_exp_double(<double>other_peak - top)
+    peak[0] = top
+
+
+cdef void _logsumexp_along(const real_t* run, State state, Tile tile) noexcept nogil:
+    cdef double* totals = <double*>state.values
+    cdef real_t* peaks = <real_t*>state.extras
+    cdef int64_t lane
+    cdef real_t peak
+    cdef double total
+    for lane in range(tile.lanes):
+        peak = _finite_below[real_t](<real_t>real_extreme(run, tile.length, True))
+        total = _sum_exponentials[real_t](NULL, run, tile.length, peak)
+        if tile.seen:
+            _join[real_t](totals + lane, peaks + lane, total, peak)
+        else:
+            totals[lane], peaks[lane] = total, peak
+        run += tile.step
+
+
+cdef void _logsumexp_across(const real_t* rows, State state, Tile tile) noexcept nogil:
+    cdef double* totals = <double*>state.values
+    cdef real_t* peaks = <real_t*>state.extras
+    cdef real_t raised[MOST_LANES]
+    cdef int64_t lane
+    for lane in range(tile.lanes):
+        raised[lane] = peaks[lane] if tile.seen else _finite_below[real_t](rows[lane])
+    _raise_peaks(raised, rows, tile)
+    for lane in range(tile.lanes):
+        totals[lane] = totals[lane] * ct_exp_double(<double>peaks[lane] - raised[lane]) if tile.seen else 0
+        peaks[lane] = raised[lane]
+    _add_exponentials[real_t](totals, NULL, rows, peaks, tile)
+
+
+cdef void _merge(double* totals, real_t* peaks, State later, Tile tile) noexcept nogil:
+    cdef int64_t lane
+    for lane in range(tile.lanes):
+        _join[real_t](
+            totals + lane, peaks + lane, (<double*>later.values)[lane], (<real_t*>later.extras)[lane]
+        )
+
+
+cdef inline void _finish(double* totals, const real_t* peaks, int64_t lanes) noexcept nogil:
+    cdef int64_t lane
+    for lane in range(lanes):
+        totals[lane] = peaks[lane] + log(1 if peaks[lane] == INFINITY else totals[lane])
+
+
+cdef void _finish_float(State state, int64_t lanes, double divisor) noexcept nogil:
+    _finish(<double*>state.values, <const float*>state.extras, lanes)
+
+
+cdef void _finish_double(State state, int64_t lanes, double divisor) noexcept nogil:
+    _finish(<double*>state.values, <const double*>state.extras, lanes)
+
+
+cdef Reducer logsumexp_reducer(int code) noexcept nogil:
+    """For FLOAT32 or FLOAT64."""
+    if code == FLOAT32:
+        return Reducer(
+            <TileLoop>_logsumexp_along[float], <TileLoop>_logsumexp_across[float], <Merge>_merge[float],
+            _finish_float, NULL, 1, code, FLOAT64, code, 16,
+        )
+    return Reducer(
+        <TileLoop>_logsumexp_along[double], <TileLoop>_logsumexp_across[double], <Merge>_merge[double],
+        _finish_double, NULL, 1, code, FLOAT64, code, 48,
+    )
+
+
+cdef void _softmax_along(real_t* target, const real_t* source, Lanes lanes, bint logarithm) noexcept nogil:
+    cdef int64_t _lane, i
+    cdef real_t peak, norm
+    for _lane in range(lanes.count):
+        peak = <real_t>real_extreme(source, lanes.length, True)
+        if logarithm:
+            norm = <real_t>log(_sum_exponentials[real_t](NULL, source, lanes.length, peak))
+            for i in range(lanes.length):
+                target[i] = source[i] - peak - norm
+        else:
+            norm = <real_t>(1 / _sum_exponentials[real_t](target, source, lanes.length, peak))
+            for i in range(lanes.length):
+                target[i] *= norm
+        source, target = source + lanes.length, target + lanes.length
+
+
+cdef void _normalise(
+    real_t* target, const real_t* source, real_t* peaks, real_t* norms, Tile tile, bint logarithm
+) noexcept nogil:
+    cdef int64_t lane, _row
+    for _row in range(tile.length):
+        for lane in range(tile.lanes):
+            if logarithm:
+                target[lane] = source[lane] - peaks[lane] - norms[lane]
+            else:
+                target[lane] *= norms[lane]
+        source, target = source + tile.step, target + tile.step
+
+
+cdef void _softmax_across(real_t* target, const real_t* source, Lanes lanes, bint logarithm) noexcept nogil:
+    """Narrow rows that follow each other are taken as fewer, wider ones, of which the last is cut short."""
+    cdef double totals[MOST_LANES]
+    cdef real_t peaks[MOST_LANES]
+    cdef real_t norms[MOST_LANES]
+    cdef int64_t count = lanes.count, ways = 1, lane
+    if count == lanes.step and count < FEW_LANES:
+        ways = max(min(WIDE_ROW // count, lanes.length // 4) // VECTOR * VECTOR, 1)
+    cdef Tile wide = Tile(ways * lanes.step, ways * count, lanes.length // ways, 0)
+    cdef Tile last = Tile(0, lanes.length % ways * count, 1, 0)
+    cdef int64_t end = wide.step * wide.length
+    for lane in range(wide.lanes):
+        peaks[lane], totals[lane] = source[lane], 0
+    _raise_peaks(peaks, source, wide)
+    _raise_peaks(peaks, source + end, last)
+    _raise_peaks(peaks, peaks + count, Tile(count, count, ways - 1, 0))
+    for lane in range(count, wide.lanes):
+        peaks[lane] = peaks[lane - count]
+    _add_exponentials[real_t](totals, <real_t*>NULL if logarithm else target, source, peaks, wide)
+    _add_exponentials[real_t](totals, <real_t*>NULL if logarithm else target + end, source + end, peaks, last)
+    for lane in range(wide.lanes - 1, count - 1, -1):
+        totals[lane - count] += totals[lane]
+    if logarithm:
+        for lane in range(count):
+            norms[lane] = <real_t>log(totals[lane])
+    else:
+        for lane in range(count):
+            norms[lane] = <real_t>1 / <real_t>totals[lane]
+    for lane in range(count, wide.lanes):
+        norms[lane] = norms[lane - count]
+    _normalise(target, source, peaks, norms, wide, logarithm)
+    _normalise(target + end, source + end, peaks, norms, last, logarithm)
+
+
+cdef inline void _softmax(Lanes lanes, bint logarithm) noexcept nogil:
+    if lanes.code == FLOAT32 and lanes.step == 1:
+        _softmax_along(<float*>lanes.target, <const float*>lanes.source, lanes, logarithm)
+    elif lanes.code == FLOAT32:
+        _softmax_across(<float*>lanes.target, <const float*>lanes.source, lanes, logarithm)
+    elif lanes.step == 1:
+        _softmax_along(<double*>lanes.target, <const double*>lanes.source, lanes, logarithm)
+    else:
+        _softmax_across(<double*>lanes.target, <const double*>lanes.source, lanes, logarithm)
+
+
+cdef void softmax_lanes(Lanes lanes) noexcept nogil:
+    _softmax(lanes, False)
+
+
+cdef void log_softmax_lanes(Lanes lanes) noexcept nogil:
+    _softmax(lanes, True)

@@ -1,6 +1,0 @@
-from libc.stdint cimport int64_t
-
-from ctensor._kernels.reducer cimport Reducer
-
-
-cdef Reducer sum_reducer(int code, int64_t length, double divisor) noexcept nogil

@@ -1,4 +1,0 @@
-from ctensor._kernels.reducer cimport Reducer
-
-
-cdef Reducer variance_reducer(double divisor, bint root) noexcept nogil

@@ -1,0 +1,1 @@
+"""New tensors: fills, ranges and random numbers."""

@@ -1,0 +1,1 @@
+"""Work that follows a user's indices or masks."""

@@ -1,0 +1,1 @@
+"""Uneven rows: Ragged, Batch, Pack, windows, buckets and collate."""
