@@ -29,7 +29,7 @@ sources_of = $(shell find $(1) -name bin -prune -o -name obj -prune -o -type f -
 # A host library has the package's version compiled in.
 START_INPUTS := $(call sources_of,interop/start interop/include) src/ctensor/interop/_native_build.py \
 	src/ctensor/__init__.py
-JAVA_INPUTS := $(START_INPUTS) $(call sources_of,interop/java/src/main) src/ctensor/interop/_java_build.py
+JAVA_INPUTS := $(START_INPUTS) $(call sources_of,interop/java/ctensor/src/main) src/ctensor/interop/_java_build.py
 DOTNET_INPUTS := $(START_INPUTS) $(call sources_of,interop/dotnet) src/ctensor/interop/_dotnet_build.py
 
 $(JAR): $(JAVA_INPUTS) | extensions
@@ -106,7 +106,7 @@ sweep: extensions ## Look for cases where a peer is much faster; SWEEP passes op
 	$(USING) oracle -- python -m benchmarks.sweep $(SWEEP)
 
 clean: ## Remove what the builds made
-	rm -rf build dist src/ctensor/interop/_lib interop/java/target examples/csharp/*/bin examples/csharp/*/obj
+	rm -rf build dist src/ctensor/interop/_lib interop/java/*/target examples/csharp/*/bin examples/csharp/*/obj
 	find src -name '*.so' -delete
 
 include $(wildcard tools/*.mk)

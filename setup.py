@@ -20,7 +20,7 @@ from setuptools.command.build_py import build_py
 
 SOURCE = Path("src")
 INTEROP = Path("interop")
-HOST_SOURCES = ["include", "start", "java/src/main", "dotnet/CTensor"]
+HOST_SOURCES = ["include", "start", "java/ctensor/src/main", "dotnet/CTensor"]
 KERNELS = "ctensor._kernels."
 CYTHON_SUPPORT = "ctensor._runtime._cython"  # holds the code of typed memoryviews once, for all modules
 HEADERS = {path.name: path for path in [*SOURCE.rglob("*.h"), INTEROP / "include/ctensor.h"]}

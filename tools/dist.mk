@@ -82,7 +82,7 @@ test-dist-all: test-dist ## Also Gradle, the sdist and a git URL; PYTHONS="pytho
 # The missing environment leaves the hosts nothing to fall back on.
 test-bundled: build dist-maven nupkg ## Run the Java and C# suites on the bundled runtime
 	$(USING) jdk maven -- env -u CTENSOR_PYTHON VIRTUAL_ENV=/nonexistent CTENSOR_CACHE_DIR="$(CURDIR)/$(BUNDLE)/cache" \
-		$(MVN) --file interop/java/pom.xml test -Dctensor.jar="$(CURDIR)/$(BUNDLE)/ctensor.jar" \
+		$(MVN) --file interop/java/ctensor/pom.xml test -Dctensor.jar="$(CURDIR)/$(BUNDLE)/ctensor.jar" \
 		-Dmaven.test.additionalClasspath="$$(printf '%s,' "$(CURDIR)"/$(RUNTIME_JARS))"
 	$(USING) test bridges jdk dotnet -- python -m pytest --quiet tests/hosts --bundled
 

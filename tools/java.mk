@@ -19,9 +19,9 @@ $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks):
 test: test-java
 
 test-java: extensions $(JAR)
-	$(USING) jdk maven -- $(MVN) --file interop/java/pom.xml test
-	@test -s interop/java/target/jvm.log
-	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/target/jvm.log
+	$(USING) jdk maven -- $(MVN) --file interop/java/ctensor/pom.xml test
+	@test -s interop/java/ctensor/target/jvm.log
+	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/ctensor/target/jvm.log
 
 test: test-tomcat
 
@@ -39,7 +39,7 @@ snapshot-java: extensions $(JAR)
 
 FORMATTER_VERSION := 1.28.0
 FORMATTER := $(JAVA_BUILD)/google-java-format-$(FORMATTER_VERSION)-all-deps.jar
-JAVA_SOURCES = $(shell find interop/java/src tests/hosts/java examples/java benchmarks/java -name '*.java')
+JAVA_SOURCES = $(shell find interop/java/*/src tests/hosts/java examples/java benchmarks/java -name '*.java')
 # The formatter leaves generated code alone.
 format_java = $(USING) jdk-17 -- java -jar $(FORMATTER) --aosp $(1) $$(grep -L 'Do not edit; run' $(JAVA_SOURCES))
 
@@ -59,7 +59,7 @@ lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.cl
 	@$(call format_java,--dry-run --set-exit-if-changed)
 	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -d $(JAVA_BUILD)/lint \
 		-cp "$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
-		$$(find interop/java/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*')
+		$$(find interop/java/ctensor/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*')
 
 examples: examples-java
 

@@ -16,7 +16,7 @@ test-windows: test-wine test-windows-hosts test-windows-python
 test-windows-hosts: build dist-maven nupkg
 	$(MAVEN_FETCH):copy -DoutputDirectory="$(CURDIR)/$(JUNIT)" \
 		-Dartifact=org.junit.platform:junit-platform-console-standalone:6.1.3
-	$(MAVEN_FETCH):copy-dependencies --file interop/java/pom.xml test-compile \
+	$(MAVEN_FETCH):copy-dependencies --file interop/java/ctensor/pom.xml test-compile \
 		-DincludeArtifactIds=gson -DoutputDirectory="$(CURDIR)/$(JUNIT)"
 	$(EMULATED) tests/platforms/test_wine_runtime.py tests/platforms/test_wine_junit.py
 	$(USING) test bridges jdk-17 dotnet-8 -- python -m pytest --quiet tests/hosts --bundled --wine

@@ -99,7 +99,7 @@ def _runtime_jar(runtime: Path, version: str, work: Path) -> Path:
 
 def write(repository: Path, root: Path, version: str, jar: Path, runtimes: list[Path]) -> None:
     shutil.rmtree(repository, ignore_errors=True)
-    sources = root / "interop/java/src/main/java"
+    sources = root / "interop/java/ctensor/src/main/java"
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         library = Path(shutil.copyfile(jar, work / "library.jar"))

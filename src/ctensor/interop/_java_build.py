@@ -65,7 +65,7 @@ def _build_library(sources: Path, classes: Path, version: str, target: str, comp
     # This JDK's jni_md.h suits every 64-bit platform, but for the way to export a function.
     headers = [f"-I{_jdk() / 'include' / folder}" for folder in (".", sys.platform)]
     exports = ["-DJNIEXPORT=__declspec(dllexport)"] if system == "win" else []
-    files = sorted(sources.glob("java/src/main/c/*.c"))
+    files = sorted(sources.glob("java/ctensor/src/main/c/*.c"))
     output = classes / "org/ctensor/native" / target / name
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:  # a linker may leave other files beside its output
@@ -92,7 +92,7 @@ def build(
             *("--release", _OLDEST_JAVA, "-encoding", "UTF-8", "-g", "-parameters", "-d", classes),
             *("--module-version", version),
             "-XDstringConcat=inline",  # the default way costs tens of milliseconds at first use
-            *sorted((sources / "java/src/main/java").rglob("*.java")),
+            *sorted((sources / "java/ctensor/src/main/java").rglob("*.java")),
         )
         manifest = f"Manifest-Version: 1.0\nImplementation-Version: {version}\n"
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -46,7 +46,7 @@ class PackingCasesTest extends ScopedTest {
     static Stream<Named<Map<?, ?>>> cases() throws IOException {
         Gson json =
                 new GsonBuilder().setObjectToNumberStrategy(ToNumberPolicy.LONG_OR_DOUBLE).create();
-        String text = Files.readString(Path.of("../../tests/cases/packing.json"));
+        String text = Files.readString(Path.of("../../../tests/cases/packing.json"));
         return Arrays.stream(json.fromJson(text, Map[].class))
                 .map(example -> Named.of((String) example.get("name"), (Map<?, ?>) example));
     }
