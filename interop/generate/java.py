@@ -29,8 +29,9 @@ TENSOR_HEAD = """package org.ctensor;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
+import org.ctensor.internal.pack.Operands;
 
 /**
  * A strided array of numbers in native memory, with PyTorch's operations.
@@ -92,14 +93,14 @@ TYPES = {
     Kind.TEXT: "String",
 }
 ARGUMENTS = {
-    Kind.DATA: "Values.data({})",
-    Kind.TENSORS: "Values.tuple({})",
-    Kind.DATA_LIST: "Values.tuple({})",
+    Kind.DATA: "Operands.data({})",
+    Kind.TENSORS: "Operands.tuple({})",
+    Kind.DATA_LIST: "Operands.tuple({})",
 }
 VARIADIC = {
     Kind.INTS: "Values.sizes({})",
-    Kind.TENSORS: "Values.spread({})",
-    Kind.DATA_LIST: "Values.spread({})",
+    Kind.TENSORS: "Operands.spread({})",
+    Kind.DATA_LIST: "Operands.spread({})",
 }
 RESULTS = {
     Result.TENSOR: ("Tensor", "return new Tensor(Core.handle({}));"),

@@ -29,7 +29,7 @@ PRIMITIVE = Template("""
 
     private static final class Of$Name extends Primitive {
         Of$Name() {
-            super($id, DType.$dtype, $type[].class, $Box.class, $Buffer.class);
+            super($id, DType.$dtype, $type[].class, $Box.class);
         }
 
         @Override

@@ -1,11 +1,11 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Collector;
 import org.ctensor.internal.pack.Dialect;
+import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Padding;
 import org.ctensor.internal.pack.Sources;
@@ -70,12 +70,12 @@ public final class Batch extends Rows<Batch> {
      * @param lengths of the rows, as a tensor or as Java data
      */
     public static List<int[]> buckets(Object lengths, long maxElements) {
-        return groups(Core.handle("buckets", Values.data(lengths), maxElements));
+        return groups(Core.handle("buckets", Operands.data(lengths), maxElements));
     }
 
     /** As {@link #buckets(Object, long)}, shuffled by a generator, or by the default for null. */
     public static List<int[]> buckets(Object lengths, long maxElements, Generator generator) {
-        Object[] arguments = {Values.data(lengths), maxElements, true, generator};
+        Object[] arguments = {Operands.data(lengths), maxElements, true, generator};
         return groups(Core.handle("buckets:shuffle,generator", arguments));
     }
 
@@ -211,13 +211,13 @@ public final class Batch extends Rows<Batch> {
 
         /** Chooses the end that is padded; by default the right. */
         public Builder side(Side side) {
-            padding.side = Objects.requireNonNull(side, "side");
+            padding.side = codeOf(Objects.requireNonNull(side, "side"));
             return changed();
         }
 
         /** Cuts this end off a row that is too long; by default such a row is refused. */
         public Builder truncate(Side side) {
-            padding.truncate = side;
+            padding.truncate = codeOf(side);
             return changed();
         }
 
@@ -225,6 +225,10 @@ public final class Batch extends Rows<Batch> {
         public Builder out(Tensor out) {
             padding.out = out;
             return changed();
+        }
+
+        private static int codeOf(Side side) {
+            return side == null ? 0 : side == Side.RIGHT ? 1 : 2;
         }
 
         private Builder changed() {

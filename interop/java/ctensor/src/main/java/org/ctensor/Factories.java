@@ -1,6 +1,6 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Interpreter;
 import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.memory.Buffers;

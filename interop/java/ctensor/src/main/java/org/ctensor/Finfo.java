@@ -1,6 +1,6 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Handle;
 
 /**

@@ -1,6 +1,6 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 
 /** A stream of random numbers of its own, for the functions that take one. */
 public final class Generator extends Resource {

@@ -1,7 +1,7 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Sources;
 
 import java.util.ArrayList;
@@ -144,7 +144,7 @@ public final class Images {
             Object tensors =
                     images instanceof Tensor
                             ? images
-                            : Values.tuple(sources.imagesOf(images, channelsFirst));
+                            : Operands.tuple(sources.imagesOf(images, channelsFirst));
             List<Object> arguments = new ArrayList<>(List.of(tensors, size));
             arguments.addAll(options.values());
             String function = "batch_images:" + String.join(",", options.keySet());

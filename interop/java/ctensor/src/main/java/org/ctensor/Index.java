@@ -1,6 +1,7 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Values;
+import org.ctensor.internal.pack.Operands;
 
 import java.util.Arrays;
 import java.util.Objects;
@@ -73,7 +74,7 @@ public final class Index {
 
     /** Selects by integer positions or by a boolean mask, given as a tensor or as Java data. */
     public Index select(Object positionsOrMask) {
-        return with(Values.data(Objects.requireNonNull(positionsOrMask, "positionsOrMask")));
+        return with(Operands.data(Objects.requireNonNull(positionsOrMask, "positionsOrMask")));
     }
 
     Object[] items() {

@@ -1,8 +1,8 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.pack.Operands;
 
 import java.util.List;
 
@@ -32,7 +32,7 @@ public final class Pack extends Resource {
 
     /** As {@link #of(Object, long)}, with a value other than zero where no row lies. */
     public static Pack of(Object rows, long length, Number padValue) {
-        return new Pack(Core.handle("pack", Values.rows(rows), length, padValue));
+        return new Pack(Core.handle("pack", Operands.rows(rows), length, padValue));
     }
 
     /** The packed rows. It is the same object each time, and closes with this one. */

@@ -1,8 +1,8 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.pack.Dialect;
+import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Sources;
 
@@ -63,7 +63,7 @@ public final class Ragged extends Rows<Ragged> {
 
     /** Copies the rows of several into one. */
     public static Ragged cat(Iterable<Ragged> parts) {
-        return new Ragged(Core.handle("cat", Values.tuple(parts)));
+        return new Ragged(Core.handle("cat", Operands.tuple(parts)));
     }
 
     /** Cuts each row into windows of at most {@code length}, and keeps its tail. */
@@ -73,7 +73,7 @@ public final class Ragged extends Rows<Ragged> {
 
     /** As {@link #windows(Object, long)}; each window repeats {@code overlap} items of the last. */
     public static Windows windows(Object rows, long length, long overlap) {
-        long[] parts = Core.handles("windows", Values.rows(rows), length, overlap);
+        long[] parts = Core.handles("windows", Operands.rows(rows), length, overlap);
         Tensor source = new Tensor(parts[1]);
         return new Windows(new Ragged(parts[0]), source);
     }

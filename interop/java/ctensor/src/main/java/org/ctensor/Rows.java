@@ -1,8 +1,9 @@
 package org.ctensor;
 
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.pack.Operands;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +83,7 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
     /** Copies the rows that numbers or a mask select, given as a tensor or as Java data. */
     public T select(Object rowsOrMask) {
         Objects.requireNonNull(rowsOrMask, "rowsOrMask");
-        return rows(Values.data(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask));
+        return rows(Operands.data(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask));
     }
 
     /** The rows from {@code start} up to but without {@code stop}. */

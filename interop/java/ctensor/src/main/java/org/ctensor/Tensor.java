@@ -4,8 +4,9 @@ package org.ctensor;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
-import org.ctensor.internal.ffi.Core;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
+import org.ctensor.internal.pack.Operands;
 
 /**
  * A strided array of numbers in native memory, with PyTorch's operations.
@@ -378,7 +379,7 @@ public final class Tensor extends TensorBase {
 
     /** Gives views of the tensors, broadcast to their common shape. */
     public static List<Tensor> broadcastTensors(List<Tensor> tensors) {
-        return listOf(Core.handles("broadcast_tensors", Values.spread(tensors)));
+        return listOf(Core.handles("broadcast_tensors", Operands.spread(tensors)));
     }
 
     /**
@@ -434,7 +435,7 @@ public final class Tensor extends TensorBase {
      * give a Ragged. Uses dim=0.
      */
     public static Tensor cat(Object tensors) {
-        return new Tensor(Core.handle("cat", Values.tuple(tensors)));
+        return new Tensor(Core.handle("cat", Operands.tuple(tensors)));
     }
 
     /**
@@ -442,7 +443,7 @@ public final class Tensor extends TensorBase {
      * give a Ragged.
      */
     public static Tensor cat(Object tensors, long dim) {
-        return new Tensor(Core.handle("cat", Values.tuple(tensors), dim));
+        return new Tensor(Core.handle("cat", Operands.tuple(tensors), dim));
     }
 
     /**
@@ -478,7 +479,7 @@ public final class Tensor extends TensorBase {
      * give a Ragged. Uses dim=0.
      */
     public static Tensor concat(Object tensors) {
-        return new Tensor(Core.handle("concat", Values.tuple(tensors)));
+        return new Tensor(Core.handle("concat", Operands.tuple(tensors)));
     }
 
     /**
@@ -486,12 +487,12 @@ public final class Tensor extends TensorBase {
      * give a Ragged.
      */
     public static Tensor concat(Object tensors, long dim) {
-        return new Tensor(Core.handle("concat", Values.tuple(tensors), dim));
+        return new Tensor(Core.handle("concat", Operands.tuple(tensors), dim));
     }
 
     /** Sums of products in Einstein's notation: "ij,jk-&gt;ik" is a matrix product. */
     public static Tensor einsum(String equation, List<Tensor> operands) {
-        return new Tensor(Core.handle("einsum", equation, Values.tuple(operands)));
+        return new Tensor(Core.handle("einsum", equation, Operands.tuple(operands)));
     }
 
     /** A tensor whose elements are not set. */
@@ -584,7 +585,7 @@ public final class Tensor extends TensorBase {
 
     /** Joins vectors end to end, and other tensors along axis 1. */
     public static Tensor hstack(Object tensors) {
-        return new Tensor(Core.handle("hstack", Values.tuple(tensors)));
+        return new Tensor(Core.handle("hstack", Operands.tuple(tensors)));
     }
 
     /**
@@ -709,7 +710,7 @@ public final class Tensor extends TensorBase {
      * <code>indexing="xy"</code> the first two axes are swapped; the default is "ij".
      */
     public static List<Tensor> meshgrid(List<Tensor> tensors) {
-        return listOf(Core.handles("meshgrid", Values.tuple(tensors)));
+        return listOf(Core.handles("meshgrid", Operands.tuple(tensors)));
     }
 
     /**
@@ -718,7 +719,7 @@ public final class Tensor extends TensorBase {
      * is "ij" or "xy".
      */
     public static List<Tensor> meshgrid(List<Tensor> tensors, String indexing) {
-        return listOf(Core.handles("meshgrid:indexing", Values.tuple(tensors), indexing));
+        return listOf(Core.handles("meshgrid:indexing", Operands.tuple(tensors), indexing));
     }
 
     /**
@@ -1072,17 +1073,17 @@ public final class Tensor extends TensorBase {
      * dim=0.
      */
     public static Tensor stack(Object tensors) {
-        return new Tensor(Core.handle("stack", Values.tuple(tensors)));
+        return new Tensor(Core.handle("stack", Operands.tuple(tensors)));
     }
 
     /** Joins tensors of one shape, or any data that <code>of</code> takes, along a new axis. */
     public static Tensor stack(Object tensors, long dim) {
-        return new Tensor(Core.handle("stack", Values.tuple(tensors), dim));
+        return new Tensor(Core.handle("stack", Operands.tuple(tensors), dim));
     }
 
     /** Joins tensors along axis 0, and takes each vector as a row. */
     public static Tensor vstack(Object tensors) {
-        return new Tensor(Core.handle("vstack", Values.tuple(tensors)));
+        return new Tensor(Core.handle("vstack", Operands.tuple(tensors)));
     }
 
     /**
@@ -1971,7 +1972,7 @@ public final class Tensor extends TensorBase {
 
     /** Write a number, a tensor or any nested data into the tensor, broadcast and cast. */
     public Tensor copy_(Object src) {
-        Core.run("Tensor.copy_", this, Values.data(src));
+        Core.run("Tensor.copy_", this, Operands.data(src));
         return this;
     }
 
@@ -2436,7 +2437,7 @@ public final class Tensor extends TensorBase {
 
     /** As <code>input[indices]</code>, for a sequence of index items. Gives a view or a copy. */
     public Tensor index(Object indices) {
-        return new Tensor(Core.handle("Tensor.index", this, Values.tuple(indices)));
+        return new Tensor(Core.handle("Tensor.index", this, Operands.tuple(indices)));
     }
 
     /**
@@ -2524,7 +2525,7 @@ public final class Tensor extends TensorBase {
      * <code>indices</code>. Uses accumulate=false.
      */
     public Tensor indexPut(Object indices, Object values) {
-        return new Tensor(Core.handle("Tensor.index_put", this, Values.tuple(indices), Values.data(values)));
+        return new Tensor(Core.handle("Tensor.index_put", this, Operands.tuple(indices), Operands.data(values)));
     }
 
     /**
@@ -2532,7 +2533,7 @@ public final class Tensor extends TensorBase {
      * <code>indices</code>.
      */
     public Tensor indexPut(Object indices, Object values, boolean accumulate) {
-        return new Tensor(Core.handle("Tensor.index_put", this, Values.tuple(indices), Values.data(values), accumulate));
+        return new Tensor(Core.handle("Tensor.index_put", this, Operands.tuple(indices), Operands.data(values), accumulate));
     }
 
     /**
@@ -2540,7 +2541,7 @@ public final class Tensor extends TensorBase {
      * duplicates too. Uses accumulate=false.
      */
     public Tensor indexPut_(Object indices, Object values) {
-        Core.run("Tensor.index_put_", this, Values.tuple(indices), Values.data(values));
+        Core.run("Tensor.index_put_", this, Operands.tuple(indices), Operands.data(values));
         return this;
     }
 
@@ -2549,7 +2550,7 @@ public final class Tensor extends TensorBase {
      * duplicates too.
      */
     public Tensor indexPut_(Object indices, Object values, boolean accumulate) {
-        Core.run("Tensor.index_put_", this, Values.tuple(indices), Values.data(values), accumulate);
+        Core.run("Tensor.index_put_", this, Operands.tuple(indices), Operands.data(values), accumulate);
         return this;
     }
 
@@ -3541,12 +3542,12 @@ public final class Tensor extends TensorBase {
 
     /** A copy of <code>data</code>, of this tensor's dtype. */
     public Tensor newTensor(Object data) {
-        return new Tensor(Core.handle("Tensor.new_tensor", this, Values.data(data)));
+        return new Tensor(Core.handle("Tensor.new_tensor", this, Operands.data(data)));
     }
 
     /** A copy of <code>data</code>, of this tensor's dtype. */
     public Tensor newTensor(Object data, DType dtype) {
-        return new Tensor(Core.handle("Tensor.new_tensor:dtype", this, Values.data(data), dtype));
+        return new Tensor(Core.handle("Tensor.new_tensor:dtype", this, Operands.data(data), dtype));
     }
 
     /** Zeros of this tensor's dtype. */

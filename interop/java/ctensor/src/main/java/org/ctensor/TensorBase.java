@@ -1,13 +1,15 @@
 package org.ctensor;
 
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Casts;
-import org.ctensor.internal.ffi.Core;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
-import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Buffers;
 import org.ctensor.internal.memory.Collector;
 import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.memory.TensorOwner;
+import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Sources;
 import org.ctensor.internal.pack.Unpacker;
@@ -19,7 +21,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** The methods of {@link Tensor} that are written by hand. */
-abstract class TensorBase extends Resource {
+abstract class TensorBase extends Resource implements TensorOwner {
     TensorBase(long handle) {
         super(handle);
     }
@@ -92,7 +94,7 @@ abstract class TensorBase extends Resource {
 
     /** As {@link #get(String, Object...)}, with a typed index. */
     public Tensor get(Index index) {
-        return new Tensor(Core.index(this, Values.spread(index.items())));
+        return new Tensor(Core.index(this, new Values.Spread(index.items())));
     }
 
     /** Gives a view of one position on each of the first axes. */
@@ -112,7 +114,7 @@ abstract class TensorBase extends Resource {
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */
     public Tensor set(Object value, Index index) {
-        return assign(value, this, Values.spread(index.items()));
+        return assign(value, this, new Values.Spread(index.items()));
     }
 
     /** Reads the element at one index per axis. A tensor of one element needs no index. */
@@ -257,7 +259,7 @@ abstract class TensorBase extends Resource {
     private Tensor assign(Object value, Object... place) {
         Object[] arguments = Arrays.copyOf(place, place.length + 1);
         try (Sources sources = new Sources()) {
-            boolean isDirect = Values.data(value) == value;
+            boolean isDirect = Operands.data(value) == value;
             arguments[place.length] =
                     isDirect ? value : sources.own(Packer.assigned(value, sources, place));
             Core.assign(arguments);
@@ -268,7 +270,7 @@ abstract class TensorBase extends Resource {
     /** Java passes a lone null, or a lone array such as an int[][], as the whole list. */
     private static Object placeholders(Object[] arguments) {
         boolean lone = arguments == null || arguments.getClass().getComponentType().isArray();
-        return Values.spread(lone ? new Object[] {arguments} : arguments);
+        return Operands.spread(lone ? new Object[] {arguments} : arguments);
     }
 
     static List<Tensor> listOf(long[] handles) {

@@ -1,7 +1,7 @@
 package org.ctensor.internal.bridge;
 
 import org.ctensor.Tensor;
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Errors;
 import org.ctensor.internal.ffi.Handle;

@@ -2,7 +2,7 @@ package org.ctensor.internal.ffi;
 
 /** A handle that lives only during one method, and so needs no lease. */
 public record Handle(long value) implements AutoCloseable {
-    static long[] valuesOf(Object[] handles) {
+    public static long[] valuesOf(Object[] handles) {
         long[] values = new long[handles.length];
         for (int i = 0; i < values.length; i++) {
             values[i] = ((Handle) handles[i]).value;

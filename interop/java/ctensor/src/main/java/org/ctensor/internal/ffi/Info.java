@@ -25,18 +25,6 @@ public final class Info implements AutoCloseable {
         return new Info(Table.describe(tensor, true), tensor);
     }
 
-    /** Pins the tensor if it is contiguous, else a contiguous copy. */
-    public static Info pinContiguous(long tensor) {
-        Info info = pin(tensor);
-        if (info.isContiguous()) {
-            return info;
-        }
-        info.close();
-        try (Handle copy = new Handle(Core.handle("Tensor.contiguous", new Handle(tensor)))) {
-            return pin(copy.value());
-        }
-    }
-
     public long address() {
         return words[0];
     }

@@ -5,8 +5,8 @@ final class Preloader implements Runnable {
     /** None of these calls native code or takes a lock when it is initialised. */
     private static final String CLASSES =
             "pack.Primitives pack.Outline pack.Nodes pack.Sources pack.Packer pack.DenseWriter"
-                    + " pack.Sink pack.ShortRows memory.Window memory.Lease memory.Collector"
-                    + " ffi.Info ffi.Shapes ffi.DTypes ffi.Casts ffi.Values";
+                    + " pack.Sink pack.ShortRows pack.Window memory.Lease memory.Collector"
+                    + " ffi.Info ffi.Shapes ffi.DTypes ffi.Casts call.Values";
 
     @Override
     public void run() {

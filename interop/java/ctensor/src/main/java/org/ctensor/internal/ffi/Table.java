@@ -7,7 +7,7 @@ import java.nio.charset.StandardCharsets;
 /**
  * The entries of {@code ctensor.h}. {@link Interpreter#require} comes before the first of them.
  *
- * <p>{@code words}, {@code size} and {@code count} are those of a {@link Values}.
+ * <p>{@code words}, {@code size} and {@code count} are those of a {@code Values}.
  */
 public final class Table {
     public static final int MAX_DIMS = 32;
@@ -17,18 +17,18 @@ public final class Table {
     /** The UTF-8 message of this thread's last failure in the core. */
     static native byte[] lastError(boolean inPython);
 
-    static native long lookup(String name, String keywords);
+    public static native long lookup(String name, String keywords);
 
     /** Gives the handle that the function returns, or 0 for any other result. */
-    static native long callForHandle(long function, long[] words, int size, int count);
+    public static native long callForHandle(long function, long[] words, int size, int count);
 
-    static native long[] callForValue(long function, long[] words, int size, int count);
+    public static native long[] callForValue(long function, long[] words, int size, int count);
 
     /** The first value is the tensor, and the others are the items of its index. */
-    static native long index(long[] words, int size, int count);
+    public static native long index(long[] words, int size, int count);
 
     /** As {@link #index}, with the value to assign at the end. */
-    static native void assign(long[] words, int size, int count);
+    public static native void assign(long[] words, int size, int count);
 
     public static native long empty(int dtype, long[] shape, long[] dataOut);
 

@@ -2,10 +2,10 @@ package org.ctensor.internal.memory;
 
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
+import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.pack.Primitive;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -27,7 +27,7 @@ public final class Buffers {
     /** Gives the handle of a tensor on the bytes from position to limit. No shape means flat. */
     public static long wrap(Buffer shared, DType asked, long[] shape) {
         Collector.admit();
-        DType dtype = asked == null ? Primitive.ofBuffer(shared).dtype : asked;
+        DType dtype = asked == null ? DTypes.ofBuffer(shared) : asked;
         String obstacle = obstacleToSharing(shared, dtype);
         if (obstacle != null) {
             throw new IllegalArgumentException(
@@ -57,14 +57,14 @@ public final class Buffers {
 
     /** Whether {@link #wrap} takes a buffer with its own element type. */
     public static boolean canWrap(Buffer buffer) {
-        DType dtype = Primitive.ofBuffer(buffer).dtype;
+        DType dtype = DTypes.ofBuffer(buffer);
         return obstacleToSharing(buffer, dtype) == null
                 && Table.addressOf(buffer) % dtype.itemSize() == 0;
     }
 
     /** The size of the whole buffer, whatever its position and limit. */
     public static long bytesOf(Buffer buffer) {
-        return (long) buffer.capacity() * Primitive.ofBuffer(buffer).dtype.itemSize();
+        return (long) buffer.capacity() * DTypes.ofBuffer(buffer).itemSize();
     }
 
     private static String obstacleToSharing(Buffer buffer, DType dtype) {
@@ -79,7 +79,7 @@ public final class Buffers {
 
     private static ByteOrder orderOf(Buffer buffer) {
         // The buffer classes share no interface with this method.
-        return switch (Primitive.ofBuffer(buffer).dtype) {
+        return switch (DTypes.ofBuffer(buffer)) {
             case INT8 -> ((ByteBuffer) buffer).order();
             case INT16 -> ((ShortBuffer) buffer).order();
             case UINT16 -> ((CharBuffer) buffer).order();

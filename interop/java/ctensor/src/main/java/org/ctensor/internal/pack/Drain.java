@@ -1,12 +1,12 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.ShapeException;
-import org.ctensor.Tensor;
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Reflection;
 import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.memory.TensorOwner;
 
 import java.lang.reflect.Method;
 import java.nio.Buffer;
@@ -72,7 +72,7 @@ final class Drain {
         if (type != null) {
             spend((long) Nodes.flatLengthOf(item) << type.sizeBits);
             return copyFlat(item, type);
-        } else if (item instanceof Tensor) {
+        } else if (item instanceof TensorOwner) {
             Info tensor = Info.of(Nodes.tensorOf(item));
             spend(32 * BYTES_PER_OBJECT + (double) tensor.numel() * tensor.dtype().itemSize());
             return sources.own(Core.handle("Tensor.clone", item));

@@ -1,7 +1,6 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Window;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;

@@ -1,8 +1,9 @@
 package org.ctensor.internal.pack;
 
-import org.ctensor.Tensor;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.memory.Owner;
+import org.ctensor.internal.memory.TensorOwner;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -35,7 +36,7 @@ final class Nodes {
 
     /** The handle of a tensor, else 0. */
     static long tensorOf(Object node) {
-        if (node instanceof Tensor tensor) {
+        if (node instanceof Owner tensor && node instanceof TensorOwner) {
             return Lease.handleOf(tensor);
         }
         return node instanceof Handle handle ? handle.value() : 0;

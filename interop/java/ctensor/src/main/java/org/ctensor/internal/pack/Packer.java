@@ -2,13 +2,13 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.ffi.Values;
 import org.ctensor.internal.memory.Collector;
 import org.ctensor.internal.memory.Segments;
 

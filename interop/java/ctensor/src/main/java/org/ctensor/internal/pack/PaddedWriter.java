@@ -1,7 +1,6 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.internal.ffi.Info;
-import org.ctensor.internal.memory.Window;
 
 /** Writes rows and their lengths into the draft of a batch. The core pads around them. */
 final class PaddedWriter extends Writer {

@@ -1,10 +1,9 @@
 package org.ctensor.internal.pack;
 
-import org.ctensor.Batch;
 import org.ctensor.DType;
-import org.ctensor.Tensor;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Handle;
-import org.ctensor.internal.ffi.Values;
+import org.ctensor.internal.memory.Owner;
 
 import java.util.Arrays;
 
@@ -16,9 +15,12 @@ public final class Padding {
     public long[] length;
     public long[] maxLength;
     public long[] multipleOf;
-    public Batch.Side side;
-    public Batch.Side truncate;
-    public Tensor out;
+
+    /** These two are 0 for the default, 1 for the right and 2 for the left. */
+    public int side;
+
+    public int truncate;
+    public Owner out;
     public Handle fromPython;
 
     private volatile long[] words;
@@ -53,8 +55,8 @@ public final class Padding {
                     oneOrAll(length),
                     oneOrAll(maxLength),
                     oneOrAll(multipleOf),
-                    codeOf(side),
-                    codeOf(truncate),
+                    side,
+                    truncate,
                     out,
                     fromPython
                 });
@@ -62,9 +64,5 @@ public final class Padding {
 
     private static Object oneOrAll(long[] numbers) {
         return numbers != null && numbers.length == 1 ? (Object) numbers[0] : numbers;
-    }
-
-    private static int codeOf(Batch.Side side) {
-        return side == null ? 0 : side == Batch.Side.RIGHT ? 1 : 2;
     }
 }

@@ -2,7 +2,6 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Window;
 
 import java.nio.LongBuffer;
 

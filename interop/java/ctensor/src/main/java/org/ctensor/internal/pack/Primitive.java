@@ -1,6 +1,7 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
+import org.ctensor.internal.ffi.DTypes;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -19,15 +20,13 @@ public abstract class Primitive {
     public final int sizeBits;
     final Class<?> arrayClass;
     private final Class<?> boxClass;
-    private final Class<?> bufferClass;
 
-    Primitive(int id, DType dtype, Class<?> arrayClass, Class<?> boxClass, Class<?> bufferClass) {
+    Primitive(int id, DType dtype, Class<?> arrayClass, Class<?> boxClass) {
         this.id = id;
         this.dtype = dtype;
         this.sizeBits = Integer.numberOfTrailingZeros(dtype.itemSize());
         this.arrayClass = arrayClass;
         this.boxClass = boxClass;
-        this.bufferClass = bufferClass;
     }
 
     /** The element type of a flat primitive array, else null. */
@@ -51,13 +50,7 @@ public abstract class Primitive {
     }
 
     public static Primitive ofBuffer(Buffer buffer) {
-        // Byte comes before boolean, which borrows its buffer.
-        for (Primitive candidate : Primitives.ALL) {
-            if (candidate.bufferClass.isInstance(buffer)) {
-                return candidate;
-            }
-        }
-        throw new AssertionError(buffer.getClass());
+        return holding(DTypes.ofBuffer(buffer));
     }
 
     /** The type that holds every element of a dtype; uint8 as its bits, and uint64 in part. */

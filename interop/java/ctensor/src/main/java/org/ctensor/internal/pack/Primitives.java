@@ -12,7 +12,7 @@ public final class Primitives {
 
     private static final class OfFloat extends Primitive {
         OfFloat() {
-            super(0, DType.FLOAT32, float[].class, Float.class, FloatBuffer.class);
+            super(0, DType.FLOAT32, float[].class, Float.class);
         }
 
         @Override
@@ -157,7 +157,7 @@ public final class Primitives {
 
     private static final class OfInt extends Primitive {
         OfInt() {
-            super(1, DType.INT32, int[].class, Integer.class, IntBuffer.class);
+            super(1, DType.INT32, int[].class, Integer.class);
         }
 
         @Override
@@ -302,7 +302,7 @@ public final class Primitives {
 
     private static final class OfLong extends Primitive {
         OfLong() {
-            super(2, DType.INT64, long[].class, Long.class, LongBuffer.class);
+            super(2, DType.INT64, long[].class, Long.class);
         }
 
         @Override
@@ -447,7 +447,7 @@ public final class Primitives {
 
     private static final class OfDouble extends Primitive {
         OfDouble() {
-            super(3, DType.FLOAT64, double[].class, Double.class, DoubleBuffer.class);
+            super(3, DType.FLOAT64, double[].class, Double.class);
         }
 
         @Override
@@ -592,7 +592,7 @@ public final class Primitives {
 
     private static final class OfByte extends Primitive {
         OfByte() {
-            super(4, DType.INT8, byte[].class, Byte.class, ByteBuffer.class);
+            super(4, DType.INT8, byte[].class, Byte.class);
         }
 
         @Override
@@ -737,7 +737,7 @@ public final class Primitives {
 
     private static final class OfShort extends Primitive {
         OfShort() {
-            super(5, DType.INT16, short[].class, Short.class, ShortBuffer.class);
+            super(5, DType.INT16, short[].class, Short.class);
         }
 
         @Override
@@ -882,7 +882,7 @@ public final class Primitives {
 
     private static final class OfChar extends Primitive {
         OfChar() {
-            super(6, DType.UINT16, char[].class, Character.class, CharBuffer.class);
+            super(6, DType.UINT16, char[].class, Character.class);
         }
 
         @Override
@@ -1027,7 +1027,7 @@ public final class Primitives {
 
     private static final class OfBoolean extends Primitive {
         OfBoolean() {
-            super(7, DType.BOOL, boolean[].class, Boolean.class, ByteBuffer.class);
+            super(7, DType.BOOL, boolean[].class, Boolean.class);
         }
 
         @Override

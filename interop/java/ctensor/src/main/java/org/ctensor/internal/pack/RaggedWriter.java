@@ -1,7 +1,6 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.internal.ffi.Shapes;
-import org.ctensor.internal.memory.Window;
 
 import java.util.Arrays;
 

@@ -1,7 +1,7 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
-import org.ctensor.Tensor;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Daemons;
 import org.ctensor.internal.ffi.Shapes;
 
@@ -55,7 +55,7 @@ final class SharedCopy {
 
     /** Returns or throws only when no thread writes any more. */
     void run() {
-        int threads = Math.min(Tensor.getNumThreads(), pieces);
+        int threads = (int) Math.min((Long) Core.value("get_num_threads"), pieces);
         try {
             for (int helper = 1; helper < threads; helper++) {
                 HELPERS.execute(this::takePieces);

@@ -4,7 +4,6 @@ import org.ctensor.DType;
 import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Window;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;

@@ -1,7 +1,8 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
-import org.ctensor.internal.ffi.Core;
+import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Reflection;
@@ -24,7 +25,7 @@ import java.util.concurrent.PriorityBlockingQueue;
  * Reads the rows of one call's data that are not {@linkplain Nodes plain}. What can be read only
  * once is remembered, for the second pass.
  */
-public final class Sources implements AutoCloseable {
+public final class Sources implements Values.Temporaries {
     /** They can be iterated, but a number among them would pass for a row. */
     private static final String[] NO_ROWS = {
         "com.fasterxml.jackson.core.TreeNode", "tools.jackson.core.TreeNode", "scala.Option"

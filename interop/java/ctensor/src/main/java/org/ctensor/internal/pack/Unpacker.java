@@ -2,12 +2,12 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
 import org.ctensor.ShapeException;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.DTypes;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.memory.Window;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -63,7 +63,7 @@ public final class Unpacker {
                             .formatted(Arrays.toString(view.shape()), arrayClass.getTypeName()));
         }
         long scratch = 0;
-        try (Info source = Info.pinContiguous(tensor)) {
+        try (Info source = Core.pinContiguous(tensor)) {
             if (!DTypes.hasBitsOf(type.dtype, source.dtype())) {
                 scratch = Table.allocate(Sink.SCRATCH * Long.BYTES);
             }

@@ -1,6 +1,7 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.ffi.Casts;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
@@ -214,7 +215,7 @@ abstract class Writer {
     }
 
     private void writeTensor(Object tensor, int axis, long cell) {
-        try (Info source = Info.pinContiguous(Nodes.tensorOf(tensor))) {
+        try (Info source = Core.pinContiguous(Nodes.tensorOf(tensor))) {
             boolean fits = axis + source.rank() == rank && isForeseen(source.dtype());
             Outline.expect(fits || (source.numel() == 0 && axis + source.rank() <= rank));
             writeBlock(source, 0, source.address(), axis, cell);

@@ -1,8 +1,6 @@
-package org.ctensor.internal.memory;
+package org.ctensor.internal.pack;
 
 import org.ctensor.internal.ffi.Table;
-import org.ctensor.internal.pack.Primitive;
-import org.ctensor.internal.pack.Primitives;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;

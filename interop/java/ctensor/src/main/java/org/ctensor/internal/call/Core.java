@@ -1,5 +1,9 @@
-package org.ctensor.internal.ffi;
+package org.ctensor.internal.call;
 
+import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.ffi.Info;
+import org.ctensor.internal.ffi.Interpreter;
+import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.memory.Collector;
 
 import java.util.Map;
@@ -56,6 +60,18 @@ public final class Core {
     public static void assign(Object... arguments) {
         try (Values values = new Values(arguments)) {
             Table.assign(values.words(), values.size(), values.count());
+        }
+    }
+
+    /** Pins the tensor if it is contiguous, else a contiguous copy. */
+    public static Info pinContiguous(long tensor) {
+        Info info = Info.pin(tensor);
+        if (info.isContiguous()) {
+            return info;
+        }
+        info.close();
+        try (Handle copy = new Handle(handle("Tensor.contiguous", new Handle(tensor)))) {
+            return Info.pin(copy.value());
         }
     }
 

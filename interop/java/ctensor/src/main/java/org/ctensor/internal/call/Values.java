@@ -1,21 +1,19 @@
-package org.ctensor.internal.ffi;
+package org.ctensor.internal.call;
 
 import org.ctensor.DType;
-import org.ctensor.Resource;
-import org.ctensor.Rows;
-import org.ctensor.Tensor;
+import org.ctensor.internal.ffi.DTypes;
+import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.memory.Lease;
-import org.ctensor.internal.pack.Packer;
-import org.ctensor.internal.pack.Sources;
+import org.ctensor.internal.memory.Owner;
 
 import java.lang.ref.Reference;
-import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The arguments of one call, laid out as the {@code ct_value} structs of {@code ctensor.h}: two
@@ -36,17 +34,19 @@ public final class Values implements AutoCloseable {
     private static final int ELLIPSIS = 11;
     private static final int MAP = 12;
 
-    /** Marks an argument that may be nested data, which is packed for the length of the call. */
-    private record Data(Object content) {}
+    /** An argument that is made when the call is laid out. */
+    public interface Deferred {
+        Object resolve(Values call);
+    }
 
-    /** Marks any sequence of such data. */
-    private record Sequence(Object content) {}
-
-    /** Marks uneven rows, which are packed end to end. */
-    private record Uneven(Object content) {}
+    /** Holds what the deferred arguments of one call made, until the call ends. */
+    public interface Temporaries extends AutoCloseable {
+        @Override
+        void close();
+    }
 
     /** Stands for its items, as Python's {@code *items} does. */
-    private record Spread(Object[] items) {}
+    public record Spread(Object[] items) {}
 
     /** A null bound is open. */
     public record Slice(Long start, Long stop, long step) {}
@@ -58,7 +58,7 @@ public final class Values implements AutoCloseable {
     private final Object[] arguments;
     private long[] words;
     private int size;
-    private Sources sources;
+    private Temporaries temporaries;
 
     public Values(Object[] arguments) {
         this.arguments = expand(arguments);
@@ -69,45 +69,6 @@ public final class Values implements AutoCloseable {
             close();
             throw failure;
         }
-    }
-
-    /** Leaves alone what the core takes as it is. */
-    public static Object data(Object value) {
-        boolean direct =
-                value == null
-                        || value instanceof Number
-                        || value instanceof Tensor
-                        || value instanceof Rows
-                        || value instanceof Handle
-                        || value instanceof Boolean
-                        || value instanceof Slice
-                        || value instanceof Data
-                        || value == Marker.ELLIPSIS;
-        return direct ? value : new Data(value);
-    }
-
-    public static Object rows(Object rows) {
-        return rows instanceof Rows ? rows : new Uneven(rows);
-    }
-
-    private static Object[] eachData(Object[] values) {
-        Object[] marked = new Object[values.length];
-        for (int i = 0; i < marked.length; i++) {
-            marked[i] = data(values[i]);
-        }
-        return marked;
-    }
-
-    public static Object tuple(Object sequence) {
-        return sequence == null ? null : new Sequence(sequence);
-    }
-
-    public static Object spread(List<?> values) {
-        return spread(values.toArray());
-    }
-
-    public static Object spread(Object[] values) {
-        return new Spread(eachData(values));
     }
 
     public static Object spread(long[] integers) {
@@ -166,8 +127,8 @@ public final class Values implements AutoCloseable {
     private void encode(int at, Object value) {
         if (value == null) {
             set(at, NONE, 0, 0);
-        } else if (value instanceof Resource resource) {
-            set(at, HANDLE, 0, Lease.handleOf(resource));
+        } else if (value instanceof Owner owner) {
+            set(at, HANDLE, 0, Lease.handleOf(owner));
         } else if (value instanceof Number number) {
             encodeNumber(at, number);
         } else if (value instanceof String text) {
@@ -191,12 +152,8 @@ public final class Values implements AutoCloseable {
             set(at, DTYPE, 0, dtype.ordinal());
         } else if (value instanceof Handle handle) {
             set(at, HANDLE, 0, handle.value());
-        } else if (value instanceof Data data) {
-            encode(at, sources().own(Packer.dense(data.content(), null, sources(), null)));
-        } else if (value instanceof Uneven rows) {
-            encode(at, sources().own(Packer.ragged(rows.content(), null, sources())));
-        } else if (value instanceof Sequence sequence) {
-            encode(at, eachData(sources().itemsOf(sequence.content())));
+        } else if (value instanceof Deferred deferred) {
+            encode(at, deferred.resolve(this));
         } else if (value instanceof Slice slice) {
             set(at, SLICE, 3, append(new Object[] {slice.start(), slice.stop(), slice.step()}));
         } else if (value == Marker.ELLIPSIS) {
@@ -211,23 +168,18 @@ public final class Values implements AutoCloseable {
         }
     }
 
-    private Sources sources() {
-        return sources = sources == null ? new Sources() : sources;
+    /** The call's one holder of temporaries, which the first to ask makes. */
+    @SuppressWarnings("unchecked")
+    public <T extends Temporaries> T temporaries(Supplier<T> maker) {
+        return (T) (temporaries = temporaries == null ? maker.get() : temporaries);
     }
 
     private void encodeNumber(int at, Number number) {
-        if (number instanceof Long
-                || number instanceof Integer
-                || number instanceof Short
-                || number instanceof Byte) {
-            set(at, INT, 0, number.longValue());
-        } else if (number instanceof BigInteger big) {
-            if (big.bitLength() > (big.signum() < 0 ? Long.SIZE - 1 : Long.SIZE)) {
-                throw new IllegalArgumentException(big + " does not fit 64 bits");
-            }
-            set(at, big.bitLength() == Long.SIZE ? UINT : INT, 0, big.longValue());
+        Number exact = Numbers.exact(number);
+        if (exact instanceof Double real) {
+            set(at, FLOAT, 0, Double.doubleToRawLongBits(real));
         } else {
-            set(at, FLOAT, 0, Double.doubleToRawLongBits(number.doubleValue()));
+            set(at, exact instanceof Long ? INT : UINT, 0, exact.longValue());
         }
     }
 
@@ -284,8 +236,8 @@ public final class Values implements AutoCloseable {
 
     @Override
     public void close() {
-        if (sources != null) {
-            sources.close();
+        if (temporaries != null) {
+            temporaries.close();
         }
         // Else the collector could free a tensor between reading its handle and the call.
         Reference.reachabilityFence(arguments);

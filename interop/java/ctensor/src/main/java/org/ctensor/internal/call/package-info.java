@@ -1,0 +1,2 @@
+/** Calls the core's public functions by name. */
+package org.ctensor.internal.call;
