@@ -14,12 +14,10 @@ public enum Side
 /// <example><code>
 /// using Batch tokens = Batch.From(new[] { new[] { 7 }, new[] { 8, 9 } }, padValue: -1);
 /// </code></example>
-public sealed unsafe class Batch : Rows<Batch>
+public sealed unsafe partial class Batch : Rows<Batch>
 {
     private static readonly Function GetRows = new("Batch.unpad");
     private static readonly Function Join = new("Batch.to_ragged");
-    private static readonly Function Group = new("buckets", "shuffle,generator");
-    private static readonly Function ListGroups = new("Buckets.tolist");
 
     private Batch(ulong handle)
         : base(handle)
@@ -65,19 +63,6 @@ public sealed unsafe class Batch : Rows<Batch>
         object rows, int number, PerAxis? length = null, PerAxis? multipleOf = null, Side side = Side.Right,
         Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null, PerAxis? dim = null,
         Scalar? nullValue = null) => throw new NotSupportedException();
-
-    /// <summary>Groups rows of similar lengths, so that batches of them hold little padding.</summary>
-    /// <param name="lengths">The length of each row: a tensor, an array or any enumerable of integers.</param>
-    /// <param name="maxElements">The most elements of a group, once it is padded.</param>
-    /// <param name="shuffle">Whether the groups, and rows of equal length, come in random order.</param>
-    /// <param name="generator">The source of that order.</param>
-    /// <returns>The row numbers of each group.</returns>
-    public static int[][] Buckets(object lengths, long maxElements, bool shuffle = false, Generator? generator = null)
-    {
-        ulong groups =
-            Call.To(Group).WithData(lengths).With(maxElements).With(shuffle).WithOptional(generator).ToHandle();
-        return Call.To(ListGroups).WithTemporary(groups).ToGroups();
-    }
 
     /// <summary>A new tensor that is true, or 1, at the real positions.</summary>
     /// <param name="ndim">How many of the first axes it covers; by default axis 0 and the padded <c>dim</c>.</param>

@@ -1,7 +1,7 @@
 namespace CTensor;
 
 /// <summary>Uneven rows without padding: all their items in one tensor, and where each row starts.</summary>
-public sealed class Ragged : Rows<Ragged>
+public sealed partial class Ragged : Rows<Ragged>
 {
     private static readonly Function New = new("Ragged");
     private static readonly Function Copy = new("ragged");

@@ -3,7 +3,7 @@ namespace CTensor;
 /// <summary>What a <see cref="Batch"/> and a <see cref="Ragged"/> share: rows to choose and to reduce.</summary>
 /// <typeparam name="TSelf">One of those two.</typeparam>
 [DebuggerDisplay("{Summary,nq}")]
-public abstract unsafe class Rows<TSelf> : NativeObject
+public abstract unsafe partial class Rows<TSelf> : NativeObject
     where TSelf : Rows<TSelf>
 {
     private protected const int ValuesSlot = 0, LengthsSlot = 1, OffsetsSlot = 2;
