@@ -27,7 +27,7 @@ sanitize-address: sanitize-build
 sanitize-thread:
 	@mkdir -p $(SANITIZED)
 	$(CC) -fsanitize=thread -O1 -g -Wall -Wextra -Werror -pthread -Isrc -Iinterop/include \
-		tests/faults/runtime_races.c src/ctensor/_capi/slots.c src/ctensor/_capi/bare.c src/ctensor/_runtime/*.c \
+		tests/faults/runtime_races.c $(patsubst %,src/ctensor/_capi/%.c,slots bare parts) src/ctensor/_runtime/*.c \
 		-o $(SANITIZED)/runtime_races \
 		$$($(USING) python-free -- python tests/support/c_compiler.py)
 	$(SANITIZED)/runtime_races

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define CT_CAPSULE_NAME "ctensor._C_API"
-#define CT_TABLE_VERSION 2
+#define CT_TABLE_VERSION 3
 #define CT_MAX_DIMS 32
 
 /* Names a tensor, batch or other object. Zero is never valid, and a released handle stays invalid. */
@@ -227,6 +227,27 @@ typedef struct ct_table {
 
     /* As `last_error`, with options, functions, dtypes and values spelled as in that language. */
     const char *(*last_error_in)(ct_language language);
+
+    /* Since version 3. None of them waits for the GIL. */
+
+    /* Copies out `tensor[index]`, which is one element or a row of `length`. Gives zero, and copies nothing, where
+     * `index` must decide: for a bad handle or index, a row with gaps or of another dtype, and an element that
+     * `dtype` would change. Only float64 is rounded, to float32. */
+    int32_t (*try_read)(ct_handle tensor, const int64_t *index, int32_t count, void *target, ct_dtype dtype,
+                        int64_t length);
+
+    /* The reverse, which leaves the same cases, and read-only memory, to `assign`. */
+    int32_t (*try_write)(ct_handle tensor, const int64_t *index, int32_t count, const void *source, ct_dtype dtype,
+                         int64_t length);
+
+    /* Whether the host should now collect its garbage, and release the handles that it finds there. That is so when
+     * memory outside its scopes has grown by `allowance` and by a quarter since the last collection, or when all
+     * memory has passed `limit` and twice what any collection left. `loose_bytes` is the host's own sum for what is
+     * outside its scopes, or -1 to count everything. As slow as `live_bytes`. */
+    int32_t (*collection_is_due)(ct_language host, int64_t loose_bytes, int64_t allowance, int64_t limit);
+
+    /* Comes after each collection, once its handles are released. */
+    void (*collected)(ct_language host, int64_t loose_bytes);
 } ct_table;
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "bare.h"
 #include "ctensor/_runtime/dtype_table.h"
+#include "parts.h"
 
 /* Up to here, writing padding under the rows too costs less than a second call. */
 enum { MOST_BYTES = 64 << 10 };
@@ -75,16 +76,11 @@ static int64_t width_for(int64_t longest, const ct_padding *padding) {
     return length ? length : multiple ? (longest + multiple - 1) / multiple * multiple : longest;
 }
 
-/* Only a value that comes back from the dtype bit for bit. */
 static bool store_pad_value(const ct_value *value, ct_dtype dtype, int64_t *element) {
     *element = 0;
     if (value->kind != CT_VALUE_INT && value->kind != CT_VALUE_FLOAT) return value->kind == CT_VALUE_NONE;
     if (value->integer == 0) return true;
-    ct_dtype given = value->kind == CT_VALUE_INT ? CT_INT64 : CT_FLOAT64;
-    int64_t back;
-    return ct_the_core.convert_checked((char *)element, dtype, (const char *)&value->integer, given, 1) == 1 &&
-           ct_the_core.convert_checked((char *)&back, given, (char *)element, dtype, 1) == 1 &&
-           back == value->integer;
+    return ct_cast_exactly(element, dtype, &value->integer, value->kind == CT_VALUE_INT ? CT_INT64 : CT_FLOAT64);
 }
 
 static ct_dtype dtype_for(const ct_outline *outline, const ct_value *asked) {

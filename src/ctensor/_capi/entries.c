@@ -2,7 +2,9 @@
 #include "core.h"
 
 #include "ctensor/_runtime/elements.h"
+#include "garbage.h"
 #include "gate.h"
+#include "parts.h"
 #include "slots.h"
 
 #define AGREES(constant, code, ...) _Static_assert(CT_##constant == code, "ctensor.h and dtype_table.h differ");
@@ -184,6 +186,24 @@ static ct_status describe(ct_handle tensor, ct_info *info) {
     return status;
 }
 
+static int32_t try_read(ct_handle tensor, const int64_t *index, int32_t count, void *target, ct_dtype dtype,
+                        int64_t length) {
+    ct_info info;
+    if (!is_array(index, count) || !target || !is_dtype(dtype) || pin(tensor, &info) != CT_OK) return false;
+    bool is_done = ct_read_part(&info, index, count, target, dtype, length);
+    unpin_without_sweep(tensor);
+    return is_done;
+}
+
+static int32_t try_write(ct_handle tensor, const int64_t *index, int32_t count, const void *source, ct_dtype dtype,
+                         int64_t length) {
+    ct_info info;
+    if (!is_array(index, count) || !source || !is_dtype(dtype) || pin(tensor, &info) != CT_OK) return false;
+    bool is_done = ct_write_part(&info, index, count, source, dtype, length);
+    unpin_without_sweep(tensor);
+    return is_done;
+}
+
 static int64_t storage_bytes(ct_handle tensor) {
     ct_content *content = ct_slots_pin(tensor);
     if (!content) return 0;
@@ -250,6 +270,10 @@ const ct_table *ct_make_table(const char *package_version, PyObject *does_nothin
         .convert_checked = convert_checked,
         .storage_bytes = storage_bytes,
         .last_error_in = ct_last_error_in,
+        .try_read = try_read,
+        .try_write = try_write,
+        .collection_is_due = ct_collection_is_due,
+        .collected = ct_collected,
     };
     return &table;
 }

@@ -502,6 +502,7 @@ static void case_finalised(void) {
 }
 
 #include "bare_cases.c"
+#include "part_cases.c"
 
 int main(int count, char **arguments) {
     const struct {
@@ -515,6 +516,8 @@ int main(int count, char **arguments) {
         CASE(another_thread_frees_at_once), CASE(released_tensors_leave_no_trace),
         CASE(bare_batches_follow_the_rules), CASE(values_outlive_their_batch),
         CASE(small_requests_need_no_gil),    CASE(threads_show_one_batch_to_python),
+        CASE(elements_and_rows),             CASE(unusual_parts_are_left_to_indexing),
+        CASE(collections_follow_growth),     CASE(scoped_memory_is_collected_only_past_the_limit),
     };
     CHECK(count == 3);
     PyConfig config;
