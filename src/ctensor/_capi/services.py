@@ -1,0 +1,19 @@
+"""What the hosts need beyond the public API. The table's `lookup` finds each as "host.NAME".
+
+Each loads on first use. Hosts are released with the core, so these may change with any release.
+"""
+
+from __future__ import annotations
+
+from ctensor._api.deferred import load
+
+MODULES = {
+    "plan_fields": "ctensor._rows.host_fields",
+}
+__all__ = list(MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in MODULES:
+        raise AttributeError(name)
+    return load(MODULES[name], name)
