@@ -106,7 +106,7 @@ sweep: extensions ## Look for cases where a peer is much faster; SWEEP passes op
 	$(USING) oracle -- python -m benchmarks.sweep $(SWEEP)
 
 clean: ## Remove what the builds made
-	rm -rf build dist src/ctensor/interop/_lib interop/java/*/target examples/csharp/*/bin examples/csharp/*/obj
+	rm -rf build dist src/ctensor/interop/_lib interop/java/target interop/java/*/target interop/java/runtime/*/target examples/csharp/*/bin examples/csharp/*/obj
 	find src -name '*.so' -delete
 
 include $(wildcard tools/*.mk)

@@ -14,7 +14,8 @@ dist: dist-python dist-wheels dist-maven nupkg ## Build the sdist, wheels, a Mav
 
 CROSS := $(PYTHON) tools/cross.py
 MACHINE := $(shell uname -m)
-OTHER_PLATFORMS := $(filter-out linux-$(if $(filter x86_64,$(MACHINE)),x64,arm64),$(PLATFORMS))
+OWN_PLATFORM := linux-$(if $(filter x86_64,$(MACHINE)),x64,arm64)
+OTHER_PLATFORMS := $(filter-out $(OWN_PLATFORM),$(PLATFORMS))
 OWN_WHEEL := dist/*linux*_$(MACHINE).whl
 PACKAGE_FILES := $(shell find src/ctensor -type f ! -name '*.so' ! -name '*.pyc' ! -path '*/_lib/*') \
 	LICENSE pyproject.toml setup.py
@@ -62,8 +63,17 @@ $(BUNDLE)/%/runtime.pack: $(BUNDLE)/packed $(BUNDLE)/OPTIMIZE
 
 dist-maven: dist/maven/org/ctensor/ctensor/maven-metadata.xml
 
-dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(RUNTIMES) $(JAVA_INPUTS)
-	$(BUNDLER) jdk-17 -- python -m tools.bundle maven $(COMPILERS)
+# Each platform is a profile. The build folder is not that of `mvn verify`, whose JNI library is another.
+MVN_BUNDLED = $(MVN) --file interop/java $(addprefix -P,$(OWN_PLATFORM) $(OTHER_PLATFORMS)) \
+	-Dctensor.target=target/dist -Dctensor.native="$(CURDIR)/$(BUNDLE)/jni"
+MAVEN_INPUTS := $(shell find interop/java -name target -prune -o -type f ! -path '*/src/test/*' -print)
+
+dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(RUNTIMES) $(JAVA_INPUTS) $(MAVEN_INPUTS)
+	rm -rf dist/maven $(BUNDLE)/jni interop/java/*/target/dist interop/java/runtime/*/target/dist
+	$(BUNDLER) jdk-17 -- python -m tools.bundle jni $(COMPILERS)
+	$(USING) jdk-17 maven -- $(MVN_BUNDLED) deploy -Dmaven.test.skip -Dmaven.install.skip \
+		-DaltDeploymentRepository=dist::"file://$(CURDIR)/dist/maven"
+	cp dist/maven/org/ctensor/ctensor/*/*[0-9].jar $(BUNDLE)/ctensor.jar
 
 nupkg: $(BUNDLE)/CTensor.dll ## Pack the C# library and its runtime into dist/, which serves as a folder feed
 
@@ -81,9 +91,8 @@ test-dist-all: test-dist ## Also Gradle, the sdist and a git URL; PYTHONS="pytho
 
 # The missing environment leaves the hosts nothing to fall back on.
 test-bundled: build dist-maven nupkg ## Run the Java and C# suites on the bundled runtime
-	$(USING) jdk maven -- env -u CTENSOR_PYTHON VIRTUAL_ENV=/nonexistent CTENSOR_CACHE_DIR="$(CURDIR)/$(BUNDLE)/cache" \
-		$(MVN) --file interop/java/ctensor/pom.xml test -Dctensor.jar="$(CURDIR)/$(BUNDLE)/ctensor.jar" \
-		-Dmaven.test.additionalClasspath="$$(printf '%s,' "$(CURDIR)"/$(RUNTIME_JARS))"
+	$(USING) jdk maven -- env VIRTUAL_ENV=/nonexistent CTENSOR_CACHE_DIR="$(CURDIR)/$(BUNDLE)/cache" \
+		$(MVN_BUNDLED) test --projects ctensor --also-make -Dctensor.python=
 	$(USING) test bridges jdk dotnet -- python -m pytest --quiet tests/hosts --bundled
 
 bench: bench-start-up

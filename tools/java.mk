@@ -1,4 +1,4 @@
-.PHONY: test-java test-tomcat lint-java format-java examples-java bench-java soak-java snapshot-java
+.PHONY: java-native test-java test-tomcat lint-java format-java examples-java bench-java soak-java snapshot-java
 
 MVN := mvn --batch-mode --quiet
 MAVEN_FETCH := $(USING) jdk maven -- $(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.11.0
@@ -16,10 +16,16 @@ $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks):
 	$(MAVEN_FETCH):build-classpath --file $< -Djavacpp.platform=linux-x86_64 -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
 
+java-native: extensions $(JAVA_BUILD)/native.made ## Compile the native parts that `mvn verify` in interop/java needs
+
+$(JAVA_BUILD)/native.made: $(START_INPUTS) $(wildcard interop/java/ctensor/src/main/c/*) | extensions
+	$(USING) jdk -- python -m ctensor.interop._java_build interop $(JAVA_BUILD)/native
+	@touch $@
+
 test: test-java
 
-test-java: extensions $(JAR)
-	$(USING) jdk maven -- $(MVN) --file interop/java/ctensor/pom.xml test
+test-java: java-native
+	$(USING) jdk maven -- sh -c '$(MVN) --file interop/java verify -Dctensor.python="$$CTENSOR_PYTHON"'
 	@test -s interop/java/ctensor/target/jvm.log
 	@! grep -E -A 5 'WARNING|Warning:|FATAL' interop/java/ctensor/target/jvm.log
 
@@ -39,7 +45,7 @@ snapshot-java: extensions $(JAR)
 
 FORMATTER_VERSION := 1.28.0
 FORMATTER := $(JAVA_BUILD)/google-java-format-$(FORMATTER_VERSION)-all-deps.jar
-JAVA_SOURCES = $(shell find interop/java/*/src tests/hosts/java examples/java benchmarks/java -name '*.java')
+JAVA_SOURCES = $(shell find interop/java/*/src interop/java/runtime/*/src tests/hosts/java examples/java benchmarks/java -name '*.java')
 # The formatter leaves generated code alone.
 format_java = $(USING) jdk-17 -- java -jar $(FORMATTER) --aosp $(1) $$(grep -L 'Do not edit; run' $(JAVA_SOURCES))
 

@@ -13,7 +13,7 @@ test-wine: extensions dist-wheels dist-maven nupkg ## Run the main job in three 
 
 test-windows: test-wine test-windows-hosts test-windows-python
 
-test-windows-hosts: build dist-maven nupkg
+test-windows-hosts: java-native build dist-maven nupkg
 	$(MAVEN_FETCH):copy -DoutputDirectory="$(CURDIR)/$(JUNIT)" \
 		-Dartifact=org.junit.platform:junit-platform-console-standalone:6.1.3
 	$(MAVEN_FETCH):copy-dependencies --file interop/java/ctensor/pom.xml test-compile \

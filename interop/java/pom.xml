@@ -1,16 +1,28 @@
 <?xml version="1.0" encoding="UTF-8"?>
+<!-- Run `make java-native` in the root of the repository first, and then `mvn verify` here. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.ctensor</groupId>
   <artifactId>ctensor-parent</artifactId>
-  <version>0.2.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
+
+  <licenses>
+    <license>
+      <name>MIT</name>
+    </license>
+  </licenses>
 
   <modules>
     <module>ctensor</module>
   </modules>
 
   <properties>
+    <revision>0.2.0</revision>
+    <ctensor.root>${project.basedir}/../../..</ctensor.root>
+    <!-- The tests run on this Python, or on the bundled runtime if it is empty. -->
+    <ctensor.python>${ctensor.root}/.venv/bin/python</ctensor.python>
+    <ctensor.target>target</ctensor.target>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -25,6 +37,19 @@
   </dependencies>
 
   <build>
+    <directory>${ctensor.target}</directory>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${ctensor.root}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -37,7 +62,7 @@
           <parameters>true</parameters>
           <useModulePath>false</useModulePath>
           <compilerArgs>
-            <arg>-Xlint:all</arg>
+            <arg>-Xlint:all,-module,-path,-classfile</arg>
             <arg>-Werror</arg>
           </compilerArgs>
         </configuration>
@@ -47,13 +72,112 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <environmentVariables>
+            <CTENSOR_PYTHON>${ctensor.python}</CTENSOR_PYTHON>
+          </environmentVariables>
           <!-- The JVM only prints what -Xcheck:jni finds, so tools/java.mk searches the log. -->
           <argLine>
             -Xmx1g -Xcheck:jni --enable-native-access=ALL-UNNAMED
-            -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=target/jvm.log
+            -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=${ctensor.target}/jvm.log
           </argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <configuration>
+          <excludeResources>true</excludeResources>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <notimestamp>true</notimestamp>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <legacyMode>true</legacyMode>
+          <excludePackageNames>org.ctensor.internal.*</excludePackageNames>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- A published POM stands alone, and names the runtimes of the active profiles. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <configuration>
+          <flattenMode>oss</flattenMode>
+          <embedBuildProfileDependencies>true</embedBuildProfileDependencies>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <pomElements>
+            <profiles>remove</profiles>
+          </pomElements>
+          <updatePomFile>true</updatePomFile>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.2.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-deploy-plugin</artifactId>
+        <version>3.2.0</version>
+      </plugin>
     </plugins>
   </build>
+
+  <!-- `make dist` bundles a runtime for each platform, and then activates its profile. -->
+  <profiles>
+    <profile>
+      <id>linux-x64</id>
+      <modules>
+        <module>runtime/linux-x64</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>linux-arm64</id>
+      <modules>
+        <module>runtime/linux-arm64</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>win-x64</id>
+      <modules>
+        <module>runtime/win-x64</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -1,7 +1,7 @@
 """The steps of tools/dist.mk.
 
     python -m tools.bundle runtime [PLATFORM PREFIX PACKAGE]
-    python -m tools.bundle maven|nuget [PLATFORM=COMPILER ...]
+    python -m tools.bundle jni|nuget [PLATFORM=COMPILER ...]
 
 Without arguments they are for this machine alone. PREFIX holds the other platform's Python and NumPy, and
 PACKAGE is ctensor as built for it. Each runtime is left in a folder of its own below build/bundle.
@@ -10,13 +10,12 @@ PACKAGE is ctensor as built for it. Each runtime is left in a folder of its own 
 import runpy
 import sys
 import sysconfig
-import zipfile
 from pathlib import Path
 
 import ctensor
 from ctensor.interop import _dotnet_build, _java_build, _native_build
 
-from . import elf, maven, nuget, runtime
+from . import elf, nuget, runtime
 from .parts import Parts
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -56,12 +55,11 @@ def compilers(others: tuple[str, ...]) -> _native_build.Compilers:
     return {**_native_build.own_compiler(), **{platform: [compiler] for platform, compiler in pairs}}
 
 
-def build_maven(*others: str) -> None:
-    jar = _java_build.build(ROOT / "interop", WORK, VERSION, compilers(others))
-    with zipfile.ZipFile(jar) as archive:
-        for name in archive.namelist():
-            elf.require_old_glibc(name, archive.read(name))
-    maven.write(DIST / "maven", ROOT, VERSION, jar, [WORK / platform for platform in compilers(others)])
+def build_jni(*others: str) -> None:
+    for platform, compiler in compilers(others).items():
+        _java_build.build_library(ROOT / "interop", WORK / "jni", VERSION, platform, compiler)
+    for library in (WORK / "jni").rglob("*.so"):
+        elf.require_old_glibc(library.name, library.read_bytes())
 
 
 def build_nuget(*others: str) -> None:
@@ -71,4 +69,4 @@ def build_nuget(*others: str) -> None:
 
 
 DIST.mkdir(exist_ok=True)
-{"runtime": build_runtime, "maven": build_maven, "nuget": build_nuget}[sys.argv[1]](*sys.argv[2:])
+{"runtime": build_runtime, "jni": build_jni, "nuget": build_nuget}[sys.argv[1]](*sys.argv[2:])

@@ -1,27 +1,19 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Runs the JUnit tests against the jar that `make build` made. `make dist` writes the published POM. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>org.ctensor</groupId>
     <artifactId>ctensor-parent</artifactId>
-    <version>0.2.0</version>
+    <version>${revision}</version>
   </parent>
-  <artifactId>ctensor-tests</artifactId>
+  <artifactId>ctensor</artifactId>
+  <description>Jagged Java data as batched tensors, at close to memory speed</description>
 
   <properties>
-    <ctensor.jar>${project.basedir}/../../../src/ctensor/interop/_lib/ctensor.jar</ctensor.jar>
-    <maven.main.skip>true</maven.main.skip>
+    <ctensor.native>${ctensor.root}/build/java/native</ctensor.native>
   </properties>
 
   <dependencies>
-    <dependency>
-      <groupId>org.ctensor</groupId>
-      <artifactId>ctensor</artifactId>
-      <version>0</version>
-      <scope>system</scope>
-      <systemPath>${ctensor.jar}</systemPath>
-    </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
@@ -31,6 +23,72 @@
   </dependencies>
 
   <build>
-    <outputDirectory>target/none</outputDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>jni-libraries</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${ctensor.native}</directory>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- The default way costs tens of milliseconds at first use. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>linux-x64</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.ctensor</groupId>
+          <artifactId>ctensor-runtime-linux-x64</artifactId>
+          <version>${revision}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>linux-arm64</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.ctensor</groupId>
+          <artifactId>ctensor-runtime-linux-arm64</artifactId>
+          <version>${revision}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>win-x64</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.ctensor</groupId>
+          <artifactId>ctensor-runtime-win-x64</artifactId>
+          <version>${revision}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

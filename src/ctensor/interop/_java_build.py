@@ -1,4 +1,4 @@
-"""Compiles ctensor.jar, with its JNI library inside, from a JDK and a C compiler alone.
+"""Compiles the JNI library, and, since `pip install` has no Maven, ctensor.jar with a plain JDK.
 
 setup.py loads this file by its path, so it imports nothing of the package.
 """
@@ -9,8 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 _NATIVE = runpy.run_path(str(Path(__file__).with_name("_native_build.py")))
@@ -58,7 +57,7 @@ def _run(*command: str | Path) -> str:
     return done.stdout
 
 
-def _build_library(sources: Path, classes: Path, version: str, target: str, compiler: Sequence[str]) -> None:
+def build_library(sources: Path, classes: Path, version: str, target: str, compiler: Sequence[str]) -> None:
     """Puts the JNI library where `Platform.java` looks for it."""
     system = target.partition("-")[0]
     name = {"win": "ctensor_jni.dll", "osx": "libctensor_jni.dylib"}.get(system, "libctensor_jni.so")
@@ -74,19 +73,13 @@ def _build_library(sources: Path, classes: Path, version: str, target: str, comp
         shutil.copyfile(draft, output)
 
 
-def build(
-    sources: Path, target: Path, version: str, compilers: Mapping[str, Sequence[str]] | None = None
-) -> Path:
-    """Compiles the `interop` folder at `sources` into `target`, and gives the jar's path.
-
-    `compilers` holds a C compiler for each platform that it is to run on, if not just on this one.
-    """
+def build(sources: Path, target: Path, version: str) -> Path:
+    """Compiles the `interop` folder at `sources` into `target`, and gives the jar's path."""
     target.mkdir(parents=True, exist_ok=True)
     jar = target / "ctensor.jar"
     with tempfile.TemporaryDirectory(dir=target) as work:
-        classes, draft = Path(work, "classes"), Path(work, "draft.jar")
-        for platform, compiler in (compilers or _NATIVE["own_compiler"]()).items():
-            _build_library(sources, classes, version, platform, compiler)
+        classes, manifest, draft = Path(work, "classes"), Path(work, "manifest"), Path(work, "draft.jar")
+        build_library(sources, classes, version, *_NATIVE["own_compiler"]().popitem())
         _run(
             _jdk() / "bin/javac",
             *("--release", _OLDEST_JAVA, "-encoding", "UTF-8", "-g", "-parameters", "-d", classes),
@@ -94,11 +87,8 @@ def build(
             "-XDstringConcat=inline",  # the default way costs tens of milliseconds at first use
             *sorted((sources / "java/ctensor/src/main/java").rglob("*.java")),
         )
-        manifest = f"Manifest-Version: 1.0\nImplementation-Version: {version}\n"
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("META-INF/MANIFEST.MF", manifest)
-            for file in sorted(classes.rglob("*")):
-                archive.write(file, file.relative_to(classes))
+        manifest.write_text(f"Implementation-Version: {version}\n", encoding="utf-8")
+        _run(_jdk() / "bin/jar", "--create", "--file", draft, "--manifest", manifest, "-C", classes, ".")
         # A JVM that is running keeps reading the old file.
         draft.replace(jar)
     return jar
@@ -110,3 +100,9 @@ def check(library: Path) -> str:
         probe = Path(work, "Probe.java")
         probe.write_text(_PROBE, encoding="utf-8")
         return _run(_jdk() / "bin/java", "--enable-native-access=ALL-UNNAMED", "-cp", library, probe)
+
+
+if __name__ == "__main__":
+    from ctensor import __version__
+
+    build_library(Path(sys.argv[1]), Path(sys.argv[2]), __version__, *_NATIVE["own_compiler"]().popitem())

@@ -80,7 +80,7 @@ def test_a_missing_package_names_the_fix(jdk, tmp_path):
 @pytest.mark.installed_python
 def test_a_jar_of_another_version_names_the_fix(jdk, tmp_path):
     (compiler,) = _native_build.own_compiler().items()
-    _java_build._build_library(Path(__file__).parents[3] / "interop", tmp_path, "0.0.1", *compiler)
+    _java_build.build_library(Path(__file__).parents[3] / "interop", tmp_path, "0.0.1", *compiler)
     outcome = jdk.run("-cp", f"{tmp_path}:{jdk.jar}:.", "Lifecycle", "retry")
     assert_refused_twice(outcome, "ctensor.jar is version 0.0.1", "python -m ctensor classpath")
 
