@@ -3,11 +3,11 @@
 from ctensor import interop as interop
 from ctensor import nn
 from ctensor._api.tensor import Tensor
-from ctensor._pack.batch import Batch
+from ctensor._rows.batch import Batch
 from ctensor._rows.buckets import Buckets
 from ctensor._ops.creation._generator import Generator
 from ctensor._rows.sequences import Pack
-from ctensor._pack.ragged import Ragged
+from ctensor._rows.ragged import Ragged
 from ctensor._runtime.errors import RaggedError
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.size import Size
@@ -157,7 +157,7 @@ from ctensor._ops.reductions.reduce import prod
 from ctensor._runtime.dtypes import promote_types
 from ctensor._ops.indexing.gathering import put
 from ctensor._ops.reductions.statistics import quantile
-from ctensor._pack.ragged import ragged
+from ctensor._rows.batching import ragged
 from ctensor._ops.creation.random import rand
 from ctensor._ops.creation.random import rand_like
 from ctensor._ops.creation.random import randint

@@ -7,9 +7,9 @@ from pickle import PickleBuffer
 from typing import TYPE_CHECKING, Any
 
 from ctensor._ops.creation.create import empty
-from ctensor._pack.batch import Batch
-from ctensor._pack.ragged import Ragged
 from ctensor._pack.sources import from_blob, frombuffer
+from ctensor._rows.batch import Batch
+from ctensor._rows.ragged import Ragged
 from ctensor._rows.sequences import Pack
 from ctensor._runtime import dtypes
 from ctensor._runtime.tensor import TensorBase

@@ -21,12 +21,10 @@ UPWARDS = {
     # The C table looks up the package's names.
     ("ctensor", "ctensor._capi.table"),
     # A pickle names a function that makes the class again.
-    ("ctensor._pack.batch", "ctensor.pickling"),
-    ("ctensor._pack.ragged", "ctensor.pickling"),
+    ("ctensor._rows.batch", "ctensor.pickling"),
+    ("ctensor._rows.ragged", "ctensor.pickling"),
     ("ctensor._api.methods", "ctensor.pickling"),
     ("ctensor._rows.sequences", "ctensor.pickling"),
-    # The packers make a Batch, whose other methods build on operations.
-    ("ctensor._pack.batch", "ctensor._rows.batch_methods"),
     # An adapter is loaded when its data turns up.
     ("ctensor._pack.adapters", "ctensor._pack.arrow"),
     ("ctensor._pack.adapters", "ctensor.interop._dotnet"),

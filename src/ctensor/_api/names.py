@@ -2,11 +2,11 @@
 """For each public name, the module that defines it and its name there."""
 
 FUNCTIONS = {
-    "Batch": ("ctensor._pack.batch", "Batch"),
+    "Batch": ("ctensor._rows.batch", "Batch"),
     "Buckets": ("ctensor._rows.buckets", "Buckets"),
     "Generator": ("ctensor._ops.creation._generator", "Generator"),
     "Pack": ("ctensor._rows.sequences", "Pack"),
-    "Ragged": ("ctensor._pack.ragged", "Ragged"),
+    "Ragged": ("ctensor._rows.ragged", "Ragged"),
     "RaggedError": ("ctensor._runtime.errors", "RaggedError"),
     "ShapeError": ("ctensor._runtime.errors", "ShapeError"),
     "Size": ("ctensor._runtime.size", "Size"),
@@ -156,7 +156,7 @@ FUNCTIONS = {
     "promote_types": ("ctensor._runtime.dtypes", "promote_types"),
     "put": ("ctensor._ops.indexing.gathering", "put"),
     "quantile": ("ctensor._ops.reductions.statistics", "quantile"),
-    "ragged": ("ctensor._pack.ragged", "ragged"),
+    "ragged": ("ctensor._rows.batching", "ragged"),
     "rand": ("ctensor._ops.creation.random", "rand"),
     "rand_like": ("ctensor._ops.creation.random", "rand_like"),
     "randint": ("ctensor._ops.creation.random", "randint"),

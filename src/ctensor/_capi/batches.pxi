@@ -2,13 +2,13 @@
 
 from ctensor._engine.scalars cimport require_scalar
 from ctensor._kernels.copying.ranges cimport can_misfit
-from ctensor._pack.batch cimport mask_of
 from ctensor._pack.padding cimport (
     NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,
     open_offsets, read_sizes_by_dim,
 )
-from ctensor._pack.ragged cimport unchecked_ragged
+from ctensor._pack.ragged cimport new_ragged, offsets_on
 from ctensor._pack.sources cimport pad as pad_rows
+from ctensor._rows.batch cimport mask_of
 
 
 cdef inline bint is_plain(const c.ct_value* value) noexcept:
@@ -170,7 +170,7 @@ cdef c.ct_status open_ragged(const c.ct_outline* outline, c.ct_dtype code, c.ct_
         values = allocate(&view)
         describe_draft(&view, draft)
         draft.lengths[1] = <int64_t*>offsets.data + 1
-        draft.rows = handle_for(unchecked_ragged(values, offsets))
+        draft.rows = handle_for(new_ragged(values, offsets_on(offsets)))
         return c.CT_OK
     except BaseException as error:
         return fail(error)

@@ -1,7 +1,7 @@
 # The Python objects behind handles. A part of table.pyx.
 
-from ctensor._pack.batch cimport Batch
-from ctensor._pack.ragged cimport Ragged
+from ctensor._rows.batch cimport Batch
+from ctensor._rows.ragged cimport Ragged
 from ctensor._runtime.storage cimport Storage
 
 
@@ -32,7 +32,6 @@ cdef c.ct_handle handle_for(object target) except 0:
         disown((<Batch>target).row_lengths)
     elif isinstance(target, Ragged):
         disown((<Ragged>target).joined)
-        disown((<Ragged>target).fences)
     return c.ct_slots_open(target)
 
 
@@ -47,7 +46,7 @@ cdef int64_t storage_bytes(PyObject* found) noexcept nogil:
         return storage_bytes(values_in(found)) + storage_bytes(<PyObject*>(<Batch>found).row_lengths)
     if not PyObject_TypeCheck(found, RAGGED_TYPE):
         return 0
-    return storage_bytes(<PyObject*>(<Ragged>found).joined) + storage_bytes(<PyObject*>(<Ragged>found).fences)
+    return storage_bytes(<PyObject*>(<Ragged>found).joined) + (<Ragged>found).fences.memory.nbytes
 
 
 cdef TensorBase tensor_over(const c.ct_bare_memory* memory, int code, int rank, const int32_t* shape):

@@ -12,6 +12,7 @@ from libc.stdint cimport INT64_MAX, int64_t
 from ctensor._exchange.buffers cimport import_buffer, is_ndarray
 from ctensor._exchange.dlpack cimport import_dlpack
 from ctensor._exchange.foreign cimport as_ndarray, has_array_interface, masked_places, pandas_columns
+from ctensor._pack.batch cimport as_nested
 from ctensor._pack.casts cimport indices_of
 from ctensor._pack.columns cimport side_by_side, table_code
 from ctensor._pack.lists cimport item_at
@@ -153,8 +154,7 @@ cdef object resolve(object node, int code, object null_value, bint may_be_uneven
         dtype = None if code == NO_CODE else dtype_of(code)
         if not may_be_uneven:
             return adapter.tensor(node, dtype, null_value)
-        part = adapter.batch(node, dtype, PART_PADDING, null_value)
-        return part.values if part.lengths is None else part._as_nested()
+        return as_nested(adapter.batch(node, dtype, PART_PADDING, null_value))
     if isinstance(node, str):
         return None
     if is_ndarray(node):

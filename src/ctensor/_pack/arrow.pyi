@@ -1,5 +1,5 @@
-from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
+from ctensor._rows.batch import Batch
 from ctensor._typing import Data, DTypeLike, Number, Tensor
 
 def tensor(data: Data, dtype: DTypeLike | None, null_value: Number | None) -> Tensor: ...

@@ -10,10 +10,9 @@ from ctensor._pack.arrow_reader cimport Request, no_rows, read_chunk
 from ctensor._pack.columns cimport code_of_number, table_code
 from ctensor._pack.offsets cimport join_even, join_padded, join_ragged, ragged_chunk
 from ctensor._pack.padding cimport Padding
+from ctensor._pack.ragged cimport RaggedBase
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport NO_CODE
-
-from ctensor._pack.ragged import Ragged
 
 
 @cython.final
@@ -96,8 +95,8 @@ cdef list _read_stream(object data, Request* request, object null_value):
 
 
 cdef list _chunks_of(object data, Request* request, object null_value):
-    if isinstance(data, Ragged):  # which may hold bfloat16
-        return [ragged_chunk(data.values, data.offsets)]
+    if isinstance(data, RaggedBase):  # which may hold bfloat16
+        return [ragged_chunk(data)]
     if hasattr(data, "isna"):  # pandas keeps a column of pyarrow
         data = getattr(data, "array", data).__arrow_array__()
     if hasattr(data, "__arrow_c_array__"):
@@ -114,7 +113,7 @@ def tensor(data, dtype, null_value):
 def share(data, dtype=None, null_value=None):
     """Copies what it cannot share, since a stream may give its data only once."""
     cdef Request request = Request(code_of(dtype, NO_CODE), False)
-    if isinstance(data, Ragged):
+    if isinstance(data, RaggedBase):
         return None
     chunks = _chunks_of(data, &request, null_value)
     return join_even(chunks, request.code, True)

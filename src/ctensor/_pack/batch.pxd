@@ -3,6 +3,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from ctensor._pack.fill cimport Lengths
 from ctensor._runtime.elements cimport MAX_DIMS
+from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase
 
 # The axes that `dim` names, in its order.
@@ -12,9 +13,9 @@ cdef struct Dims:
     uint8_t axes[MAX_DIMS]
 
 
-@cython.final
+# No user ever holds one of the tensors of lengths.
 @cython.no_gc
-cdef class Batch:
+cdef class BatchBase:
     cdef TensorBase dense
     cdef TensorBase row_lengths  # on `dims`
     cdef int64_t* row_lengths_data
@@ -24,12 +25,15 @@ cdef class Batch:
     cdef dict later_lengths  # by axis; None if there are none
 
 
-cdef int allocate_lengths(Batch batch, int axis) except -1
-cdef int measure_rows(Batch batch) except -1
-cdef TensorBase mask_of(Batch batch, int64_t ndim, int code)
+cdef BatchBase new_batch()
+cdef int adopt_lengths(BatchBase batch, int axis, TensorBase lengths) except -1
+cdef int allocate_lengths(BatchBase batch, int axis) except -1
+cdef int measure_rows(BatchBase batch) except -1
+cdef int read_values(BatchBase batch, View* view) except -1
+cdef object as_nested(BatchBase batch)
 cdef int require_room_for_views(int64_t count) except -1
 
 
-cdef inline bint has_plain_lengths(Batch batch) noexcept:
+cdef inline bint has_plain_lengths(BatchBase batch) noexcept:
     """Whether `Batch.lengths` is just the lengths on axis 1."""
     return not batch.dims.is_tuple and batch.dims.axes[0] == 1

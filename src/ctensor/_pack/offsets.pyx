@@ -14,10 +14,11 @@ from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport copy_bytes
 from ctensor._kernels.copying.ranges cimport can_misfit, first_misfit
 from ctensor._pack.padding cimport Draft, open_draft, open_offsets
+from ctensor._pack.ragged cimport Offsets, read_rows, total_of
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, itemsize, multiply_overflows
+from ctensor._runtime.elements cimport INT64, NO_CODE, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
-    View, checked_numel, copy_layout, may_overlap, numel, set_contiguous_strides, shape_of,
+    View, checked_numel, copy_layout, may_overlap, numel, set_contiguous_strides,
 )
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 from ctensor._runtime.threads cimport run_task
@@ -136,26 +137,27 @@ cdef str place_of(Chunk chunk, int depth, int64_t position):
     return f"data[{chunk.first_row + position}]{indices}"
 
 
-cdef Chunk ragged_chunk(TensorBase values, TensorBase offsets):
+cdef Chunk ragged_chunk(RaggedBase rows):
     cdef View view
+    cdef Offsets offsets = read_rows(rows, &view)
+    cdef Chunk chunk = new_chunk(0, offsets.count)
+    cdef Lists* lists
+    cdef int64_t row, longest
     cdef int axis
-    if not is_integer(offsets.code):
-        raise TypeError(f"offsets must be integers, not {name_of(offsets.code)}")
-    read_view(offsets, &view)
-    if view.rank != 1 or view.sizes[0] == 0:
-        raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&view)}")
-    cdef const int64_t[::1] fences = contiguous_as(view_of(offsets, &view), INT64)
-    read_view(values, &view)
-    if view.rank == 0:
-        raise ShapeError("values must have an axis for the offsets to point into, but has rank 0")
-    cdef Chunk chunk = new_chunk(0, fences.shape[0] - 1)
-    cdef int64_t first = fences[0], last = fences[-1]
-    cdef bint covers = first == 0 and last == view.sizes[0]
-    if not covers or add_axis(chunk, fences.base, last) or chunk.item_count != last:
-        raise ShapeError(f"offsets go from {first} to {last}, not from 0 to len(values), {view.sizes[0]}")
+    chunk.held_offsets.append(offsets)
+    while offsets is not None:
+        longest = 0
+        for row in range(offsets.count):
+            longest = max(longest, offsets.data[row + 1] - offsets.data[row])
+        add_even_axis(chunk, 0)
+        lists, chunk.item_count = &chunk.axes[chunk.rank - 1], total_of(offsets)
+        lists.longest = longest
+        if <object>longest * offsets.count != chunk.item_count:
+            lists.offsets = offsets.data
+        chunk.last_ragged_axis, offsets = chunk.rank - 1, offsets.inner
     for axis in range(1, view.rank):
         add_even_axis(chunk, view.sizes[axis])
-    chunk.elements = view_of(values, &view)
+    chunk.elements = view_of(rows.joined, &view)
     return chunk
 
 

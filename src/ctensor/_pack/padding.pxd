@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t
 
 from ctensor._engine.scalars cimport Scalar
-from ctensor._pack.batch cimport Batch
+from ctensor._pack.batch cimport BatchBase
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase
@@ -38,7 +38,7 @@ cdef class Padding:
 @cython.final
 @cython.no_gc
 cdef class Draft:
-    cdef Batch batch
+    cdef BatchBase batch
     cdef TensorBase out
     cdef TensorBase values
     cdef View view
@@ -49,7 +49,7 @@ cdef class Draft:
     cdef int overlong_axis  # 0, or a later axis that is longer than `overlong_limit`
     cdef int64_t overlong_limit
 
-    cdef Batch finish(self, bint filled=*)
+    cdef BatchBase finish(self, bint filled=*)
 
 
 cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of) except -1

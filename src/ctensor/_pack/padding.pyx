@@ -10,7 +10,7 @@ from libc.math cimport fabs, floor, isfinite, isnan
 from ctensor._engine.copying cimport deliver
 from ctensor._engine.scalars cimport as_double, fits, load_scalar, python_number, require_scalar
 from ctensor._kernels.copying.cast cimport convert
-from ctensor._pack.batch cimport Dims, allocate_lengths, measure_rows
+from ctensor._pack.batch cimport Dims, allocate_lengths, measure_rows, new_batch
 from ctensor._pack.fill cimport fill_gaps, longest_in_row
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport (
@@ -315,7 +315,7 @@ cdef TensorBase _allocated_by(object allocator, View* view):
 cdef int _allocate(
     Draft draft, Padding padding, const View* data, int64_t uneven_axes, bint in_out
 ) except -1:
-    cdef Batch batch = draft.batch
+    cdef BatchBase batch = draft.batch
     cdef int axis
     cdef bint has_nodes = True
     if in_out:
@@ -344,7 +344,7 @@ cdef Draft open_draft(
     cdef Draft draft = Draft.__new__(Draft)
     cdef View data, out
     cdef int64_t named = 0
-    draft.batch, draft.out, out.rank = Batch.__new__(Batch), padding.out, 0
+    draft.batch, draft.out, out.rank = new_batch(), padding.out, 0
     if padding.out is not None:
         writable_view(padding.out, &out)
     copy_layout(&data, extents)
@@ -386,7 +386,7 @@ cdef int _refuse_overlong_row(Draft draft) except -1:
 @cython.final
 @cython.no_gc
 cdef class Draft:
-    cdef Batch finish(self, bint filled=False):
+    cdef BatchBase finish(self, bint filled=False):
         """`filled` says that the packer wrote the padding too, which is faster while a row is at hand."""
         if self.overlong_axis:
             _refuse_overlong_row(self)

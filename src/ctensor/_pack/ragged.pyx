@@ -1,240 +1,138 @@
-"""Uneven rows without padding."""
+"""The fields of ragged rows. Packers and operations know only these; `ctensor.Ragged` adds the methods."""
 
 cimport cython
-from cpython.object cimport PyTypeObject
-from libc.stdint cimport int64_t
 
-from ctensor._pack.offsets cimport Chunk, join_padded, join_ragged, ragged_chunk
-from ctensor._pack.padding cimport Padding, code_for_out
-from ctensor._runtime.dtypes cimport promote
-from ctensor._runtime.elements cimport NO_CODE
-from ctensor._runtime.layout cimport as_integer
+from ctensor._engine.copying cimport contiguous_copy
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport INT64, MAX_DIMS, is_integer
+from ctensor._runtime.layout cimport is_contiguous, shape_of
+from ctensor._runtime.sharing cimport make_immortal
+from ctensor._runtime.storage cimport allocate_storage
+from ctensor._runtime.tensor cimport read_view
 
-from ctensor._pack.segments import Segments, choose_rows
-from ctensor._pack.sources import as_tensor, values_and_offsets
 from ctensor._runtime.errors import ShapeError
-from ctensor._runtime.wording import type_of
 
 
-cdef Ragged unchecked_ragged(TensorBase values, TensorBase offsets):
-    """Safe, since offsets are checked whenever they are used."""
-    cdef Ragged rows = Ragged.__new__(Ragged)
-    rows.joined, rows.fences = values, offsets
-    return rows
+cdef extern from "ctensor/_runtime/ownership.h":
+    void disown "ct_disown"(object target)
+
+cdef type public_type = RaggedBase
 
 
-cdef Chunk _chunk_of(Ragged rows):
-    if rows.fences is None:
-        raise TypeError("this Ragged was never given its values and offsets")
-    return ragged_chunk(rows.joined, rows.fences)
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
+cdef class Offsets:
+    pass
 
 
 @cython.no_gc
-cdef class Ragged:
-    """Ragged(values, offsets)\n--\n
-    Rows of different lengths, end to end: row `i` is `values[offsets[i]:offsets[i + 1]]`.
+cdef class RaggedBase:
+    pass
 
-    The constructor shares both arguments where it can. Offsets rise from 0 to `len(values)`.
-    `rows[2]` is a view of one row. A slice, row numbers or a mask give a Ragged.
 
-    >>> rows = ct.Ragged([1, 2, 3, 4], [0, 3, 3, 4])
-    >>> rows[rows.lengths > 0].tolist()
-    [[1, 2, 3], [4]]
-    """
+def set_public_type(type subclass not None):
+    """Name the class of all new rows."""
+    global public_type
+    public_type = subclass
+    make_immortal(subclass)
 
-    def __init__(self, values, offsets):
-        cdef TensorBase joined = as_tensor(values), fences = as_tensor(offsets)
-        ragged_chunk(joined, fences)
-        fences = fences.long()
-        with cython.critical_section(self):
-            if self.joined is not None:
-                raise TypeError("a Ragged cannot be given other values and offsets")
-            self.joined, self.fences = joined, fences
 
-    @property
-    def values(self):
-        """All rows, joined along their first axis."""
-        return self.joined
+cdef Offsets _offsets_in(Storage memory, char* data, int64_t count, bint is_checked):
+    cdef Offsets offsets = Offsets.__new__(Offsets)
+    disown(offsets)  # whichever thread closes a host's rows then frees them
+    offsets.memory, offsets.data, offsets.count = memory, <int64_t*>data, count
+    offsets.is_checked = is_checked
+    return offsets
 
-    @property
-    def offsets(self):
-        """Where each row starts in `values`, and where the last one ends, as int64."""
-        return self.fences
 
-    @property
-    def lengths(self):
-        """The length of each row, as a new int64 tensor."""
-        return self._segments().row_lengths()
+cdef Offsets new_offsets(int64_t count):
+    """For `count` lists. The first is 0, and the caller writes the others."""
+    if count >> 59:
+        raise MemoryError(f"there is no room for {count} rows")
+    cdef Storage memory = allocate_storage((count + 1) * sizeof(int64_t))
+    (<int64_t*>memory.data)[0] = 0
+    return _offsets_in(memory, memory.data, count, True)
 
-    @property
-    def dtype(self):
-        """The dtype of the values."""
-        return self.joined.dtype
 
-    def positions(self):
-        """Beside each item of `values`, its position in its row, as int64.
+cdef Offsets offsets_on(TensorBase private):
+    """On a contiguous int64 vector, which is checked when it is first used."""
+    return _offsets_in(private.storage, private.data, private.sizes[0] - 1, False)
 
-        >>> ct.ragged([[7, 8, 9], [5]]).positions().tolist()
-        [0, 1, 2, 0]
-        """
-        return self._segments().number(False, 0)
 
-    def with_values(self, values):
-        """The same rows over other values, with as many items. They are shared where they can be."""
-        values = as_tensor(values)
-        if values.shape[:1] != self.joined.shape[:1]:
-            raise ShapeError(
-                f"values of shape {tuple(values.shape)} do not fit rows of {len(self.joined)} items in all"
-            )
-        return unchecked_ragged(values, self.fences)
+cdef Offsets nested_in(Offsets outer, Offsets inner):
+    """The lists of `outer`, with other items: those of `inner`, or for None a tensor's."""
+    if outer.inner is inner:
+        return outer
+    cdef Offsets offsets = _offsets_in(outer.memory, <char*>outer.data, outer.count, outer.is_checked)
+    offsets.inner = inner
+    return offsets
 
-    def sum(self):
-        """The sum of each row; 0 for an empty one."""
-        return self._segments().reduce("sum")
 
-    def mean(self):
-        """The mean of each row; NaN for an empty one."""
-        return self._segments().reduce("mean")
+cdef RaggedBase new_ragged(TensorBase joined, Offsets offsets):
+    cdef RaggedBase rows = <RaggedBase>public_type.__new__(public_type)
+    rows.joined, rows.fences = joined, offsets
+    return rows
 
-    def amax(self):
-        """The highest item of each row. An empty row is an error."""
-        return self._segments().reduce("amax")
 
-    def amin(self):
-        """The lowest item of each row. An empty row is an error."""
-        return self._segments().reduce("amin")
-
-    def last(self):
-        """The last item of each row. An empty row is an error."""
-        return self._segments().reduce("last")
-
-    def to_batch(
-        self, pad_value=0, length=None, multiple_of=1, side="right", truncate=None, out=None, *,
-        max_length=None, dim=1,
-    ):
-        """Pad the rows, with the options of `ctensor.batch`."""
-        cdef Padding padding = Padding(pad_value, length, max_length, multiple_of, side, truncate, dim, out)
-        return join_padded([_chunk_of(self)], code_for_out(NO_CODE, padding), padding)
-
-    def to_torch(self, device=None):
-        """A PyTorch nested tensor of jagged layout. On the CPU it shares the values."""
-        import torch
-
-        values, offsets = self._checked_parts()
-        shortest, longest = _extremes(offsets)
-        return torch.nested.nested_tensor_from_jagged(
-            values.to_torch(device), offsets.to_torch(device), min_seqlen=shortest, max_seqlen=longest
+cdef int _check(Offsets offsets, int64_t size) except -1:
+    cdef const int64_t* data = offsets.data
+    cdef int64_t row
+    if data[0] != 0 or total_of(offsets) != size:
+        raise ShapeError(
+            f"offsets go from {data[0]} to {total_of(offsets)}, not from 0 to len(values), {size}"
         )
-
-    def tolist(self):
-        """The rows as nested Python lists."""
-        return [row.tolist() for row in self]
-
-    def __len__(self):
-        return len(self.fences) - 1
-
-    def __getitem__(self, rows):
-        cdef Py_ssize_t count = len(self)
-        if type(rows) is int:
-            if not -count <= rows < count:
-                raise IndexError(f"row {rows} is out of range for {count} rows")
-            rows = rows + count if rows < 0 else rows
-            return self.joined[self.fences[rows].item() : self.fences[rows + 1].item()]
-        if isinstance(rows, slice) and rows.indices(count)[2] == 1:
-            first, end, _ = rows.indices(count)
-            offsets = self.fences[first : max(first, end) + 1]
-            return Ragged(self.joined[offsets[0].item() : offsets[-1].item()], offsets - offsets[0])
-        begins, ends = choose_rows(self.fences[:-1], rows), choose_rows(self.fences[1:], rows)
-        if begins.ndim == 0:
-            return self.joined[begins.item() : ends.item()]
-        try:
-            values, offsets = Segments(self.joined, begins, ends).gather()
-        except ValueError:
-            _chunk_of(self)  # names the row by its number among all
-            raise
-        return unchecked_ragged(values, offsets)
-
-    def __iter__(self):
-        offsets = self.fences.tolist()
-        return map(self.joined.__getitem__, map(slice, offsets, offsets[1:]))
-
-    def __repr__(self):
-        from ctensor._pack.pictures import share_of_padding
-
-        shape = ", ".join(map(str, (len(self), "*", *self.joined.shape[1:])))
-        share = share_of_padding(len(self.joined), len(self) * _extremes(self.fences)[1])
-        return f"Ragged(shape=({shape}), dtype={self.dtype}, offsets={self.fences}, padding_as_batch={share})"
-
-    def _repr_html_(self):
-        from ctensor._pack.pictures import MOST_ROWS, picture
-
-        lines = [[(0, length)] for length in self[:MOST_ROWS].lengths.tolist()]
-        return picture(repr(self), lines, len(self), _extremes(self.fences)[1], shows_padding=False)
-
-    def __arrow_c_array__(self, requested_schema=None):
-        from ctensor._exchange.arrow_export import export_tensor
-
-        return export_tensor(*self._checked_parts(), requested_schema)
-
-    def __reduce__(self):
-        from ctensor.pickling import ragged_v1
-
-        return ragged_v1, (self.joined, self.fences)
-
-    def _segments(self):
-        return Segments(self.joined, self.fences[:-1], self.fences[1:])
-
-    def _checked_parts(self):
-        """For a library that trusts offsets: a copy of them that no one can change any more."""
-        values, offsets = self.joined.detach(), self.fences.clone()
-        ragged_chunk(values, offsets)
-        return values.requires_grad_(self.joined.requires_grad), offsets
-
-
-(<PyTypeObject*>Ragged).tp_name = "ctensor.Ragged"
-
-
-cdef tuple _extremes(offsets):
-    """The lengths of the shortest and of the longest row."""
-    lengths = offsets[1:] - offsets[:-1]
-    return (lengths.amin().item(), lengths.amax().item()) if len(lengths) else (0, 0)
-
-
-cdef Ragged cat_rows(object parts, object dim, object out):
-    """The rows of all parts. A part with no items has no say in their dtype and shape."""
-    cdef list chunks = []
-    cdef Chunk chunk
-    cdef int64_t rows = 0
-    cdef int code = NO_CODE
-    if as_integer(dim, "dim") != 0 or out is not None:
-        raise ValueError("ragged rows are joined along dim 0, and without out")
-    parts = tuple(parts)
-    for place, part in enumerate(parts):
-        if not isinstance(part, Ragged):
-            raise TypeError(f"tensors[0] is a Ragged, but tensors[{place}] is of type " + type_of(part))
-    leader = next((place for place, part in enumerate(parts) if len(part.values)), 0)
-    item_shape = tuple(parts[leader].values.shape[1:])
-    for place, part in enumerate(parts):
-        if place != leader and len(part.values) == 0:
-            part = part.with_values(parts[leader].values[:0])
-        chunk = _chunk_of(part)
-        if chunk.elements.shape[1:] != item_shape:
-            raise ShapeError(
-                f"the items of tensors[{place}] have shape {tuple(chunk.elements.shape[1:])}, but those of "
-                f"tensors[{leader}] have shape {item_shape}"
+    for row in range(offsets.count):
+        if not data[row] <= data[row + 1] <= size:
+            raise ValueError(
+                f"data[{row}] has the offsets {data[row]} and {data[row + 1]}, but offsets must not "
+                f"decrease, and must lie between 0 and {size}"
             )
-        code = chunk.elements.code if code == NO_CODE else promote(code, chunk.elements.code)
-        chunk.first_row, rows = rows, rows + chunk.axes[0].longest
-        chunks.append(chunk)
-    values, offsets = join_ragged(chunks, code)
-    return unchecked_ragged(values, offsets)
+    offsets.is_checked = True
+    return 0
 
 
-def ragged(rows, dtype=None, *, null_value=None):
-    """Copy rows that differ in length, from any source, with no padding. Later axes must be even.
+cdef Offsets checked_offsets(object values, TensorBase offsets, bint is_private):
+    """Into a tensor or ragged rows. They are copied, unless nothing will ever write to their memory."""
+    cdef View view, items
+    cdef Offsets inner = None
+    if not is_integer(offsets.code):
+        raise TypeError(f"offsets must be integers, not {name_of(offsets.code)}")
+    read_view(offsets, &view)
+    if view.rank != 1 or view.sizes[0] == 0:
+        raise ShapeError(f"offsets must have shape (rows + 1,), not {shape_of(&view)}")
+    if isinstance(values, RaggedBase):
+        inner = read_rows(<RaggedBase>values, &items)
+        items.sizes[0], items.rank = inner.count, items.rank + depth_of(inner)
+    else:
+        read_view(<TensorBase?>values, &items)
+    if items.rank == 0:
+        raise ShapeError("values must have an axis for the offsets to point into, but has rank 0")
+    if items.rank >= MAX_DIMS:
+        raise ShapeError(f"data is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has")
+    if not (is_private and view.code == INT64 and is_contiguous(&view)):
+        offsets = contiguous_copy(&view, INT64)
+    cdef Offsets checked = offsets_on(offsets)
+    checked.inner = inner
+    _check(checked, items.sizes[0])
+    return checked
 
-    >>> rows = ct.ragged([[1, 2, 3], [], [4]])
-    >>> rows.values.tolist(), rows.offsets.tolist(), rows.sum().tolist()
-    ([1, 2, 3, 4], [0, 3, 3, 4], [6, 0, 4])
-    """
-    return Ragged(*values_and_offsets(rows, dtype, null_value))
+
+cdef RaggedBase nest(object values, TensorBase private_offsets):
+    """Rows over a tensor, or over other rows."""
+    offsets = checked_offsets(values, private_offsets, True)
+    return new_ragged(joined_in(values), offsets)
+
+
+cdef Offsets read_rows(RaggedBase rows, View* view):
+    """The way to offsets that can be trusted, and to a view of `joined` that fits them."""
+    cdef Offsets offsets = rows.fences
+    if offsets is None:
+        raise TypeError("this Ragged was never given its values and offsets")
+    read_view(rows.joined, view)
+    if view.rank and not offsets.is_checked:
+        _check(offsets, view.sizes[0])
+    cdef int64_t total = total_of(innermost(offsets))
+    if view.rank == 0 or view.sizes[0] != total:
+        raise ShapeError(f"the values of rows with {total} items were reshaped to {shape_of(view)}")
+    return offsets

@@ -12,7 +12,6 @@ from ctensor._kernels.copying.move cimport copy_bytes
 from ctensor._kernels.copying.ranges cimport convert_checked
 from ctensor._pack.casts cimport copy_checked, misfit_error
 from ctensor._pack.columns cimport missing_error
-from ctensor._pack.fill cimport Filler, fill_bytes, prepare_filler
 from ctensor._pack.lists cimport item_at, items_of, length_of
 from ctensor._pack.measure cimport (
     ARRAY, EVEN, MISSING, NUMBER, PADDED, RAGGED, STEPS_PER_CHECK, Node, Outline, measure, new_outline,
@@ -37,7 +36,6 @@ cdef enum:
 
 cdef enum:
     PREFETCHED_ROWS = 8
-    WIDEST_FILLED_ROW = 4096  # in bytes; wider ones are better padded by `finish`, without the GIL
 
 cdef struct Target:
     View view
@@ -46,7 +44,6 @@ cdef struct Target:
     bint guessed
     uint32_t pads_left  # a bit for each axis
     uint32_t cuts_left
-    Filler* filler  # to pad each row as it is placed, or NULL
     int64_t* lengths[MAX_DIMS]  # NULL where an axis has none
     int last_lengths  # the last axis that has some
     int64_t* offsets  # of ragged rows
@@ -73,11 +70,6 @@ cdef inline int _check_length(Outline outline, int depth, int64_t length) except
     return 0
 
 
-cdef inline void _pad_row(const Target* target, int64_t row, int64_t length) noexcept:
-    cdef int64_t width = target.view.sizes[1], first = row * width + (0 if target.pads_left & 2 else length)
-    fill_bytes(target.filler, target.view.data + first * target.size, (width - length) * target.size)
-
-
 cdef inline void _fit(const Target* target, int axis, int64_t length, Span* span) noexcept:
     span.kept = min(length, target.view.sizes[axis])
     span.skipped = length - span.kept if target.cuts_left >> axis & 1 else 0
@@ -92,8 +84,6 @@ cdef inline int _place_items(
     span.skipped, span.kept, span.start = 0, length, 0
     if outline.mode == PADDED:
         _fit(target, depth, length, span)
-        if depth == 1 and target.filler != NULL:
-            _pad_row(target, position, span.kept)
         if target.lengths[depth] != NULL:
             target.lengths[depth][position] = span.kept
     elif depth == 1 and outline.mode == RAGGED:
@@ -352,7 +342,7 @@ cdef void _prepare(Outline outline, Target* target) noexcept:
     target.guessed = outline.asked_code == NO_CODE and not outline.reads_all_numbers
     prepare_intake(&target.intake, target.view.code, target.guessed)
     _admit_scalars(outline, target)
-    target.last_lengths, target.filler, target.pads_left, target.cuts_left = 0, NULL, 0, 0
+    target.last_lengths, target.pads_left, target.cuts_left = 0, 0, 0
     for axis in range(target.view.rank):
         target.lengths[axis] = NULL
 
@@ -398,7 +388,6 @@ cdef object pack_padded(object data, int code, Padding padding, object null_valu
     cdef Target target
     cdef View out
     cdef Draft draft
-    cdef Filler filler
     cdef int64_t low, high
     cdef int axis
     outline.padding, outline.shortest_cut = padding, padding.shortest_cut
@@ -424,11 +413,8 @@ cdef object pack_padded(object data, int code, Padding padding, object null_valu
         for axis in range(1, target.view.rank):
             if draft.lengths[axis] != NULL:
                 target.lengths[axis], target.last_lengths = draft.lengths[axis], axis
-        if target.view.rank == 2 and target.view.sizes[1] * target.size <= WIDEST_FILLED_ROW:
-            target.filler = &filler
-            prepare_filler(&filler, <char*>&draft.pad_element, target.size)
         if _try_writing(outline, &target, data):
-            return draft.finish(target.filler != NULL)
+            return draft.finish()
         draft = None
 
 

@@ -1,5 +1,6 @@
-from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
+from ctensor._rows.batch import Batch
+from ctensor._rows.ragged import Ragged
 from ctensor._typing import Data, Dims, DTypeLike, Lengths, Operand, Side, Tensor
 
 def batch(
@@ -19,3 +20,4 @@ def batch(
 def batch_by(
     rows: Data, padding: Padding, dtype: DTypeLike | None = None, null_value: Operand | None = None
 ) -> Batch: ...
+def ragged(rows: Data, dtype: DTypeLike | None = None, *, null_value: Operand | None = None) -> Ragged: ...

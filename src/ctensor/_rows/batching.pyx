@@ -1,7 +1,11 @@
-"""`ctensor.batch`."""
+"""`ctensor.batch` and `ctensor.ragged`."""
 
 from ctensor._pack.padding cimport Padding, code_of_batch
+from ctensor._pack.ragged cimport nest
 from ctensor._pack.sources cimport pad
+
+import ctensor._rows.batch  # no-cython-lint: gives the results their classes
+from ctensor._pack.sources import values_and_offsets
 
 
 def batch(
@@ -22,3 +26,14 @@ def batch(
 
 def batch_by(rows, Padding padding not None, dtype=None, null_value=None):
     return pad(rows, code_of_batch(dtype, padding), padding, null_value)
+
+
+def ragged(rows, dtype=None, *, null_value=None):
+    """Copy rows that differ in length, from any source, with no padding. Later axes must be even.
+
+    >>> rows = ct.ragged([[1, 2, 3], [], [4]])
+    >>> rows.values.tolist(), rows.offsets.tolist(), rows.sum().tolist()
+    ([1, 2, 3, 4], [0, 3, 3, 4], [6, 0, 4])
+    """
+    values, offsets = values_and_offsets(rows, dtype, null_value)
+    return nest(values, offsets)

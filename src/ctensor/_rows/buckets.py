@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ctensor._ops.creation.random import randperm
-from ctensor._pack.segments import as_count
 from ctensor._pack.sources import tensor
+from ctensor._rows.segments import as_count
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import parameter
 

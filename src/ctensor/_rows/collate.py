@@ -9,9 +9,9 @@ from math import prod
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from ctensor._exchange.dlpack import from_dlpack
-from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
 from ctensor._pack.sources import tensor
+from ctensor._rows.batch import Batch
 from ctensor._rows.batching import batch, batch_by
 from ctensor._rows.fields import Field, Fields, as_list, stays_a_list
 from ctensor._runtime.errors import RaggedError, ShapeError

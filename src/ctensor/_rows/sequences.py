@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from ctensor._pack.batch import Batch
-from ctensor._pack.ragged import Ragged, ragged
-from ctensor._pack.segments import Segments, as_count
 from ctensor._pack.sources import as_tensor
-from ctensor._rows.batch_methods import padded_axes
-from ctensor._rows.batching import batch
+from ctensor._rows.batch import Batch
+from ctensor._rows.batching import batch, ragged
+from ctensor._rows.ragged import Ragged
+from ctensor._rows.segments import Segments, as_count, segments_from, segments_of
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import parameter
 
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 def _segments_of(rows: Data) -> Segments:
     if isinstance(rows, Batch):
         rows = rows.to_ragged()
-    return (rows if isinstance(rows, Ragged) else ragged(rows))._segments()
+    return segments_of(rows if isinstance(rows, Ragged) else ragged(rows))
 
 
 def windows(rows: Data, length: int, overlap: int = 0) -> tuple[Ragged, Tensor]:
@@ -38,7 +37,7 @@ def windows(rows: Data, length: int, overlap: int = 0) -> tuple[Ragged, Tensor]:
     """
     sizes = as_count(length, "length"), as_count(overlap, "overlap")
     cut, source = _segments_of(rows).windows(*sizes)
-    return Ragged(*cut.gather()), source
+    return cut.gather(), source
 
 
 class Pack:
@@ -60,7 +59,7 @@ class Pack:
         return packed
 
     def _rows(self) -> Segments:
-        return Segments(self._values.flatten(0, 1), self._begins, self._ends)
+        return segments_from(self._values.flatten(0, 1), self._begins, self._ends)
 
     @property
     def values(self) -> Tensor:
@@ -84,7 +83,7 @@ class Pack:
 
     def unpack(self) -> Ragged:
         """A copy of the source rows, in their first order."""
-        return Ragged(*self._rows().gather())
+        return self._rows().gather()
 
     def with_values(self, values: Data) -> Pack:
         """The same rows over other values, such as a model's output. They are shared where they can be."""
@@ -100,14 +99,14 @@ class Pack:
         return len(self._values)
 
     def __repr__(self) -> str:
-        from ctensor._pack.pictures import share_of_padding
+        from ctensor._rows.pictures import share_of_padding
 
         shape = tuple(self._values.shape)
         share = share_of_padding(int((self._ends - self._begins).sum()), shape[0] * shape[1])
         return f"Pack(shape={shape}, dtype={self.dtype}, source_rows={len(self._begins)}, padding={share})"
 
     def _repr_html_(self) -> str:
-        from ctensor._pack.pictures import MOST_ROWS, picture
+        from ctensor._rows.pictures import MOST_ROWS, picture
 
         rows, length = self._values.shape[:2]
         shown = (self._begins < min(rows, MOST_ROWS) * length) & (self._begins < self._ends)
@@ -146,6 +145,6 @@ def pad_sequence(
     padded = batch(sequences, pad_value=padding_value, side=padding_side)
     if len(padded) == 0:
         raise ShapeError("there must be at least one sequence")
-    if padded_axes(padded) - {1}:
+    if padded._pads_later_axes():
         ragged(sequences)  # refuses them, and names the place
     return padded.values if batch_first else padded.values.transpose(0, 1).contiguous()

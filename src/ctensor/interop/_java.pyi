@@ -1,7 +1,7 @@
 from typing import Any
 
-from ctensor._pack.batch import Batch
 from ctensor._pack.padding import Padding
+from ctensor._rows.batch import Batch
 from ctensor._typing import Data, DTypeLike, Tensor
 
 def tensor(data: Data, dtype: DTypeLike | None, null_value: float | None = None) -> Tensor: ...

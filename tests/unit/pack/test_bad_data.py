@@ -211,9 +211,3 @@ def test_a_numpy_scalar_that_does_not_fit_is_named(good, bad, dtype):
 )
 def test_bad_options(options, error, words):
     assert_refused(lambda: ct.batch([[1], [2, 3]], **options), error, words)
-
-
-def test_lengths_that_the_user_overwrote_stay_inside_the_mask():
-    batch = ct.batch([[1], [2, 3]], side="left")
-    batch.lengths.copy_([2**62, -(2**62)])
-    assert batch.mask().tolist() == [[True, True], [False, False]]

@@ -206,16 +206,6 @@ def test_a_mask_covers_axes_that_exist(ndim):
         ct.batch(ROWS).mask(ndim)
 
 
-def test_lengths_that_were_changed_stay_inside_the_values():
-    batch = ct.batch(ROWS, side="left")
-    batch.lengths[:] = ct.tensor([2**62, -5, 2])
-    assert batch.mask().sum(1).tolist() == [len(row) for row in batch.unpad()] == [3, 0, 2]
-    assert batch.sum().tolist() == [6, 0, 4]
-    batch.values.unsqueeze_(0)
-    with pytest.raises(ct.ShapeError, match="reshaped"):
-        batch.unpad()
-
-
 @pytest.mark.parametrize("kind", [ct.Batch, ct.Ragged])
 def test_an_object_that_was_never_made_raises(kind):
     blank = kind.__new__(kind)

@@ -73,14 +73,6 @@ def test_bad_parts_are_refused(values, offsets, error, message):
         ct.Ragged(values, offsets)
 
 
-@pytest.mark.parametrize("use", [ct.Ragged.to_batch, ct.batch, ct.Ragged.__arrow_c_array__])
-def test_offsets_that_were_changed_are_checked_again(use):
-    ragged = ct.ragged(ROWS)
-    ragged.offsets[1] = 10**9
-    with pytest.raises(ValueError, match="offsets 0 and 1000000000"):
-        use(ragged)
-
-
 @given(
     st.lists(st.integers(0, 9), min_size=1, max_size=6),
     st.lists(st.integers(0, 3), max_size=2),

@@ -167,14 +167,6 @@ def test_padding_never_becomes_data():
     assert ct.batch([[[1, 2]], [[3]]])[:1].to_ragged().tolist() == [[[1, 2]]]
 
 
-@pytest.mark.parametrize("use", [ct.Ragged.sum, ct.Ragged.positions, lambda rows: rows[[2, 1]]])
-def test_offsets_that_were_changed_are_refused(use):
-    rows = ct.ragged([[1], [2], [3]])
-    rows.offsets[2] = 10**9
-    with pytest.raises(ValueError, match=r"data\[1\] has the offsets 1 and 1000000000"):
-        use(rows)
-
-
 def test_a_choice_past_memory_is_refused():
     rows = ct.Ragged(ct.zeros(1).expand(2**60), [0, 2**60])
     for count in (1, 100):

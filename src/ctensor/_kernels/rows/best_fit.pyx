@@ -3,8 +3,15 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
-from ctensor._kernels.rows.segments cimport new_vector
 from ctensor._runtime.elements cimport INT64, UINT8
+from ctensor._runtime.layout cimport View
+from ctensor._runtime.tensor cimport allocate
+
+
+cdef object _zeros(int64_t count, int code):
+    cdef View view
+    view.rank, view.code, view.sizes[0] = 1, code, count
+    return allocate(&view, True)
 
 
 @cython.final
@@ -17,11 +24,11 @@ cdef class _OpenBins:
     cdef int64_t leaves
 
     def __cinit__(self, int64_t capacity, int64_t most_bins):
-        self.first, self.last = new_vector(capacity + 1, INT64), new_vector(capacity + 1, INT64)
-        self.following, self.leaves = new_vector(most_bins, INT64), 1
+        self.first, self.last = _zeros(capacity + 1, INT64), _zeros(capacity + 1, INT64)
+        self.following, self.leaves = _zeros(most_bins, INT64), 1
         while self.leaves <= capacity:
             self.leaves *= 2
-        self.tree = new_vector(2 * self.leaves, UINT8)
+        self.tree = _zeros(2 * self.leaves, UINT8)
 
     cdef inline void add(self, int64_t bin, int64_t room) noexcept nogil:
         cdef int64_t node = self.leaves + room

@@ -1,15 +1,22 @@
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
+
+# Runs of items in one buffer. The caller of a kernel has checked them, and no one can change them.
+cdef struct Bounds:
+    const int64_t* begins
+    const int64_t* ends
+    int64_t count
+
+# Items of `width` elements, each of `size` bytes. Steps are in bytes.
+cdef struct Items:
+    char* data
+    int64_t count
+    int64_t item_step
+    int64_t element_step
+    int64_t width
+    int size
 
 
-cdef object new_vector(int64_t count, int code, bint zeroed=*)
-cdef int64_t measure_segments(
-    int64_t[::1] starts, int64_t[::1] lengths, const int64_t[::1] begins, const int64_t[::1] ends,
-    int64_t size, int64_t* total,
-) noexcept nogil
-cdef int copy_segments(
-    uint8_t[::1] target, const int64_t[::1] target_starts, const uint8_t[::1] source,
-    const int64_t[::1] source_starts, const int64_t[::1] lengths, int64_t item_bytes,
-) except -1
-cdef int number_segments(
-    int64_t[::1] target, const int64_t[::1] starts, const int64_t[::1] lengths, bint by_segment
-) except -1
+cdef void copy_segments(
+    const Items* target, const int64_t* places, const Items* source, const Bounds* bounds, int64_t total
+) noexcept
+cdef void number_segments(int64_t* target, int64_t size, const Bounds* bounds, bint by_segment) noexcept

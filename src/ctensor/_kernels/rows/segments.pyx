@@ -1,109 +1,72 @@
-"""Checks, copies and numbers segments: runs of items, each with a start and a length."""
+"""Copies and numbers segments."""
 
-cimport cython
-from libc.stdint cimport INT64_MAX
-
-from ctensor._kernels.copying.move cimport copy_bytes
+from ctensor._kernels.copying.move cimport copy_bytes, move_block
 from ctensor._runtime.elements cimport prefetch
-from ctensor._runtime.layout cimport View
-from ctensor._runtime.tensor cimport allocate
 from ctensor._runtime.threads cimport run_task
 
 cdef enum:
     WORK_PER_SEGMENT = 32
     PREFETCHED_SEGMENTS = 4
 
+cdef struct Copy:
+    Items target
+    Items source
+    const int64_t* places
+    Bounds bounds
 
-cdef object new_vector(int64_t count, int code, bint zeroed=True):
-    """A tensor, to be held as a memoryview."""
-    cdef View view
-    view.rank, view.code, view.sizes[0] = 1, code, count
-    return allocate(&view, zeroed)
-
-
-cdef int64_t measure_segments(
-    int64_t[::1] starts, int64_t[::1] lengths, const int64_t[::1] begins, const int64_t[::1] ends,
-    int64_t size, int64_t* total,
-) noexcept nogil:
-    """Copy bounds, and return how many lie within `size` items. `total` stops at INT64_MAX.
-
-    The first that does not lie within them ends the copy, and keeps its end in `lengths`.
-    """
-    cdef int64_t segment, added = 0
-    for segment in range(begins.shape[0]):
-        starts[segment], lengths[segment] = begins[segment], ends[segment]
-        if not 0 <= starts[segment] <= lengths[segment] <= size:
-            return segment
-        lengths[segment] -= starts[segment]
-        added += min(lengths[segment], INT64_MAX - added)
-    total[0] = added
-    return begins.shape[0]
+cdef struct Numbering:
+    int64_t* target
+    Bounds bounds
+    bint by_segment
 
 
-@cython.final
-cdef class _Copy:
-    cdef uint8_t[::1] target
-    cdef const uint8_t[::1] source
-    cdef const int64_t[::1] target_starts, source_starts, lengths
-    cdef int64_t item_bytes
-
-    cdef inline void run(self, int64_t begin, int64_t end) noexcept nogil:
-        cdef int64_t segment, size = self.item_bytes
-        for segment in range(begin, end):
-            if segment + PREFETCHED_SEGMENTS < end:
-                prefetch(&self.source[0] + self.source_starts[segment + PREFETCHED_SEGMENTS] * size)
-            if self.lengths[segment]:
-                copy_bytes(
-                    <char*>&self.target[self.target_starts[segment] * size],
-                    <const char*>&self.source[self.source_starts[segment] * size],
-                    self.lengths[segment] * size,
-                )
+cdef inline bint _is_dense(const Items* items) noexcept nogil:
+    return items.element_step == items.size and items.item_step == items.width * items.size
 
 
-cdef void _copy(int64_t begin, int64_t end, void* job) noexcept nogil:
-    (<_Copy>job).run(begin, end)
+cdef void _copy(int64_t first, int64_t end, void* context) noexcept nogil:
+    cdef Copy job = (<Copy*>context)[0]
+    cdef bint is_dense = _is_dense(&job.target) and _is_dense(&job.source)
+    cdef int64_t segment, length
+    cdef char* target
+    cdef const char* source
+    for segment in range(first, end):
+        if segment + PREFETCHED_SEGMENTS < end:
+            prefetch(job.source.data + job.bounds.begins[segment + PREFETCHED_SEGMENTS] * job.source.item_step)
+        length = job.bounds.ends[segment] - job.bounds.begins[segment]
+        target = job.target.data + job.places[segment] * job.target.item_step
+        source = job.source.data + job.bounds.begins[segment] * job.source.item_step
+        if is_dense:
+            copy_bytes(target, source, length * job.source.item_step)
+        elif length:
+            move_block(
+                target, job.target.element_step, job.target.item_step,
+                source, job.source.element_step, job.source.item_step,
+                job.source.width, length, job.source.size,
+            )
 
 
-cdef int copy_segments(
-    uint8_t[::1] target, const int64_t[::1] target_starts, const uint8_t[::1] source,
-    const int64_t[::1] source_starts, const int64_t[::1] lengths, int64_t item_bytes,
-) except -1:
-    cdef _Copy job = _Copy()
-    cdef int64_t count = lengths.shape[0]
-    job.target, job.target_starts = target, target_starts
-    job.source, job.source_starts = source, source_starts
-    job.lengths, job.item_bytes = lengths, item_bytes
-    if count and source.shape[0] and target.shape[0]:
-        run_task(_copy, <void*>job, count, 2 * (target.shape[0] // count) + WORK_PER_SEGMENT)
-    return 0
+cdef void copy_segments(
+    const Items* target, const int64_t* places, const Items* source, const Bounds* bounds, int64_t total
+) noexcept:
+    cdef Copy job
+    job.target, job.source, job.places, job.bounds = target[0], source[0], places, bounds[0]
+    if total and source.width:
+        run_task(_copy, &job, bounds.count, 2 * (total * source.width * source.size // bounds.count) + WORK_PER_SEGMENT)
 
 
-@cython.final
-cdef class _Numbering:
-    cdef int64_t[::1] target
-    cdef const int64_t[::1] starts, lengths
-    cdef bint by_segment
-
-    cdef inline void run(self, int64_t begin, int64_t end) noexcept nogil:
-        cdef int64_t[::1] target = self.target
-        cdef int64_t segment, start, item, first, step = not self.by_segment
-        for segment in range(begin, end):
-            start, first = self.starts[segment], segment if self.by_segment else 0
-            for item in range(self.lengths[segment]):
-                target[start + item] = first + (item if step else 0)
+cdef void _number(int64_t first, int64_t end, void* context) noexcept nogil:
+    cdef Numbering job = (<Numbering*>context)[0]
+    cdef int64_t segment, item, begin
+    for segment in range(first, end):
+        begin = job.bounds.begins[segment]
+        for item in range(job.bounds.ends[segment] - begin):
+            job.target[begin + item] = segment if job.by_segment else item
 
 
-cdef void _number(int64_t begin, int64_t end, void* job) noexcept nogil:
-    (<_Numbering>job).run(begin, end)
-
-
-cdef int number_segments(
-    int64_t[::1] target, const int64_t[::1] starts, const int64_t[::1] lengths, bint by_segment
-) except -1:
+cdef void number_segments(int64_t* target, int64_t size, const Bounds* bounds, bint by_segment) noexcept:
     """Give each item its position in its segment, or the number of that segment."""
-    cdef _Numbering job = _Numbering()
-    cdef int64_t count = lengths.shape[0]
-    job.target, job.starts, job.lengths, job.by_segment = target, starts, lengths, by_segment
-    if count:
-        run_task(_number, <void*>job, count, 8 * (target.shape[0] // count) + WORK_PER_SEGMENT)
-    return 0
+    cdef Numbering job
+    job.target, job.bounds, job.by_segment = target, bounds[0], by_segment
+    if bounds.count:
+        run_task(_number, &job, bounds.count, 8 * (size // bounds.count) + WORK_PER_SEGMENT)

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import overload
 
-from ctensor._pack.ragged import Ragged
+from ctensor._rows.ragged import Ragged
 from ctensor._typing import Data, Tensor
 
 @overload
