@@ -2,14 +2,32 @@
 
 The inner loop of `numpy.matmul` is called through NumPy's C API. That needs no arrays and no GIL, and
 raises no floating-point warnings.
+
+OpenBLAS has buffers for a fixed number of callers, and crashes when it runs out. So a product takes one of a
+few seats first. A seat is never held by a thread that waits for the GIL.
 """
 
 from cpython.object cimport PyObject
-from libc.stdint cimport int64_t
+from cpython.pythread cimport (
+    NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_release_lock,
+    PyThread_type_lock,
+)
+from libc.stdint cimport int64_t, uint64_t
 
 from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._runtime.elements cimport FLOAT32, Block, itemsize
 from ctensor._runtime.sharing cimport load_int, store_int
+
+
+cdef extern from "ctensor/_runtime/system.h" nogil:
+    """
+    static ct_once ct_blas_fork_hook = CT_NEW_ONCE;
+    """
+    ctypedef void (*ct_action)() noexcept
+    int FORK_HOOK "ct_blas_fork_hook"
+    void ct_run_once(void* once, ct_action action)
+    bint ct_at_fork(ct_action before, ct_action in_parent, ct_action in_child)
+    uint64_t thread_number "PyThread_get_thread_ident"()
 
 ctypedef void (*Loop)(char** data, Py_ssize_t* sizes, Py_ssize_t* steps, void* context) noexcept nogil
 
@@ -31,9 +49,61 @@ cdef struct Call:
 
 cdef enum:
     THREADED_BY_BLAS = 1 << 18  # multiplications in one product
+    SEAT_COUNT = 32  # NumPy's OpenBLAS has 128 buffers, of which its own threads take up to 64
 
 cdef Call FOUND[2]
 cdef int IS_FOUND[2]  # set last, for a thread that reads while another writes
+# One more is for the calls of LAPACK, which pass through Python.
+cdef PyThread_type_lock SEATS[SEAT_COUNT + 1]
+
+for _seat in range(SEAT_COUNT + 1):
+    SEATS[_seat] = PyThread_allocate_lock()
+    if SEATS[_seat] == NULL:
+        raise MemoryError
+
+
+cdef PyThread_type_lock _take_seat() noexcept nogil:
+    """Each thread starts its search at a seat of its own, so that threads seldom meet."""
+    cdef uint64_t own = thread_number() * <uint64_t>0x9E3779B97F4A7C15 >> 32, i
+    for i in range(own, own + SEAT_COUNT):
+        if PyThread_acquire_lock(SEATS[i % SEAT_COUNT], NOWAIT_LOCK):
+            return SEATS[i % SEAT_COUNT]
+    PyThread_acquire_lock(SEATS[own % SEAT_COUNT], WAIT_LOCK)
+    return SEATS[own % SEAT_COUNT]
+
+
+cdef void _take_all_seats() noexcept nogil:
+    cdef int i
+    for i in range(SEAT_COUNT):
+        PyThread_acquire_lock(SEATS[i], WAIT_LOCK)
+
+
+cdef void _leave_all_seats() noexcept nogil:
+    cdef int i
+    for i in range(SEAT_COUNT):
+        PyThread_release_lock(SEATS[i])
+
+
+cdef void _clear_seats_in_child() noexcept nogil:
+    _leave_all_seats()
+    PyThread_acquire_lock(SEATS[SEAT_COUNT], NOWAIT_LOCK)
+    PyThread_release_lock(SEATS[SEAT_COUNT])
+
+
+cdef void _hook_fork() noexcept nogil:
+    """A fork waits for the products under way. This hook runs before OpenBLAS's, which stops its threads."""
+    ct_at_fork(_take_all_seats, _leave_all_seats, _clear_seats_in_child)
+
+
+def call_lapack(function, *arguments):
+    """Calls one of NumPy's functions that use BLAS, while no other thread does so through here."""
+    ct_run_once(&FORK_HOOK, _hook_fork)
+    with nogil:
+        PyThread_acquire_lock(SEATS[SEAT_COUNT], WAIT_LOCK)
+    try:
+        return function(*arguments)
+    finally:
+        PyThread_release_lock(SEATS[SEAT_COUNT])
 
 
 cdef int _find_loop(Call* call, int code) except -1:
@@ -42,6 +112,7 @@ cdef int _find_loop(Call* call, int code) except -1:
     cdef UniversalFunction* function
     if not load_int(&IS_FOUND[which]):
         from numpy import matmul
+        ct_run_once(&FORK_HOOK, _hook_fork)
         position = matmul.types.index("ff->f" if code == FLOAT32 else "dd->d")
         function = <UniversalFunction*>(<char*><PyObject*>matmul + sizeof(PyObject))
         found.context = function.contexts[position] if function.contexts != NULL else NULL
@@ -67,12 +138,14 @@ cdef void _multiply_matrices(const Block* block, void* context) noexcept nogil:
     cdef char* data[3]
     cdef int64_t row
     cdef int operand
+    cdef PyThread_type_lock seat = _take_seat()
     call.sizes[0] = block.width
     for row in range(block.rows):
         for operand in range(3):
             data[(operand + 2) % 3] = block.data[operand] + row * block.row_step[operand]
             call.steps[(operand + 2) % 3] = block.step[operand]
         call.loop(data, call.sizes, call.steps, call.context)
+    PyThread_release_lock(seat)
 
 
 cdef int multiply_by_blas(View* result, View* left, View* right) except -1:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 
 from ctensor._ops._composing import array_of, deliver, int64, read_integer, read_tensor, widened
+from ctensor._ops.reductions._blas import call_lapack
 from ctensor._runtime.dtypes import promote_types
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function, type_of
@@ -85,7 +86,8 @@ def einsum(equation: str, *operands: Tensor | Sequence[Tensor]) -> Tensor:
     if all(sizes.values()):
         with np.errstate(all="ignore"):
             spelled = ",".join(terms) + "->" + letters
-            np.einsum(spelled, *map(array_of, tensors), out=array_of(result), optimize=_ANY_ORDER)
+            summing = functools.partial(np.einsum, out=array_of(result), optimize=_ANY_ORDER)
+            call_lapack(summing, spelled, *map(array_of, tensors))
     return result.to(common)
 
 

@@ -8,6 +8,7 @@ from ctensor._args.choices import check_choice
 from ctensor._ops._composing import array_of, deliver, read_axis, read_dim, read_floats, read_tensor, widened
 from ctensor._ops.creation.create import empty
 from ctensor._ops.elementwise.arithmetic import div
+from ctensor._ops.reductions._blas import call_lapack
 from ctensor._ops.shapes.views import broadcast_tensors
 from ctensor._pack.sources import as_tensor
 from ctensor._runtime.dtypes import promote_types
@@ -59,7 +60,7 @@ def _nuclear_norm(values: Tensor, axes: list[int]) -> Tensor:
         raise ShapeError(setting("p", "nuc") + f" needs two different axes, not {axes}")
     if not values.isfinite().all():
         raise ValueError(setting("p", "nuc") + " needs finite numbers")
-    return as_tensor(np.linalg.norm(array_of(values), "nuc", (axes[0], axes[1]), keepdims=True))
+    return as_tensor(call_lapack(np.linalg.norm, array_of(values), "nuc", (axes[0], axes[1]), True))
 
 
 def norm(
