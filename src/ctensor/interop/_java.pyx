@@ -40,6 +40,8 @@ cdef Parcel standing
 cdef atomic_flag standing_is_taken
 cdef bint standing_is_known = False
 
+HAS_ONLY_SIGNED_BYTES = True
+
 cdef str BRIDGE = "org.ctensor.internal.bridge.PythonBridge"
 # Java would see a slice as the whole array that it was cut from. `OBJECT @ data` makes it a real array.
 cdef object OBJECT = jpype.JObject

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy_model import thread_count
-from PIL import Image
+from PIL import Image, ImageOps
 from resampling_model import pixels, resampled
 
 import ctensor as ct
@@ -29,6 +29,13 @@ def levels(images, size, **options):
 
 def scaled(image, size, mode="bilinear"):
     return resampled(image.transpose(2, 0, 1), size, mode).transpose(1, 2, 0).clip(0, 255)
+
+
+def over(image, background=255):
+    """The RGB that Pillow shows of an array with 1 to 4 channels."""
+    front = Image.fromarray(np.ascontiguousarray(image if image.shape[2] > 1 else image[..., 0]))
+    back = Image.new("RGB", front.size, tuple(np.broadcast_to(background, 3).tolist()))
+    return np.asarray(Image.alpha_composite(back.convert("RGBA"), front.convert("RGBA")))[..., :3]
 
 
 def in_every_order(image):
@@ -54,8 +61,8 @@ def test_batch_images_takes_any_source():
     image = pixels(9, 8, 3)
     sources = [
         ct.from_numpy(image),
+        image.astype(np.uint16),
         image.tolist(),
-        image.view(np.int8),
         memoryview(image),
         image.astype(int),
     ]
@@ -176,9 +183,7 @@ def test_bicubic_stays_within_the_levels():
 @pytest.mark.parametrize("channels", [None, "RGB", "BGR", "L"])
 def test_grey_colour_and_alpha_images_mix(channels, layout):
     images = [each for count in (1, 2, 3, 4) for each in in_every_order(pixels(31, 45, count))]
-    want = np.stack(
-        [scaled(each[..., [0, 1, 2] if each.shape[2] > 2 else [0, 0, 0]], (9, 21)) for each in images]
-    )
+    want = np.stack([scaled(over(each), (9, 21)) for each in images])
     want = want[..., ::-1] if channels == "BGR" else (want @ LUMA)[..., None] if channels == "L" else want
     mean, std = (MEAN, STD) if channels in ("RGB", "BGR") else (0.5, 2)
     got = ct.batch_images(images, (9, 21), channels=channels, mean=mean, std=std, layout=layout)
@@ -229,13 +234,63 @@ def test_pillow_images_give_the_colours_that_they_show():
     indexed = Image.frombytes("P", (3, 1), bytes([0, 1, 2]))
     indexed.putpalette(palette.tobytes())
     colour = indexed.convert("RGB")
-    translucent = colour.copy()
-    translucent.putalpha(204)
     images = [colour.convert(mode) for mode in ("RGB", "RGBX", "CMYK", "YCbCr", "HSV")]
-    images += [indexed, indexed.convert("PA"), translucent, translucent.convert("RGBa")]
-    images += [reopened(indexed, "PNG", transparency=bytes([255, 128, 9])), reopened(indexed, "GIF")]
+    images += [indexed, indexed.convert("PA"), colour.convert("RGBA"), reopened(indexed, "GIF")]
     for image in images:
         np.testing.assert_allclose(levels([image], (1, 3))[0, 0], palette, atol=3, err_msg=image.mode)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("background", [255, 0, (10, 200, 90)])
+def test_every_kind_of_transparency_shows_the_background(background):
+    translucent = Image.fromarray(pixels(4, 5, 4))
+    grey, indexed = translucent.convert("L"), translucent.convert("RGB").quantize(3)
+    images = [translucent, translucent.convert("LA"), translucent.quantize(5), indexed.convert("PA")]
+    images += [reopened(indexed, "PNG", transparency=bytes([255, 128, 9]))]
+    images += [reopened(indexed, "GIF", transparency=1)]
+    for keyed in grey, translucent.convert("RGB"):
+        images.append(reopened(keyed, "PNG", transparency=keyed.getpixel((1, 1))))
+    for image in images:
+        want = over(np.asarray(image.convert("RGBA")), background)
+        got = levels([image], (4, 5), background=background)[0]
+        assert got.shape[2] == (1 if image.mode == "L" and background in (0, 255) else 3)
+        np.testing.assert_allclose(np.broadcast_to(got, want.shape), want, atol=1e-3, err_msg=image.mode)
+    for straight, multiplied in (images[0], "RGBa"), (images[1], "La"):
+        got = levels([straight.convert(multiplied)], (4, 5), background=background)[0]
+        np.testing.assert_allclose(got, over(np.asarray(straight), background), atol=1.01)
+
+
+def test_all_levels_are_blended_as_pillow_does_and_in_the_order_of_the_result():
+    image = np.indices((256, 256), np.uint8)[[0, 0, 0, 1]].transpose(1, 2, 0)
+    got = levels([image], 256, channels="BGR", background=(255, 77, 0))[0]
+    np.testing.assert_allclose(got[..., ::-1], over(image, (0, 77, 255)), atol=1e-3)
+    deep = reopened(Image.fromarray(np.array([[0, 1, 257]], np.uint16)), "PNG", transparency=1)
+    np.testing.assert_allclose(levels([deep], (1, 3)).ravel(), [0, 255, 1], atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_an_image_is_turned_as_its_exif_says(orientation, kind):
+    exif, image = Image.Exif(), Image.fromarray(pixels(6, 9, 3))
+    exif[0x0112] = orientation
+    want = np.asarray(ImageOps.exif_transpose(reopened(image, kind, exif=exif)))
+    assert want.shape[0] == (9 if 5 <= orientation <= 8 else 6)
+    np.testing.assert_allclose(levels([reopened(image, kind, exif=exif)], want.shape[:2])[0], want, atol=1e-3)
+
+
+def test_exif_that_cannot_be_read_is_ignored():
+    image = pixels(6, 9, 3)
+    damaged = reopened(Image.fromarray(image), "PNG", exif=b"Exif\0\0not a TIFF header")
+    np.testing.assert_allclose(levels([damaged], (6, 9))[0], image, atol=1e-3)
+
+
+@pytest.mark.parametrize("most", [255, 1023, 4095, 65535])
+def test_a_pgm_is_scaled_from_its_own_white(most):
+    stored = np.array([0, most // 5, most])
+    binary = f"P5 3 1 {most} ".encode() + stored.astype(">u2" if most > 255 else "u1").tobytes()
+    for file in binary, f"P2 3 1 {most} {' '.join(map(str, stored))}".encode():
+        got = levels([Image.open(io.BytesIO(file))], (1, 3))
+        np.testing.assert_allclose(got.ravel(), [0, 51, 255], atol=1e-3)
 
 
 def test_pillow_greys_of_any_depth():
@@ -291,6 +346,12 @@ def test_a_pillow_image_that_cannot_be_read_is_named():
         (lambda x: ct.batch_images([x[0, :0]], 2), ct.ShapeError, "must have pixels"),
         (lambda x: ct.batch_images([x[0], [[1, 2], [3]]], 2), ct.RaggedError, r"images\[1\]"),
         (lambda x: ct.batch_images([[[256]]], 2), ValueError, r"images\[0\] holds 256"),
+        (lambda x: ct.batch_images([np.int8([[5, -100]])], 2), ValueError, r"images\[0\] holds -100"),
+        (lambda x: ct.batch_images(x[0], 2), ct.ShapeError, r"\(4, 4, 3\), which is one image"),
+        (lambda x: ct.batch_images(pixels(3, 9, 9), 2, input_layout="CHW"), ct.ShapeError, "one image"),
+        (lambda x: ct.batch_images(Image.new("L", (2, 2)), 2), TypeError, "one image"),
+        (lambda x: ct.batch_images(x, 2, background=-1), ValueError, "background is a grey level"),
+        (lambda x: ct.batch_images(x, 2, background=(0, 0)), ct.ShapeError, "background has 2 values"),
         (lambda x: ct.batch_images(x.float(), 2), TypeError, r"images\[0\] is float32"),
         (lambda x: ct.batch_images(x, 0), ct.ShapeError, "positive"),
         (lambda x: ct.batch_images(x, 2, mean=[0, 0]), ct.ShapeError, "mean has 2 values"),

@@ -17,4 +17,5 @@ def batch_images(
     input_layout: Literal["HWC", "CHW"] | None = None,
     channels: Literal["RGB", "BGR", "L"] | None = None,
     pad_value: int | Sequence[int] = 0,
+    background: int | Sequence[int] = 255,
 ) -> Tensor: ...

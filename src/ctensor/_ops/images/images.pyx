@@ -2,12 +2,14 @@
 
 cimport cython
 from libc.math cimport isfinite
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint32_t
 
 from ctensor._args.shapes cimport as_sequence, narrow_axis
 from ctensor._engine.copying cimport assign_view, contiguous_copy, deliver
 from ctensor._engine.resampling cimport CUBIC, LINEAR, Axis, Filter, Repeats, Resizer, TapTable, make_taps
+from ctensor._kernels.images.alpha cimport Backdrop, blend_onto
 from ctensor._kernels.images.resample cimport Picture, Resize, Shading
+from ctensor._pack.adapters cimport host_of
 from ctensor._pack.sources cimport pack, share, to_tensor
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT8, INT64, NO_CODE, UINT8, is_integer
@@ -16,6 +18,7 @@ from ctensor._runtime.layout cimport (
     swap_axes,
 )
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
+from ctensor._runtime.threads cimport run_task
 
 import sys
 
@@ -41,19 +44,51 @@ cdef TensorBase _as_bytes(const View* view, Py_ssize_t position):
     return contiguous_copy(view, UINT8)
 
 
+cdef inline bint _has_alpha(TensorBase image) noexcept:
+    return image.sizes[2] == 2 or image.sizes[2] == MOST_CHANNELS
+
+
+cdef void _blend(int64_t begin, int64_t end, void* backdrop) noexcept nogil:
+    blend_onto(<Backdrop*>backdrop, begin, end)
+
+
+cdef TensorBase _blended(TensorBase image, uint32_t background):
+    """A copy of an image with alpha, as RGB over the background and a fourth channel that means nothing."""
+    cdef View view
+    cdef TensorBase pixels = image.clone() if image.sizes[2] == MOST_CHANNELS else image[..., [0, 0, 0, 1]]
+    pixels = pixels.contiguous()
+    read_view(pixels, &view)
+    cdef Backdrop backdrop = Backdrop(<uint32_t*>view.data, background)
+    run_task(_blend, &backdrop, view.sizes[0] * view.sizes[1], 2 * MOST_CHANNELS)
+    return pixels
+
+
+cdef bint _is_pillow_image(object source) except -1:
+    """A data set may be the first to import Pillow, as it gives an image."""
+    return isinstance(source, getattr(sys.modules.get("PIL.Image"), "Image", ()))
+
+
+cdef bint _is_from_java(object source) except -1:
+    """Java has no unsigned byte, so its signed ones stand for the same bits."""
+    while isinstance(source, (list, tuple)) and source:
+        source = source[0]
+    return getattr(host_of(source), "HAS_ONLY_SIGNED_BYTES", False)
+
+
 @cython.final
 cdef class _Reader:
     """Gives the images in groups, as private uint8 views with height, width and channels."""
 
     cdef object sources
     cdef object input_layout
-    cdef object pillow_type
+    cdef uint32_t background
     cdef Py_ssize_t count
     cdef Py_ssize_t position
     cdef int64_t copied_bytes
 
-    def __cinit__(self, images, Py_ssize_t count, input_layout):
+    def __cinit__(self, images, Py_ssize_t count, input_layout, uint32_t background):
         self.sources, self.count, self.input_layout = iter(images), count, input_layout
+        self.background = background
 
     cdef list read_group(self):
         """The next images, until enough of them are copies."""
@@ -70,15 +105,11 @@ cdef class _Reader:
     cdef TensorBase read(self, object source):
         cdef View view
         cdef TensorBase image
-        # A data set may be the first to import Pillow, as it gives an image.
-        self.pillow_type = self.pillow_type or getattr(sys.modules.get("PIL.Image"), "Image", None)
-        cdef bint from_pillow = self.pillow_type is not None and isinstance(source, self.pillow_type)
-        cdef bint copied = from_pillow
+        cdef bint from_pillow = _is_pillow_image(source), copied = from_pillow
         try:
             if from_pillow:
-                from ctensor._ops.images._pillow_colours import shown_levels
-                source = shown_levels(source)
-            image = share(source)
+                from ctensor._ops.images._pillow_colours import is_grey, shown_levels
+            image = share(shown_levels(source) if from_pillow else source)
             if image is None:
                 image, copied = pack(source, NO_CODE), True
         except (TypeError, ValueError, OverflowError, OSError) as error:
@@ -87,12 +118,16 @@ cdef class _Reader:
             raise
         read_view(image, &view)
         self.order_axes(&view, "HWC" if from_pillow else self.input_layout)
-        if view.code != UINT8 and view.code != INT8:  # Java's bytes are signed, and mean the same bits
+        if view.code != UINT8 and not (view.code == INT8 and _is_from_java(source)):
             image, copied = _as_bytes(&view, self.position), True
             read_view(image, &view)
         view.code = UINT8
-        self.copied_bytes += numel(&view) * copied
-        return view_of(image, &view)
+        image = view_of(image, &view)
+        self.copied_bytes += numel(&view) * (copied or _has_alpha(image))
+        if not (from_pillow and _has_alpha(image)):
+            return image
+        stays_grey = is_grey(source) and self.background == (self.background & 255) * 0x010101
+        return _blended(image, self.background)[..., :1 if stays_grey else COLOURS]
 
     cdef int order_axes(self, View* view, object layout) except -1:
         if not 2 <= view.rank <= 3 or numel(view) == 0:
@@ -120,7 +155,7 @@ cdef list _per_channel(object given, double default, str what):
     for value in values:
         if not isfinite(value) or (what == "std" and value == 0):
             raise ValueError(parameter(what) + f" cannot hold {value}")
-        if what == "pad_value" and not (0 <= value <= 255 and value % 1 == 0):
+        if what in ("pad_value", "background") and not (0 <= value <= 255 and value % 1 == 0):
             raise ValueError(parameter(what) + f" is a grey level, a whole number 0 to 255, not {value:g}")
     return values
 
@@ -130,7 +165,7 @@ cdef inline int64_t _margin(int64_t extent, int64_t size) noexcept:
     return max(size - extent, 0) // 2
 
 
-cdef int _fill_margins(View* canvas, int axis, int64_t extent, TensorBase background) except -1:
+cdef int _fill_margins(View* canvas, int axis, int64_t extent, TensorBase pad_colour) except -1:
     """Narrow the canvas to the centred extent, and fill what is cut off."""
     cdef View margin, colour
     cdef int64_t size = canvas.sizes[axis], before = _margin(extent, size), start, length
@@ -139,7 +174,7 @@ cdef int _fill_margins(View* canvas, int axis, int64_t extent, TensorBase backgr
     for start, length in (0, before), (before + extent, size - before - extent):
         copy_layout(&margin, canvas)
         narrow_axis(&margin, axis, start, length)
-        read_view(background, &colour)
+        read_view(pad_colour, &colour)
         assign_view(&margin, &colour)
     narrow_axis(canvas, axis, before, extent)
     return 0
@@ -157,11 +192,12 @@ cdef class _Batcher:
     cdef Filter filter
     cdef object input_layout
     cdef object colours  # "RGB", "BGR" or "L"; None while the result keeps the channels of the images
-    cdef dict per_channel  # mean, std and pad_value
+    cdef dict per_channel  # mean, std, pad_value and background
     cdef int64_t channels
     cdef const float[::1] gains
     cdef const float[::1] biases
-    cdef TensorBase background
+    cdef TensorBase pad_colour
+    cdef uint32_t background  # as an RGBA pixel
     cdef View target  # image, height, width, channel
     cdef dict tables
 
@@ -188,10 +224,10 @@ cdef class _Batcher:
                 raise ShapeError(
                     parameter(what) + f" has {len(values)} values, but the batch has {self.channels} channels"
                 )
-        means, spreads, pads = [each * (self.channels // len(each)) for each in self.per_channel.values()]
+        means, spreads, pads, _ = [each * (self.channels // len(each)) for each in self.per_channel.values()]
         self.gains = pack([1 / (255 * spread) for spread in spreads], FLOAT32)
         self.biases = pack([-mean / spread for mean, spread in zip(means, spreads)], FLOAT32)
-        self.background = pack(
+        self.pad_colour = pack(
             [(pad / 255 - mean) / spread for pad, mean, spread in zip(pads, means, spreads)], FLOAT32
         )
         return 0
@@ -241,8 +277,8 @@ cdef class _Batcher:
         copy_layout(&canvas, &self.target)
         narrow_axis(&canvas, 0, position, 1)
         remove_axis(&canvas, 0)
-        _fill_margins(&canvas, 0, height, self.background)
-        _fill_margins(&canvas, 1, width, self.background)
+        _fill_margins(&canvas, 0, height, self.pad_colour)
+        _fill_margins(&canvas, 1, width, self.pad_colour)
         cdef TapTable rows = self.find_taps(image.sizes[0], height, canvas.sizes[0])
         cdef TapTable columns = self.find_taps(image.sizes[1], width, canvas.sizes[1])
         cdef const int64_t* steps = canvas.strides
@@ -268,6 +304,8 @@ cdef class _Batcher:
     cdef int write(self, list images, Py_ssize_t first) except -1:
         cdef Resizer resizer = Resizer(len(images) * self.channels)
         self.tables = {}
+        if self.colours is not None:
+            images = [_blended(image, self.background) if _has_alpha(image) else image for image in images]
         for position, image in enumerate(images, first):
             self.add(resizer, image, position)
         return resizer.run(Repeats(1, 1, 0, 0, 0))
@@ -293,7 +331,7 @@ cdef class _Batcher:
 
     cdef TensorBase run(self, object images, object out):
         cdef Py_ssize_t count = len(images), done = 0
-        cdef _Reader reader = _Reader(images, count, self.input_layout)
+        cdef _Reader reader = _Reader(images, count, self.input_layout, self.background)
         cdef list group = reader.read_group()
         self.settle_channels(group, 0)
         self.channels = self.channels or max(map(len, self.per_channel.values()))
@@ -326,15 +364,33 @@ cdef int64_t _positive(object value, str what) except -1:
     return number
 
 
+cdef uint32_t _as_pixel(list background, object colours) except? 0:
+    if len(background) not in (1, COLOURS):
+        raise ShapeError(f"background has {len(background)} values, but a colour has 1 or 3")
+    levels = bytes(map(int, background * (COLOURS // len(background))))
+    return int.from_bytes(levels, "big" if colours == "BGR" else "little")
+
+
+cdef int _refuse_single_image(object images, object input_layout) except -1:
+    """Its rows or its planes would pass for so many grey images."""
+    shape = tuple(getattr(images, "shape", ()))
+    if len(shape) == 3 and 0 < shape[0 if input_layout == "CHW" else 2] <= MOST_CHANNELS:
+        raise ShapeError(f"images has shape {shape}, which is one image; pass a list of it")
+    if _is_pillow_image(images):
+        raise TypeError("images is one image; pass a list of it")
+    return 0
+
+
 def batch_images(
     images, size, *, mean=None, std=None, layout="NCHW", out=None, fit="stretch", resize=None,
-    interpolation="bilinear", input_layout=None, channels=None, pad_value=0,
+    interpolation="bilinear", input_layout=None, channels=None, pad_value=0, background=255,
 ):
     """Resizes images of any sizes into one float batch, scaled to 0..1, less `mean`, over `std`.
 
     An image is uint8 (height, width, channels), (height, width), or as `input_layout` says. `fit` stretches
     it to `size`, crops its centre once the shorter side is `resize`, or pads it with the grey level
-    `pad_value`. Grey, colour and alpha images together give RGB, unless `channels` asks for others.
+    `pad_value`. Grey, colour and alpha images together give RGB, unless `channels` asks for others. Where
+    the result has no alpha, what is transparent shows `background`.
 
     >>> import ctensor as ct
     >>> photos = [ct.zeros(480, 640, 3, dtype=ct.uint8), ct.full((90, 60), 255, dtype=ct.uint8)]
@@ -361,7 +417,10 @@ def batch_images(
         "mean": _per_channel(mean, 0, "mean"),
         "std": _per_channel(std, 1, "std"),
         "pad_value": _per_channel(pad_value, 0, "pad_value"),
+        "background": _per_channel(background, 255, "background"),
     }
+    batcher.background = _as_pixel(batcher.per_channel["background"], channels)
+    _refuse_single_image(images, input_layout)
     if not (hasattr(images, "__getitem__") and hasattr(images, "__len__")):
         images = list(images)
     lengths = set(map(len, batcher.per_channel.values()))
