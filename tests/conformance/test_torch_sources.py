@@ -1,5 +1,10 @@
 """PyTorch's tensors and dtypes, wherever data enters."""
 
+import contextlib
+import operator
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -34,7 +39,6 @@ def test_masks_and_lists_of_index_tensors():
 def test_rank_0_is_a_scalar_argument_and_promotes_as_a_tensor():
     assert ct.full((1,), torch.tensor(2.5)).tolist() == [2.5]
     assert (ct.ones(1, dtype=ct.int32) * torch.tensor(2.0, dtype=torch.float64)).dtype == ct.float64
-    assert (ct.ones(1) + torch.ones(1, requires_grad=True)).tolist() == [2]
 
 
 @pytest.mark.parametrize("length", [1, 3])
@@ -107,4 +111,70 @@ def test_dtypes_are_understood(name):
 def test_the_documented_ways_to_pytorch_keep_the_values():
     tensor = ct.arange(4)
     assert torch.from_dlpack(tensor).tolist() == tensor.to_torch().tolist() == [0, 1, 2, 3]
-    assert torch.asarray(np.asarray(tensor)).tolist() == [0, 1, 2, 3]
+    assert torch.asarray(np.asarray(tensor)).tolist() == torch.as_tensor(tensor).tolist() == [0, 1, 2, 3]
+
+
+def test_pytorch_cannot_take_the_bytes_for_floats():
+    with pytest.raises((ValueError, RuntimeError, BufferError), match="buffer"):
+        torch.asarray(ct.arange(4))
+
+
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "pow", "mod", "matmul"])
+def test_an_operator_keeps_the_gradient(name):
+    operate, factors = getattr(operator, name), ct.tensor([[1.0, 2.0], [3.0, 4.0]])
+    for order in 1, -1:
+        states = torch.full((2, 2), 1.5, requires_grad=True)
+        got, want = (operate(*(each, states)[::order]).sum() for each in (factors, factors.to_torch()))
+        assert torch.allclose(*(torch.autograd.grad(each, states)[0] for each in (got, want)))
+
+
+WRITES = {
+    "relu_": torch.relu_,
+    "inplace=True": lambda x: torch.nn.functional.relu(x, inplace=True),
+    "clamp_": lambda x: torch.clamp_(x, min=0),
+    "in a list": lambda x: torch._foreach_clamp_min_([x], 0),
+    "by keyword": lambda x: torch.nn.init.constant_(x, 0),
+}
+
+
+@pytest.mark.parametrize("mode", [contextlib.nullcontext, torch.inference_mode])
+@pytest.mark.parametrize("write", WRITES)
+def test_a_write_by_pytorch_lands_or_raises(write, mode):
+    frozen = ct.frombuffer(bytes(ct.tensor([-1.0, -2.0])), dtype=ct.float32)
+    with mode():
+        for tensor in frozen.clone(), frozen.clone()[::-1]:
+            WRITES[write](tensor)
+            assert tensor.tolist() == [0, 0]
+        with pytest.raises(ValueError, match="read-only"):
+            WRITES[write](frozen)
+        assert torch.relu(frozen).tolist() == [0, 0] and frozen.tolist() == [-1, -2]
+
+
+def test_pytorch_cannot_reshape_in_place():
+    with pytest.raises(TypeError, match="shape in place"):
+        torch.as_strided_(ct.ones(4), (2, 2), (2, 1))
+
+
+def test_pytorch_finds_tensors_in_any_tuple():
+    assert torch.cat(ct.tensor([[1, 5], [7, 2]]).max(1)).tolist() == [5, 7, 1, 0]
+
+
+SEEDED_AT_THE_TOP = """
+import torch, ctensor as ct
+ct.manual_seed(0)
+TABLE = ct.rand(1).item()
+
+def draw(_):
+    return TABLE, ct.rand(1).item()
+
+if __name__ == "__main__":
+    options = {"num_workers": 2, "collate_fn": draw, "multiprocessing_context": "spawn"}
+    loader = torch.utils.data.DataLoader(range(2), **options)
+    tables, drawn = zip(*loader, draw(0))
+    assert (len(set(tables)), len(set(drawn))) == (1, 3), (tables, drawn)
+"""
+
+
+def test_spawned_workers_repeat_the_top_of_the_script_and_then_draw_their_own_numbers(tmp_path):
+    (tmp_path / "train.py").write_text(SEEDED_AT_THE_TOP)
+    subprocess.run([sys.executable, tmp_path / "train.py"], check=True)

@@ -122,7 +122,7 @@ def case(random):
     view = consume(producer)[...]
     if consume in (ct.from_dlpack, ct.as_tensor):
         assert not producer.deletions
-        if getattr(producer.managed, "flags", 0) & 1:
+        if getattr(producer.managed, "flags", 1) & 1:
             with pytest.raises(ValueError, match="read-only"):
                 view.fill_(1)
         else:

@@ -5,12 +5,18 @@ Without these, `array += tensor` would fall back on `array = array + tensor`, an
 
 from __future__ import annotations
 
+from operator import is_, methodcaller
+
+from ctensor._pack.sources import as_tensor
+from ctensor._runtime.dtypes import BY_NAME
 from ctensor._runtime.tensor import TensorBase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
+
+    from ctensor._typing import Tensor
 
 # The method of the right operand, by the ufunc that NumPy calls for an operator.
 REFLECTED = {
@@ -23,22 +29,36 @@ REFLECTED = {
 }  # fmt: skip
 
 
-def _converted(value: Any, method: str) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(_converted(item, method) for item in value)
+def _converted(value: Any, convert: Callable[[Any], Any]) -> Any:
+    """The value with each tensor in it converted. What holds none is given back as it is."""
+    if isinstance(value, TensorBase):
+        return convert(value)
     if type(value) is dict:
-        return {key: _converted(item, method) for key, item in value.items()}
-    return getattr(value, method)() if isinstance(value, TensorBase) else value
+        return {key: _converted(item, convert) for key, item in value.items()}
+    if not isinstance(value, list | tuple):
+        return value
+    items = [_converted(item, convert) for item in value]
+    if all(map(is_, items, value)):
+        return value
+    return items if isinstance(value, list) else tuple(items)
+
+
+def _with_arrays(value: Any) -> Any:
+    return _converted(value, methodcaller("numpy"))
 
 
 def call_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """`array + tensor` gives a tensor. All else is NumPy's to compute, on the tensors' memory."""
+    """NumPy computes, on the tensors' memory. `array + tensor`, which arrives as `np.add`, gives a tensor."""
     import numpy
 
+    left = inputs[0]
     is_operator = method == "__call__" and not options and ufunc.__name__ in REFLECTED
-    if is_operator and isinstance(inputs[0], numpy.ndarray | numpy.generic):
-        return getattr(inputs[1], REFLECTED[ufunc.__name__])(inputs[0])
-    return getattr(ufunc, method)(*_converted(inputs, "numpy"), **_converted(options, "numpy"))
+    is_operator = is_operator and isinstance(left, numpy.ndarray | numpy.generic)
+    # A NumPy scalar is a number like any other, which leaves the tensor its dtype. NumPy has no bfloat16.
+    if is_operator and (left.ndim == 0 or inputs[1].dtype is BY_NAME["bfloat16"]):
+        return getattr(inputs[1], REFLECTED[ufunc.__name__])(left)
+    result = getattr(ufunc, method)(*_with_arrays(inputs), **_with_arrays(options))
+    return as_tensor(result) if is_operator and numpy.asarray(result).dtype.name in BY_NAME else result
 
 
 def call_numpy(
@@ -48,13 +68,48 @@ def call_numpy(
     import numpy
 
     others = tuple(kind for kind in types if not issubclass(kind, TensorBase))
-    with_arrays = _converted(arguments, "numpy"), _converted(options, "numpy")
-    return numpy.empty(0).__array_function__(function, others, *with_arrays)
+    return numpy.empty(0).__array_function__(function, others, _with_arrays(arguments), _with_arrays(options))
+
+
+def _layout(tensor: Any) -> tuple[object, ...]:
+    return tensor.data_ptr(), tensor.shape, tensor.stride()
+
+
+class _StandIn:
+    """The PyTorch tensor that takes a tensor's place in one call. It may be a copy."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        import torch
+
+        self.tensor = tensor
+        with torch.inference_mode(False):  # in which PyTorch would not count writes
+            self.converted = tensor.to_torch()
+        self.layout, self.version = _layout(self.converted), self.converted._version
+
+    def pass_on_writes(self) -> None:
+        if self.converted._version == self.version:
+            return
+        if _layout(self.converted) != self.layout:
+            raise TypeError("PyTorch cannot change a tensor's shape in place; use the tensor's own method")
+        if self.converted.data_ptr() != self.tensor.data_ptr():
+            self.tensor.copy_(self.converted.detach())
 
 
 def call_torch(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """A tensor is refused as `out`, since `to_torch` may give a copy."""
-    out = options.get("out")
-    if any(isinstance(each, TensorBase) for each in (out if isinstance(out, list | tuple) else [out])):
+    """A write in place reaches the tensor, or raises. `out` is refused, since PyTorch may resize it."""
+    stand_ins: list[_StandIn] = []
+
+    def convert(tensor: Tensor) -> Any:
+        stand_ins.append(_StandIn(tensor))
+        return stand_ins[-1].converted
+
+    _converted(options.get("out"), convert)
+    if stand_ins:
         return NotImplemented
-    return function(*_converted(arguments, "to_torch"), **_converted(options, "to_torch"))
+    arguments, options = _converted(arguments, convert), _converted(options, convert)
+    if not stand_ins:  # the tensor lies in some other container, and PyTorch would only ask again
+        return NotImplemented
+    result = function(*arguments, **options)
+    for stand_in in stand_ins:
+        stand_in.pass_on_writes()
+    return result

@@ -6,7 +6,7 @@ from cpython.mem cimport PyMem_Free
 from ctensor._api.properties cimport DescribedTensor
 from ctensor._exchange.buffers cimport export_buffer
 from ctensor._kernels.elementwise cimport operations as op
-from ctensor._ops.elementwise._elementwise cimport array_as_tensor
+from ctensor._ops.elementwise._elementwise cimport array_as_tensor, is_operand
 from ctensor._ops.elementwise._rules cimport contains, operate, unary
 from ctensor._ops.indexing.indexing cimport get_item, set_item
 from ctensor._runtime.elements cimport is_float
@@ -34,11 +34,11 @@ cdef class Tensor(_Operators, Methods):
         set_item(self, index, value, False)
 
     def __matmul__(self, other):
-        other = array_as_tensor(other)
+        other = array_as_tensor(other) if is_operand(other) else None
         return NotImplemented if other is None else self.matmul(other)
 
     def __rmatmul__(self, other):
-        other = array_as_tensor(other)
+        other = array_as_tensor(other) if is_operand(other) else None
         return NotImplemented if other is None else other.matmul(self)
 
     def __pos__(self):

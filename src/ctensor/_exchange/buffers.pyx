@@ -133,6 +133,8 @@ cdef int export_buffer(TensorBase tensor, Py_buffer* buffer, int flags) except -
     cdef const char* format = traits_of(view.code).buffer_format
     if format == NULL:
         raise BufferError(f"the buffer protocol has no {name_of(view.code)}; use float() or DLPack")
+    if not flags & (PyBUF_FORMAT | PyBUF_ND):  # `torch.asarray` asks so, and takes the bytes for float32
+        raise BufferError("this function would read the tensor as plain bytes; for that, pass memoryview(t)")
     if flags & PyBUF_WRITABLE and tensor.storage.readonly:
         raise BufferError("a writable buffer was asked of a read-only tensor")
     if not _meets_order(&view, flags):

@@ -106,11 +106,11 @@ cdef void _delete_versioned(void* managed) noexcept:
         (<DLManagedTensorVersioned*>managed).deleter(<DLManagedTensorVersioned*>managed)
 
 
-cdef TensorBase _consume(object capsule):
-    """A capsule that is refused stays its producer's to free."""
+cdef TensorBase _consume(object capsule, bint known_writable):
+    """A capsule that is refused stays its producer's to free. A legacy one cannot say if it is writable."""
     cdef View view
     cdef TensorBase tensor
-    cdef bint versioned = PyCapsule_IsValid(capsule, VERSIONED), readonly = False
+    cdef bint versioned = PyCapsule_IsValid(capsule, VERSIONED), readonly = not known_writable
     if not versioned and not PyCapsule_IsValid(capsule, LEGACY):
         raise ValueError("this is no DLPack capsule, or it was used already")
     cdef void* managed = PyCapsule_GetPointer(capsule, VERSIONED if versioned else LEGACY)
@@ -137,7 +137,7 @@ cdef TensorBase import_dlpack(object source):
         read_view(source, &view)
         return view_of(source, &view)
     if PyCapsule_CheckExact(source):
-        return _consume(source)
+        return _consume(source, False)
     if not hasattr(source, "__dlpack__"):
         raise TypeError(f"from_dlpack takes an object with __dlpack__, not {type(source).__name__}")
     source = in_memory(source)
@@ -148,7 +148,8 @@ cdef TensorBase import_dlpack(object source):
     except RuntimeError as error:  # PyTorch's go on with a C++ trace
         cause = str(error).partition("\n")[0]
         raise BufferError(f"the {type(source).__name__} has no memory to read: {cause}") from None
-    return _consume(capsule)
+    # PyTorch has no read-only tensors, and NumPy 1 exports no read-only array.
+    return _consume(capsule, hasattr(source, "resolve_neg") or is_ndarray(source))
 
 
 def from_dlpack(ext_tensor, *, device=None, copy=None):

@@ -31,6 +31,23 @@ cdef bint is_lazy(object tensor) except -1:
     return hasattr(tensor, "is_neg") and tensor.is_neg()
 
 
+cpdef bint is_tracked(object value) except -1:
+    """Whether PyTorch records what is computed from the value, for its gradient."""
+    if getattr(value, "requires_grad", False) is not True or not hasattr(value, "grad_fn"):
+        return False
+    import torch
+    return torch.is_grad_enabled()
+
+
+cdef int refuse_tracked(object value) except -1:
+    if is_tracked(value):
+        raise TypeError(
+            "PyTorch tracks this tensor's gradient, which ctensor would lose; "
+            "compute with to_torch(), or detach() the tensor"
+        )
+    return 0
+
+
 cdef bint overrides_dispatch(object kind) except -1:
     """Whether a class of PyTorch tensors computes its own values, as fake and distributed ones do."""
     return hasattr(getattr(kind, "__torch_dispatch__", None), "__func__")

@@ -2,6 +2,7 @@
 
 import array
 import ctypes
+import hashlib
 import mmap
 import subprocess
 import sys
@@ -56,7 +57,8 @@ FROZEN = np.frombuffer(GRID.tobytes(), np.float32).reshape(4, 6)
 @pytest.mark.parametrize("order", [0, ND, STRIDES, C_ORDER, F_ORDER, ANY_ORDER])
 def test_buffer_requests_are_answered_as_memoryview_answers_them(content, order):
     for extra in (0, WRITABLE, FORMAT if order else 0):
-        assert answer(ct.from_numpy(content), order | extra) == answer(memoryview(content), order | extra)
+        expected = answer(memoryview(content), order | extra) if order else None  # which asks for plain bytes
+        assert answer(ct.from_numpy(content), order | extra) == expected
 
 
 EXAMPLE = Path(__file__).parents[3] / "examples/row_norms.pyx"
@@ -127,7 +129,8 @@ def test_an_export_outlives_its_tensor(way_out):
 
 
 @pytest.mark.parametrize(
-    "through", [lambda t: ct.from_numpy(t.numpy()), lambda t: ct.from_dlpack(t.__dlpack__())]
+    "through",
+    [lambda t: ct.from_numpy(t.numpy()), lambda t: ct.from_dlpack(t.__dlpack__(max_version=(1, 0)))],
 )
 def test_a_long_chain_of_owners_is_freed_on_a_small_stack(through):
     with no_leak():
@@ -251,3 +254,17 @@ def test_frombuffer_takes_a_part():
 def test_memory_that_does_not_fit_is_refused(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_memory_from_an_old_dlpack_producer_is_read_only():
+    array = np.arange(2)
+    with pytest.raises(ValueError, match="read-only"):
+        ct.from_dlpack(array.__dlpack__())[0] = 7
+    assert array.tolist() == [0, 1]
+
+
+def test_the_plain_bytes_must_be_asked_for():
+    tensor = ct.arange(3)
+    with pytest.raises(BufferError, match="memoryview"):
+        hashlib.sha256(tensor)
+    assert hashlib.sha256(memoryview(tensor)).digest() == hashlib.sha256(bytes(tensor)).digest()

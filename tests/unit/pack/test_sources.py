@@ -70,6 +70,12 @@ def test_numpy_on_the_left_gives_a_tensor(name, left):
     assert (type(result), result.tolist()) == (ct.Tensor, operate(left, right).tolist())
 
 
+def test_an_array_on_the_left_keeps_numpys_precision():
+    big = np.array([2**24 + 1])
+    assert np.divide(big, ct.tensor([1])).tolist() == (big * ct.ones(1)).tolist() == [2**24 + 1]
+    assert (np.sqrt(2.0) * ct.ones(1)).dtype == (np.ones(1, "f4") + ct.ones(1).bfloat16()).dtype == ct.float32
+
+
 def test_other_ufunc_calls_are_numpys():
     tensor = ct.tensor([1.0, 4.0])
     np.testing.assert_array_equal(np.sqrt(tensor), np.array([1, 2], np.float32), strict=True)

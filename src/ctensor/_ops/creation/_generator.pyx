@@ -12,6 +12,7 @@ from ctensor._runtime.device import CPU, require_cpu
 from ctensor._runtime.wording import function, type_of
 
 import os
+import sys
 from _thread import allocate_lock
 
 cdef enum:
@@ -27,6 +28,22 @@ cdef object _new_stream(object seed):
     return Stream(PCG64(seed))
 
 
+cdef uint64_t _seed_of_child(uint64_t seed, uint64_t number) noexcept:
+    seed += number * 0x9E3779B97F4A7C15ULL
+    return (seed ^ seed >> 32) * 0xD6E8FEB86659FD93ULL  # or the children of children would meet their uncles
+
+
+cdef object _this_process():
+    """As multiprocessing knows it, or None."""
+    module = sys.modules.get("multiprocessing.process")
+    return None if module is None else module.current_process()
+
+
+cdef bint _repeats_its_parent() except -1:
+    """Whether this is a spawned process that is running the top of its parent's script again."""
+    return getattr(_this_process(), "_inheriting", False)
+
+
 @cython.final
 cdef class Generator:
     """A stream of random numbers of its own, for the functions that take a `generator`.
@@ -38,6 +55,7 @@ cdef class Generator:
     cdef uint64_t _forks  # of this process since the seed was set; only the default generator counts them
     cdef object _stream  # None until it is needed, which spares `import ctensor` NumPy
     cdef int _generation  # in which the stream was last used
+    cdef bint _is_inherited  # seeded as in the parent, and so as in all its other spawned children
 
     def __cinit__(self, device=None):
         require_cpu(device)
@@ -75,6 +93,7 @@ cdef class Generator:
         if not -(SEEDS >> 1) <= seed < SEEDS:
             raise ValueError("the seed must fit 64 bits")
         self.restart(seed % SEEDS, 0, None)
+        self._is_inherited = _repeats_its_parent()
         return self
 
     def seed(self):
@@ -121,6 +140,7 @@ cdef class Generator:
             "uinteger": half,
         }
         self.restart(origin % SEEDS, origin // SEEDS, stream)
+        self._is_inherited = _repeats_its_parent()
 
 
 cdef Generator shared_generator = Generator()
@@ -136,10 +156,8 @@ def _before_fork():
 def _in_child():
     """Each child has a seed of its own, which follows from the parent's seed and its number of forks."""
     global generation
-    cdef uint64_t seed = shared_generator._seed + shared_generator._forks * 0x9E3779B97F4A7C15ULL
-    seed = (seed ^ seed >> 32) * 0xD6E8FEB86659FD93ULL  # or the children of children would meet their uncles
     generation += 1
-    shared_generator.restart(seed, 0, None)
+    shared_generator.restart(_seed_of_child(shared_generator._seed, shared_generator._forks), 0, None)
     forking.release()
 
 
@@ -148,13 +166,20 @@ if hasattr(os, "register_at_fork"):
 
 
 cdef object default_generator():
+    """A spawned child draws as its parent did until its own work begins, and then has a seed of its own."""
+    cdef uint64_t seed
+    if shared_generator._is_inherited and not _repeats_its_parent():
+        seed, shared_generator._is_inherited = shared_generator._seed, False
+        for number in _this_process()._identity:
+            seed = _seed_of_child(seed, number)
+        shared_generator.restart(seed, 0, None)
     return shared_generator
 
 
 cdef object stream_of(object generator):
     """The NumPy generator behind a `generator=` argument."""
     if generator is None:
-        return shared_generator.stream()
+        generator = default_generator()
     if not isinstance(generator, Generator):
         raise TypeError("generator must be a ctensor.Generator, not " + type_of(generator))
     return (<Generator>generator).stream()

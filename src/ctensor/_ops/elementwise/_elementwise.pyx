@@ -3,7 +3,7 @@
 from ctensor._engine.copying cimport set_aside
 from ctensor._engine.scalars cimport read_scalar
 from ctensor._engine.tiling cimport all_elements, map_elements
-from ctensor._exchange.foreign cimport is_array
+from ctensor._exchange.foreign cimport is_array, is_tracked
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport promote
@@ -20,7 +20,9 @@ from ctensor._runtime.wording import type_of
 cdef bint is_operand(object value) except -1:
     """Whether an operator should take the value, or leave it to the value's own type."""
     cdef Scalar unused
-    return isinstance(value, TensorBase) or read_scalar(value, &unused) or is_array(value)
+    if isinstance(value, TensorBase) or read_scalar(value, &unused):
+        return True
+    return is_array(value) and not is_tracked(value)
 
 
 cdef TensorBase array_as_tensor(object value):

@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 
 from ctensor._engine.copying cimport Temporaries, move_to_copy
 from ctensor._engine.scalars cimport as_double, fits, store_scalar
+from ctensor._exchange.foreign cimport refuse_tracked
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.short_floats cimport short_float_kernel
@@ -292,7 +293,11 @@ cdef TensorBase binary(int operation, object input, object other, object out):
 
 cdef object operate(int operation, object left, object right, object out=None):
     """For Python's operators, which leave an unknown operand to its own type."""
-    return binary(operation, left, right, out) if is_operand(left) and is_operand(right) else NotImplemented
+    if is_operand(left) and is_operand(right):
+        return binary(operation, left, right, out)
+    if out is not None:  # Python would go on to the plain operator, and leave `out` as it was
+        refuse_tracked(right)
+    return NotImplemented
 
 
 def result_type(tensor1, tensor2):
