@@ -28,6 +28,7 @@ final class Soak {
     private static final AtomicReferenceArray<Tensor> SHARED = new AtomicReferenceArray<>(4);
 
     private static final LongAdder STEPS = new LongAdder();
+    private static final LongAdder SHARED_READS = new LongAdder();
     private static volatile boolean running = true;
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -56,6 +57,8 @@ final class Soak {
             worker.join(30_000);
             require(!worker.isAlive(), "a thread hangs");
         }
+        // A sixth of the steps read a shared tensor, and few of those meet its close.
+        require(SHARED_READS.sum() > STEPS.sum() / 12, "too few shared reads succeeded");
         requireAllFreed();
 
         double early = medianOfQuarter(resident, 1);
@@ -128,6 +131,7 @@ final class Soak {
                 float[] elements = tensor.toArray(float[].class);
                 require(elements[elements.length - 1] == 1, "a shared tensor is wrong");
                 require(tensor.sum().getLong() == elements.length, "a shared sum is wrong");
+                SHARED_READS.increment();
             }
         } catch (IllegalStateException closedMeanwhile) {
             require(tensor.toString().equals("tensor(closed)"), "an open tensor was refused");

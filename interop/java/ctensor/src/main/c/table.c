@@ -353,6 +353,12 @@ NATIVE(jlong, liveBytes) { return ct->live_bytes(); }
 
 NATIVE(jlong, storageBytes, jlong tensor) { return ct->storage_bytes((ct_handle)tensor); }
 
+NATIVE(jboolean, collectionIsDue, jlong loose_bytes, jlong allowance, jlong limit) {
+    return ct->collection_is_due(CT_JAVA, loose_bytes, allowance, limit) != 0;
+}
+
+NATIVE(void, collected, jlong loose_bytes) { ct->collected(CT_JAVA, loose_bytes); }
+
 /* Buffers */
 
 NATIVE(jlong, allocate, jlong bytes) { return (jlong)allocate(env, (size_t)bytes); }

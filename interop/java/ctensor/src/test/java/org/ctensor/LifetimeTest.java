@@ -8,16 +8,26 @@ import org.junit.jupiter.api.Test;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 
 class LifetimeTest extends ScopedTest {
     private static final List<Consumer<Tensor>> USES =
             List.of(
-                    Tensor::shape,
-                    Tensor::toArray,
-                    tensor -> tensor.getFloat(0),
-                    tensor -> tensor.add(1).close(),
-                    tensor -> Tensor.of(List.of(tensor)).close());
+                    tensor -> assertEquals(100_000, tensor.shape()[0]),
+                    tensor -> assertEquals(1, tensor.toArray(float[].class)[99_999]),
+                    tensor -> assertEquals(1, tensor.getFloat(99_999)),
+                    tensor -> tensor.setFloat(1, 99_999),
+                    tensor -> assertEndsIn(2, tensor.add(1)),
+                    tensor -> assertEndsIn(1, Tensor.of(List.of(tensor))));
+
+    private static void assertEndsIn(float last, Tensor result) {
+        try (result;
+                Tensor flat = result.flatten()) {
+            assertEquals(last, flat.getFloat(-1));
+        }
+    }
 
     @Test
     void aClosedTensorRefusesEveryUseButItsViewsLive() {
@@ -56,20 +66,26 @@ class LifetimeTest extends ScopedTest {
     }
 
     @Test
-    void aCloseThatRacesACallGivesAnException() {
+    void aCallThatRacesACloseGivesItsResultOrAnException() {
         for (int round = 0; round < 200; round++) {
             Tensor tensor = Tensor.ones(100_000);
             Consumer<Tensor> use = USES.get(round % USES.size());
-            use.accept(tensor);
-            CompletableFuture<Void> closing = CompletableFuture.runAsync(tensor::close);
-            assertThrows(
-                    IllegalStateException.class,
-                    () -> {
-                        while (true) {
-                            use.accept(tensor);
-                        }
-                    });
-            closing.join();
+            CountDownLatch successes = new CountDownLatch(3);
+            CompletableFuture<?> caller =
+                    CompletableFuture.runAsync(
+                            () -> {
+                                while (true) {
+                                    use.accept(tensor);
+                                    successes.countDown();
+                                }
+                            });
+            while (successes.getCount() > 0 && !caller.isDone()) {
+                Thread.yield();
+            }
+            tensor.close();
+            Throwable end = assertThrows(CompletionException.class, caller::join).getCause();
+            assertEquals(IllegalStateException.class, end.getClass(), end.toString());
+            assertEquals(0, successes.getCount());
         }
     }
 }

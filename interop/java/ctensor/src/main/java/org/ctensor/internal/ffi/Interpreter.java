@@ -28,7 +28,6 @@ public final class Interpreter {
     private static void connect() {
         synchronized (START_LOCK) {
             if (!ready) {
-                Daemons.newThread(new Preloader(), "ctensor-preloader").start();
                 JniLibrary.load();
                 // A search that finds nothing opens every jar of the class path.
                 String chosen = System.getenv("CTENSOR_PYTHON");

@@ -79,6 +79,10 @@ public final class Table {
 
     public static native long storageBytes(long tensor);
 
+    public static native boolean collectionIsDue(long looseBytes, long allowance, long limit);
+
+    public static native void collected(long looseBytes);
+
     public static native long allocate(long bytes);
 
     public static native void free(long address);

@@ -13,7 +13,7 @@ import java.util.List;
  *
  * <p>The threads that make tensors do this work, before they make more. A thread of its own would
  * fall behind, and would keep a web application's class loader alive. The JVM cannot see native
- * memory, so a collection is asked for when what no scope holds has grown too far.
+ * memory, so a collection is asked for whenever the core says that one is due.
  */
 public final class Collector {
     static final ReferenceQueue<Object> QUEUE = new ReferenceQueue<>();
@@ -28,35 +28,11 @@ public final class Collector {
 
     private static final Object RELIEF_LOCK = new Object();
 
-    /** The least that was in use since the last collection, and so is known to be no garbage. */
-    private static volatile Usage floor = new Usage(0, 0);
-
     private static volatile long allowance = LEAST_ALLOWANCE;
-
-    /** A loop in one long scope also makes garbage. This limit on everything only ever rises. */
-    private static volatile long totalLimit = LIMIT;
-
     private static volatile boolean relieving;
     private static volatile boolean collectionsFail;
 
     private Collector() {}
-
-    /** In bytes. The loose ones may pass the total, where views share their memory. */
-    private record Usage(long total, long loose) {
-        static Usage now() {
-            long total = Table.liveBytes();
-            long loose = 0;
-            for (Ledger ledger : Ledger.ALL) {
-                total += ledger.size * Ledger.BYTES_PER_LEASE;
-                loose += ledger.looseBytes;
-            }
-            return new Usage(total, loose);
-        }
-
-        long unscoped() {
-            return Math.min(total, loose);
-        }
-    }
 
     /** Comes before each call that makes a handle for the user. It also starts the core. */
     public static void admit() {
@@ -64,7 +40,7 @@ public final class Collector {
         Ledger ledger = Ledger.ofThisThread();
         if (ledger.isDueForReview() || relieving) {
             endForgotten();
-            if (isTooMuch(Usage.now())) {
+            if (isDue()) {
                 relieve();
             }
             ledger.bytesSinceReview = 0;
@@ -105,21 +81,20 @@ public final class Collector {
         Table.releaseAll(handles, count);
     }
 
-    private static boolean isTooMuch(Usage now) {
-        Usage least = floor;
-        if (now.total < least.total || now.loose < least.loose) {
-            least = new Usage(Math.min(now.total, least.total), Math.min(now.loose, least.loose));
-            floor = least;
-        }
-        long growth = Math.min(now.total - least.total, now.loose - least.loose);
-        return growth > Math.max(allowance, least.unscoped() / 4)
-                || now.total > totalLimit
-                || (collectionsFail && now.unscoped() > LIMIT);
+    private static boolean isDue() {
+        return Table.collectionIsDue(Ledger.allLooseBytes(), allowance, LIMIT)
+                || (collectionsFail && unscopedBytes() > LIMIT);
+    }
+
+    /** The loose bytes may pass the total, where views share their memory. */
+    private static long unscopedBytes() {
+        long total = Table.liveBytes() + Table.liveHandles() * Ledger.BYTES_PER_LEASE;
+        return Math.min(total, Ledger.allLooseBytes());
     }
 
     private static void relieve() {
         synchronized (RELIEF_LOCK) {
-            if (isTooMuch(Usage.now())) {
+            if (isDue()) {
                 relieving = true;
                 try {
                     collect();
@@ -143,18 +118,16 @@ public final class Collector {
         }
         end(forgotten, null);
 
-        Usage left = Usage.now();
-        floor = left;
-        totalLimit = Math.max(totalLimit, 2 * left.total);
+        Table.collected(Ledger.allLooseBytes());
         // A collection costs in proportion to the heap, so a large heap earns fewer of them.
         long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
         allowance = Math.max(LEAST_ALLOWANCE, heap);
-        if (failedBefore && collectionsFail && left.unscoped() > LIMIT) {
+        if (failedBefore && collectionsFail && unscopedBytes() > LIMIT) {
             throw new OutOfMemoryError(
                     ("tensors outside any Scope hold %d MiB, and cannot be collected, since"
                                     + " System.gc() is disabled. Close them or use a Scope, use"
                                     + " borrow() for asByteBuffer(), or raise -D%s from %d")
-                            .formatted(left.unscoped() >> 20, LIMIT_PROPERTY, LIMIT));
+                            .formatted(unscopedBytes() >> 20, LIMIT_PROPERTY, LIMIT));
         }
     }
 }

@@ -31,10 +31,10 @@ class Ledger {
 
     private final int number;
     private Lease[] leases = new Lease[0];
+    private int size;
 
-    // The collector reads these with no lock.
-    int size;
-    long looseBytes;
+    // These are read with no lock.
+    private long looseBytes;
     long bytesSinceReview;
 
     private Ledger(int number) {
@@ -53,6 +53,15 @@ class Ledger {
     @SuppressWarnings("deprecation") // Java 17 has no threadId().
     static Ledger ofThisThread() {
         return ALL[(int) Thread.currentThread().getId() & (COUNT - 1)];
+    }
+
+    /** What the leases of no keeper hold, in all ledgers. */
+    static long allLooseBytes() {
+        long sum = 0;
+        for (Ledger ledger : ALL) {
+            sum += ledger.looseBytes;
+        }
+        return sum;
     }
 
     boolean isDueForReview() {
