@@ -95,11 +95,7 @@ public final class Packer {
         long[] address = {parcel == null ? 0 : parcel.reserve(dtype, outline.extents)};
         long tensor = address[0] != 0 ? 0 : Table.empty(dtype.ordinal(), outline.extents, address);
         try {
-            if (parcel != null && tensor != 0 && SharedCopy.suits(data, outline.extents, dtype)) {
-                new SharedCopy((Object[]) data, outline, address[0], dtype).run();
-            } else {
-                new DenseWriter(outline, sources, address[0], dtype).write(data);
-            }
+            new DenseWriter(outline, sources, address[0], dtype).write(data);
             return tensor;
         } catch (Throwable failure) {
             Table.release(tensor);

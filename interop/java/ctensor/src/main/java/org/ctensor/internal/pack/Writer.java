@@ -90,17 +90,6 @@ abstract class Writer {
         }
     }
 
-    /** As {@link #write}, for some of the rows of even data that has elements. */
-    void writePart(Object[] rows, int from, int to) {
-        Outline.expect(rows.length == shape[0]);
-        try (sink) {
-            writeRange(rows, from, to, 0, from);
-            sink.flush();
-        } catch (Casts.OutOfRange misfit) {
-            throw refusal(misfit, rows);
-        }
-    }
-
     private IllegalArgumentException refusal(Casts.OutOfRange misfit, Object data) {
         return misfit.at(Nodes.place("data", pathTo(misfit.position, data, sources)), dtype);
     }
