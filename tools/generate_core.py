@@ -162,6 +162,16 @@ def operator_stubs(operations: list[Operation]) -> Iterator[str]:
         yield f"    def __{name}__(self{other}) -> Tensor: ..."
 
 
+def refused_operators(operations: list[Operation]) -> Iterator[str]:
+    yield "@cython.no_gc\ncdef class Padded:"
+    yield "    __array_ufunc__ = None  # NumPy then leaves its operators to these"
+    yield "\n    def __hash__(self):\n        return <Py_ssize_t><void*>self >> 4"
+    forms = {name: "other" in body for name, body in operator_forms(operations)}
+    for name, is_binary in {**forms, "matmul": True, "rmatmul": True}.items():
+        other = ", other" * is_binary
+        yield f"\n    def __{name}__(self{other}):\n        return _refuse(self{other})"
+
+
 def name_tables(names: dict[str, list[Name]]) -> Iterator[str]:
     yield '"""For each public name, the module that defines it and its name there."""'
     for form, entries in names.items():
@@ -205,6 +215,7 @@ def files() -> Iterator[tuple[Path, str]]:
         ("_ops/elementwise/pointwise.pyx", OPERATIONS, functions(operations)),
         ("_ops/elementwise/pointwise.pyi", OPERATIONS, function_stubs(operations)),
         ("_api/operators.pxi", OPERATIONS, operators(operations)),
+        ("_pack/refusals.pxi", OPERATIONS, refused_operators(operations)),
         ("_api/names.py", NAMES, name_tables(names)),
         ("_api/names.pyi", NAMES, member_stubs(names, operations)),
         ("__init__.pyi", NAMES, package_stub(names["functions"])),

@@ -33,14 +33,14 @@ cdef int read_limits(Padding padding, const c.ct_padding* given) except -1:
     """The usual options make no Python objects."""
     cdef bint plain_lengths = is_plain(&given.length) and is_plain(&given.max_length)
     if plain_lengths and is_plain(&given.dim) and is_plain(&given.multiple_of):
-        padding.dim_count = 1
+        padding.dim_count, padding.dim_is_given = 1, given.dim.kind != c.CT_VALUE_NONE
         padding.limits[0] = Limits(
             integer_or(&given.dim, 1), integer_or(&given.length, NOT_GIVEN),
             integer_or(&given.max_length, NOT_GIVEN), integer_or(&given.multiple_of, 1),
         )
         return 0
     return read_sizes_by_dim(
-        padding, option(&given.dim, 1), option(&given.length, None), option(&given.max_length, None),
+        padding, option(&given.dim, None), option(&given.length, None), option(&given.max_length, None),
         option(&given.multiple_of, 1),
     )
 

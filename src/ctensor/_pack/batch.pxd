@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
 from ctensor._pack.fill cimport Lengths
+from ctensor._pack.padded cimport Padded
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport TensorBase
@@ -15,7 +16,7 @@ cdef struct Dims:
 
 # No user ever holds one of the tensors of lengths.
 @cython.no_gc
-cdef class BatchBase:
+cdef class BatchBase(Padded):
     cdef TensorBase dense
     cdef TensorBase row_lengths  # on `dims`
     cdef int64_t* row_lengths_data

@@ -20,7 +20,7 @@ cdef type public_type = BatchBase
 
 
 @cython.no_gc
-cdef class BatchBase:
+cdef class BatchBase(Padded):
     pass
 
 

@@ -30,6 +30,7 @@ cdef class Padding:
     cdef object allocator  # None, or a function from a shape and a dtype to the memory of the result
     cdef bint for_a_part  # of larger nested data, which may be a single row
     cdef int64_t shortest_cut  # the least length to which some axis is cut, or -1
+    cdef bint dim_is_given
     cdef bint dim_is_tuple
     cdef int dim_count
     cdef Limits limits[MAX_DIMS]

@@ -13,7 +13,7 @@ class Padding:
         multiple_of: Lengths = 1,
         side: Side = "right",
         truncate: Side | None = None,
-        dim: Dims = 1,
+        dim: Dims | None = None,
         out: Tensor | None = None,
         allocator: Callable[[tuple[int, ...], dtype], Tensor] | None = None,
     ) -> None: ...

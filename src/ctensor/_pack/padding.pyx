@@ -41,6 +41,8 @@ cdef int64_t _option_for(Padding padding, int place, object option, str name) ex
 
 cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of) except -1:
     cdef int place
+    padding.dim_is_given = dim is not None
+    dim = 1 if dim is None else dim
     padding.dim_is_tuple = isinstance(dim, (tuple, list))
     cdef Py_ssize_t count = len(dim) if padding.dim_is_tuple else 1
     if not 0 < count < MAX_DIMS:
@@ -58,8 +60,8 @@ cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of
 @cython.no_gc
 cdef class Padding:
     def __init__(
-        self, pad_value=0, length=None, max_length=None, multiple_of=1, side="right", truncate=None, dim=1,
-        out=None, allocator=None,
+        self, pad_value=0, length=None, max_length=None, multiple_of=1, side="right", truncate=None,
+        dim=None, out=None, allocator=None,
     ):
         require_scalar(pad_value, &self.pad_value, "pad_value")
         if side != "right" and side != "left":
@@ -250,6 +252,22 @@ cdef int64_t _find_dims(Padding padding, int rank, Dims* dims) except -1:
     return named
 
 
+cdef int _require_dim(Padding padding, const View* data, int64_t uneven_axes) except -1:
+    """A tokenizer gives rows of shape (1, n). Options on axis 1 would leave those uncut, or pad the 1."""
+    cdef const Limits* limits = &padding.limits[0]
+    cdef int axis = 2
+    if padding.dim_is_given or data.sizes[1] != 1 or uneven_axes & 2 or not uneven_axes >> 2:
+        return 0
+    if not (padding.pads_left or padding.truncates or _bound(limits) != NOT_GIVEN or limits.multiple_of > 1):
+        return 0
+    while not uneven_axes >> axis & 1:
+        axis += 1
+    raise ShapeError(
+        f"every row has size 1 on axis 1, and the rows differ on axis {axis}; say which axis the options "
+        "concern, as in " + setting("dim", axis)
+    )
+
+
 cdef int _require_fit(const View* data, const View* out, int64_t named) except -1:
     cdef int axis
     cdef bint room = out.rank == data.rank and out.sizes[0] == data.sizes[0]
@@ -352,6 +370,7 @@ cdef Draft open_draft(
     _complete_rank(padding, &data, out.rank)
     copy_layout(&draft.view, &data)
     if data.rank > 1:
+        _require_dim(padding, &data, uneven_axes)
         named = _find_dims(padding, data.rank, &draft.batch.dims)
         if padding.out is not None:
             _require_fit(&data, &out, named)

@@ -358,6 +358,10 @@ cdef class Batch(BatchBase):
         """For each axis, how many positions of the axes up to it hold data."""
         return [count_real(&self.real, axis) for axis in range(self.real.rank)]
 
+    def _is_squeezable(self):
+        """Whether every row has size 1 on axis 1, and a later axis is uneven."""
+        return self.real.sizes[1] == 1 and self.later_lengths is not None and not padded_axes(self) & 2
+
     def _pads_later_axes(self):
         return padded_axes(self) > 2
 

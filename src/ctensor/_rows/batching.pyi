@@ -13,7 +13,7 @@ def batch(
     multiple_of: Lengths = 1,
     side: Side = "right",
     truncate: Side | None = None,
-    dim: Dims = 1,
+    dim: Dims | None = None,
     null_value: Operand | None = None,
     out: Tensor | None = None,
 ) -> Batch: ...

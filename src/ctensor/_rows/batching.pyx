@@ -10,12 +10,12 @@ from ctensor._pack.sources import values_and_offsets
 
 def batch(
     rows, dtype=None, *, pad_value=0, length=None, max_length=None, multiple_of=1, side="right",
-    truncate=None, dim=1, null_value=None, out=None,
+    truncate=None, dim=None, null_value=None, out=None,
 ):
     """Pad every uneven axis of nested data, and return the Batch.
 
-    `length`, `max_length`, `multiple_of`, `side` and `truncate` concern `dim`: an axis of the result, or a
-    tuple of axes. `out` fixes the shape and the dtype.
+    `length`, `max_length`, `multiple_of`, `side` and `truncate` concern `dim`: an axis of the result, by
+    default 1, or a tuple of axes. `out` fixes the shape and the dtype.
 
     >>> ct.batch([[1], [2, 3, 4]], pad_value=-1, max_length=2, truncate="right").values.tolist()
     [[1, -1], [2, 3]]

@@ -9,6 +9,7 @@ from ctensor._engine.vectors cimport new_vector
 from ctensor._pack.offsets cimport Chunk, join_padded, join_ragged, ragged_chunk
 from ctensor._pack.padding cimport Padding, code_for_out
 from ctensor._pack.ragged cimport Offsets, checked_offsets, nest, new_ragged, read_rows
+from ctensor._pack.sources cimport to_tensor
 from ctensor._rows.segments cimport segments_of
 from ctensor._runtime.dtypes cimport promote
 from ctensor._runtime.elements cimport INT64, NO_CODE
@@ -81,7 +82,7 @@ cdef class Ragged(RaggedBase):
 
     def with_values(self, values):
         """The same rows over other values, with as many items. They are shared where they can be."""
-        values = as_tensor(values)
+        values = to_tensor(values, NO_CODE)
         if values.shape[:1] != self.joined.shape[:1]:
             raise ShapeError(
                 f"values of shape {tuple(values.shape)} do not fit rows of {len(self.joined)} items in all"
@@ -110,7 +111,7 @@ cdef class Ragged(RaggedBase):
 
     def to_batch(
         self, pad_value=0, length=None, multiple_of=1, side="right", truncate=None, out=None, *,
-        max_length=None, dim=1,
+        max_length=None, dim=None,
     ):
         """Pad the rows, with the options of `ctensor.batch`."""
         cdef Padding padding = Padding(pad_value, length, max_length, multiple_of, side, truncate, dim, out)

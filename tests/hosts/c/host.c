@@ -301,17 +301,19 @@ static void case_released_tensors_leave_no_trace(void) {
 static void case_ragged(void) {
     ct_draft draft;
     OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft));
-    ct_handle ragged = draft.rows, batch, values, offsets = part("Ragged.offsets", ragged);
+    ct_handle ragged = draft.rows, batch, values;
     memcpy(draft.data, (int32_t[]){7, 8, 9, 10}, 4 * sizeof(int32_t));
     draft.lengths[1][0] = 1, draft.lengths[1][1] = 4;
+    ct_handle offsets = part("Ragged.offsets", ragged);
     HOLDS(offsets, int64_t, 0, 1, 4);
     OK(ct->pad(ragged, &(ct_padding){.dtype = DTYPE(CT_UINT8)}, &batch));
     OK(ct->values(batch, &values));
     HOLDS(values, uint8_t, 7, 0, 0, 8, 9, 10);
-    ct->release((ct_handle[]){batch, values, offsets}, 3);
-    draft.lengths[1][0] = 99;
-    CHECK(ct->pad(ragged, NULL, &batch) != CT_OK);
-    release(ragged);
+    ct->release((ct_handle[]){batch, values, offsets, ragged}, 4);
+    OK(ct->open_ragged(&TOKENS, CT_NO_DTYPE, &draft));
+    draft.lengths[1][0] = 99, draft.lengths[1][1] = 4;
+    CHECK(ct->pad(draft.rows, NULL, &batch) != CT_OK);
+    release(draft.rows);
     CHECK(ct->live_handles() == 0 && ct->live_bytes() == 0);
 }
 
