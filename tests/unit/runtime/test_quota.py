@@ -16,6 +16,7 @@ pytestmark = pytest.mark.once
 
 NO_LIMIT = 2**63 - 1
 MEMINFO = {"proc/meminfo": "MemTotal: 9000 kB\nMemAvailable: 1000 kB\nSwapFree: 24 kB\n"}
+SWAP = 24 * 1024
 NESTED = {"proc/self/cgroup": "0::/pod/job\n"}
 VERSION_1 = {"proc/self/cgroup": "5:cpuset:/other\n4:cpu,cpuacct:/job\n3:memory:/job\n0::/\n"}
 
@@ -44,7 +45,22 @@ def machine(root, files):
         ({}, NO_LIMIT),
         (MEMINFO, 2**20),
         (MEMINFO | NESTED | {"pod/job/memory.max": "max\n", "pod/job/memory.current": "5\n"}, 2**20),
-        (MEMINFO | NESTED | {"pod/job/memory.max": "900\n", "pod/job/memory.current": "200\n"}, 700),
+        (MEMINFO | NESTED | {"pod/job/memory.max": "900\n", "pod/job/memory.current": "200\n"}, 700 + SWAP),
+        (MEMINFO | NESTED | {"memory.max": "900\n", "memory.swap.max": "0\n"}, 900),
+        (MEMINFO | NESTED | {"memory.max": "900\n", "memory.swap.max": "50\n", "memory.swap.current": "20\n"}, 930),
+        (MEMINFO | VERSION_1 | {"memory/memory.limit_in_bytes": "900\n", "memory/memory.memsw.limit_in_bytes": "950\n"}, 950),
+        (
+            NESTED
+            | {"memory.max": "900\n", "memory.current": "800\n"}
+            | {"memory.stat": "slab_reclaimable 500\nslab_unreclaimable 100\nslab 600\n"},
+            600,
+        ),
+        (
+            VERSION_1
+            | {"memory/memory.limit_in_bytes": "900\n", "memory/memory.usage_in_bytes": "800\n"}
+            | {"memory/memory.kmem.usage_in_bytes": "500\n"},
+            600,
+        ),
         (
             NESTED
             | {"pod/job/memory.max": "900\n", "pod/memory.max": "1000\n", "pod/memory.current": "600\n"},
