@@ -67,6 +67,7 @@ static bool configure_and_initialize(void *config, const char *folder) {
         if (api->PyInitConfig_SetInt(config, OPTIONS[i].name, OPTIONS[i].value)) return false;
     }
     return !(api->PyInitConfig_SetStr(config, "home", folder) ||
+             api->PyInitConfig_SetStr(config, "stdio_encoding", "ctensor_streams") ||
              api->PyInitConfig_SetStr(config, "executable", executable) ||
              api->PyInitConfig_SetStrList(config, "module_search_paths", 1, (char *[]){modules}) ||
              api->Py_InitializeFromInitConfig(config));
@@ -104,8 +105,8 @@ bool bundled_start(const ct_host *host, python_api *python, ct_message *problem)
         python_initialize(python, initialize, runtime.folder, problem)) {
         return true;
     }
-    return fail(problem, "ctensor's runtime did not start: %s. Delete %s, or set CTENSOR_CACHE_DIR to another folder.",
-                problem->text, runtime.folder);
+    return fail(problem, "ctensor's runtime did not start: %s. If its files are damaged, delete %s.", problem->text,
+                runtime.folder);
 }
 
 const ct_table *bundled_import_table(const python_api *python, ct_message *problem) {

@@ -97,7 +97,8 @@ bool system_find_python(bool bundled, bool accept(void *library, void *context),
 /* Runs a program, with no shell. Gives what it printed on both streams, for the caller to free; or NULL. */
 char *system_output_of(char *const arguments[], size_t *length);
 
-/* Waits for `work`, on a new thread that never ends. One thread at a time may call it. */
+/* Waits for `work`, on a new thread that never ends. One thread at a time may call it.
+ * Meanwhile an empty pipe stands in for a standard stream that is a folder, on which Python would not start. */
 bool system_run_on_lasting_thread(void work(void));
 
 /* When the process exits, `work` runs on a new thread, and is waited for only that long. */

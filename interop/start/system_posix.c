@@ -207,6 +207,27 @@ char *system_output_of(char *const arguments[], size_t *length) {
     return output;
 }
 
+/* No one can use such a stream, so the host misses nothing. */
+static void hide_folder_streams(void work(void)) {
+    int folders[3];
+    for (int stream = 0; stream < 3; stream++) {
+        struct stat found;
+        int ends[2];
+        bool is_folder = fstat(stream, &found) == 0 && S_ISDIR(found.st_mode);
+        folders[stream] = is_folder ? fcntl(stream, F_DUPFD_CLOEXEC, 3) : -1;
+        if (folders[stream] < 0 || pipe(ends)) continue;
+        dup2(ends[0], stream);
+        close(ends[0]);
+        close(ends[1]);
+    }
+    work();
+    for (int stream = 0; stream < 3; stream++) {
+        if (folders[stream] < 0) continue;
+        dup2(folders[stream], stream);
+        close(folders[stream]);
+    }
+}
+
 /* The default stack of musl and of macOS is too small for Python. */
 static bool start_thread(void *run(void *)) {
     pthread_t thread;
@@ -224,7 +245,7 @@ static pthread_cond_t lasting_done = PTHREAD_COND_INITIALIZER;
 
 static void *work_and_stay(void *unused) {
     pthread_mutex_lock(&lasting_lock);
-    lasting_work();
+    hide_folder_streams(lasting_work);
     lasting_work = NULL;
     pthread_cond_signal(&lasting_done);
     pthread_mutex_unlock(&lasting_lock);

@@ -15,6 +15,7 @@ import pytest
 from machines import ROOT, Machine, attempt, built, output_of, run
 
 import ctensor
+from ctensor._kernels import ISA
 from ctensor.interop import _native_build
 
 SUM = "6"
@@ -177,6 +178,25 @@ def test_the_folder_may_be_deleted_under_a_running_process(host, cache):
         assert process.stdout.readline() == "waiting\n"
         shutil.rmtree(runtime_in(cache))
         assert process.communicate("\n")[0].strip() == f"{SUM}\n{WITH_NUMPY}"
+
+
+def test_kernels_that_load_after_a_deletion_are_those_of_this_processor(host, cache):
+    with host.start("start sum wait numpy wait", cache) as process:
+        assert [process.stdout.readline() for _ in range(2)] == [f"{SUM}\n", "waiting\n"]
+        shutil.rmtree(runtime_in(cache))
+        print(file=process.stdin, flush=True)
+        assert "".join(process.stdout.readline() for _ in range(3)) == f"{WITH_NUMPY}\nwaiting\n"
+        maps = Path(f"/proc/{process.pid}/maps").read_text(encoding="utf-8")
+        process.communicate("\n")
+    late = set(re.findall(r"/_kernels/(\S+\.so)$", maps, re.MULTILINE))  # the earlier end in "(deleted)"
+    assert {"/avx" in name for name in late} == {ISA != "baseline"}
+
+
+@pytest.mark.parametrize("streams", ["< /", "<&-", "2< /", "2>&-", "< / 2< /"])
+def test_it_starts_whatever_the_standard_streams_are(host, cache, streams):
+    variables = {"CTENSOR_CACHE_DIR": str(cache)}
+    script = ["/bin/sh", "-c", f'exec "$@" {streams}', "sh"]
+    assert run(*script, *host.command("start sum numpy"), env=variables) == f"{SUM}\n{WITH_NUMPY}"
 
 
 def test_a_damaged_copy_of_the_pack_is_dropped(host, cache):

@@ -10,6 +10,7 @@ from .parts import NUMPY_LIBRARIES, Parts
 
 PACK = "runtime.pack"
 LICENCES = "licenses"
+FIRST_MODULES = [Path("encodings/ctensor_streams.py"), Path("_ctensor_boot.py")]
 
 
 def _add_module(tree: Path, place: Path, file: Path) -> None:
@@ -24,12 +25,13 @@ def _add_module(tree: Path, place: Path, file: Path) -> None:
 
 def build(root: Path, version: str, parts: Parts, output: Path) -> None:
     """Leaves the pack and the licences in `output`."""
-    boot, source = Path(__file__).with_name("_ctensor_boot.py"), root / "src"
+    source = root / "src"
     files = modules.own_modules(source, parts) | modules.outside_modules(source, parts)
+    files |= {place: Path(__file__).with_name(place.name) for place in FIRST_MODULES}
     libraries = pe if parts.is_windows else elf
     with tempfile.TemporaryDirectory() as folder:
         tree = Path(folder)
-        for place, file in {Path(boot.name): boot, **files}.items():
+        for place, file in files.items():
             _add_module(tree, place, file)
         shutil.copytree(parts.packages / NUMPY_LIBRARIES.name, tree / NUMPY_LIBRARIES)
         (tree / "lib").mkdir()
