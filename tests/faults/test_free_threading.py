@@ -1,36 +1,42 @@
 """What the GIL used to guard. These run on every Python, and bite on a free-threaded one."""
 
-import contextlib
-import gc
 import subprocess
 import sys
 import sysconfig
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import numpy as np
 import pytest
+from every_call import call_every_operation, sample_calls
 from numpy_model import no_leak
+from racing import ENOUGH, PATIENCE, succeeds
 
 import ctensor as ct
-from generate import samples
-from generate.description import operations
 
 pytestmark = pytest.mark.once
 
 REFUSALS = (IndexError, TypeError, ValueError, RuntimeError)
 
 
-def side_by_side(*jobs, seconds=0.4):
-    """Repeats each job on a thread of its own."""
+def side_by_side(*jobs, refusals=(), seconds=0.4):
+    """Repeats each job on a thread of its own, until the time is up and each has succeeded a few times."""
+    successes, start = [0] * len(jobs), time.monotonic()
 
-    def repeat(job):
-        job()
-        while time.monotonic() < end:
-            job()
+    def repeat(place):
+        while time.monotonic() < start + (seconds if min(successes) >= ENOUGH else PATIENCE) and not failures:
+            try:
+                successes[place] += succeeds(jobs[place], refusals)
+            except Exception as failure:
+                failures.append(failure)
 
-    end = time.monotonic() + seconds
+    failures = []
     with ThreadPoolExecutor(len(jobs)) as threads:
-        list(threads.map(repeat, jobs))
+        threads.map(repeat, range(len(jobs)))
+    if failures:
+        raise failures[0]
+    assert min(successes) >= ENOUGH, successes
 
 
 def test_no_module_turns_the_gil_on():
@@ -45,56 +51,10 @@ print(getattr(sys, "_is_gil_enabled", lambda: True)())
     assert has_gil == (not sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 
-def sample_calls():
-    for operation in operations():
-        for signature in operation.signatures:
-            variant = next(iter(signature.variants()))
-            plain = samples.sample(
-                operation, variant, {"out", "scale_factor", "recompute_scale_factor"}
-            ).arguments
-            yield operation, variant, plain
-
-
-def call_every_operation(calls):
-    for operation, variant, plain in calls:
-        samples.call(operation, variant, samples.live_arguments(variant, plain))
-
-
 def test_every_operation_runs_on_many_threads():
     calls = list(sample_calls())
     with no_leak():
         side_by_side(*[lambda: call_every_operation(calls)] * 4)
-
-
-def test_calls_and_their_failures_leave_no_cycle():
-    """The hosts' interpreter runs with the cycle collector off, since a collection stops every thread."""
-    calls, grid = list(sample_calls()), ct.ones(2, 3)
-    failures = [
-        lambda: ct.tensor([[1], [2, 3]]),
-        lambda: ct.batch([[1, None]]),
-        lambda: ct.batch([[1, 2]], length=1),
-        lambda: ct.empty(2**60, dtype=ct.uint8),
-        lambda: ct.load("no such file.npy"),
-        lambda: grid[ct.parse_index("1, :::")],
-        lambda: grid + ct.ones(4),
-    ]
-
-    def use():
-        call_every_operation(calls)
-        repr(grid), repr(ct.batch([[1], []])), ct.ragged([[1], []]).to_batch().mask()
-        for failure in failures:
-            with contextlib.suppress(*REFUSALS, MemoryError, OSError):
-                failure()
-                pytest.fail("it was not refused")
-
-    use()  # imports make cycles, once
-    gc.collect()
-    gc.disable()
-    try:
-        use()
-        assert gc.collect() == 0
-    finally:
-        gc.enable()
 
 
 @pytest.mark.parametrize(
@@ -114,11 +74,10 @@ def test_lists_of_numbers_that_are_replaced_and_resized(read):
         del rows[20:]
 
     def check():
-        with contextlib.suppress(ct.ShapeError):
-            seen = read(rows)
-            assert ((seen == 1.5) | (seen == 0)).all()
+        seen = read(rows)
+        assert ((seen == 1.5) | (seen == 0)).all()
 
-    side_by_side(change, check, check)
+    side_by_side(change, check, check, refusals=(ct.ShapeError,))
 
 
 def test_lists_of_indices_and_of_tensors_that_change():
@@ -128,46 +87,44 @@ def test_lists_of_indices_and_of_tensors_that_change():
         picks[:], parts[:] = [int("999") for _ in range(300)], [ct.ones(3) for _ in range(30)]
         picks[:], parts[:] = [int("998")], [ct.ones(3)]
 
-    def check():
-        for call in (
-            lambda: grid[picks],
-            lambda: ct.stack(parts),
-            lambda: ct.cat(parts),
-            lambda: ct.tensor(parts),
-        ):
-            with contextlib.suppress(*REFUSALS):
-                assert (call() == 1).all()
+    def check(call):
+        assert (call() == 1).all()
 
-    side_by_side(change, check, check)
+    calls = lambda: grid[picks], lambda: ct.stack(parts), lambda: ct.cat(parts), lambda: ct.tensor(parts)
+    side_by_side(change, *[partial(check, call) for call in calls], refusals=REFUSALS)
 
 
 def test_a_small_layout_that_changes_its_rank_and_order():
     tensor = ct.ones(50, 1, 1, 1, 2)
 
     def change():
-        with contextlib.suppress(IndexError, ct.ShapeError):
-            tensor.transpose_(0, -1).unsqueeze_(1).squeeze_(1)
+        tensor.transpose_(0, -1).unsqueeze_(1).squeeze_(1)
 
-    def check():
-        for call in (ct.clone, ct.abs, lambda t: t[...], lambda t: t + 0, lambda t: ct.tensor(t.tolist())):
-            with contextlib.suppress(*REFUSALS):
-                assert call(tensor).sum().item() == 100
+    def check(call):
+        assert call(tensor).sum().item() == 100
 
-    side_by_side(change, change, check, check)
+    calls = ct.clone, ct.abs, lambda t: t[...], lambda t: t + 0, lambda t: ct.tensor(t.tolist())
+    side_by_side(change, change, *[partial(check, call) for call in calls], refusals=REFUSALS)
 
 
 def test_an_empty_out_that_several_threads_resize():
     outs, ones = [ct.empty(0)], ct.ones(4000)
 
     def write():
-        with contextlib.suppress(ct.ShapeError):
-            assert ct.add(ones, ones, out=outs[0]).numel() == 4000
+        assert ct.add(ones, ones, out=outs[0]).numel() == 4000
 
     def replace():
         outs[0][...].clone()
         outs[0] = ct.empty(0)
 
-    side_by_side(write, write, replace)
+    side_by_side(write, write, replace, refusals=(ct.ShapeError,))
+
+
+def test_an_array_that_was_shared_can_be_resized_again():
+    array = np.ones(4)
+    assert ct.from_numpy(array).sum().item() == ct.as_tensor(array).sum().item() == 4
+    array.resize(2)
+    assert array.tolist() == [1, 1]
 
 
 def test_one_generator_gives_each_number_once():

@@ -5,9 +5,12 @@ unspecified, but the call stays inside its buffers.
 import contextlib
 import sys
 import threading
+import time
+from functools import partial
 
 import numpy as np
 import pytest
+from racing import repeat_until_some_succeed
 
 import ctensor as ct
 
@@ -42,10 +45,12 @@ def run_fenced(call, selector, change):
     memory = np.full(3 * SIZE, FENCE)
     memory[SIZE:-SIZE] = 1
     tensor = ct.from_numpy(memory[SIZE:-SIZE])
+
+    def check():
+        assert not (call(tensor, ct.from_numpy(selector)).numpy() == FENCE).any()
+
     with meanwhile(change):
-        for _ in range(ROUNDS):
-            with contextlib.suppress(IndexError, RuntimeError):
-                assert not (call(tensor, ct.from_numpy(selector)).numpy() == FENCE).any()
+        repeat_until_some_succeed(check, (IndexError, RuntimeError), ROUNDS)
     assert (memory[:SIZE] == FENCE).all()
     assert (memory[-SIZE:] == FENCE).all()
 
@@ -108,12 +113,18 @@ def test_offsets_that_change():
         offsets[1:-1:97] -= 2**40
         offsets.sum()
 
+    def pad():
+        assert rows.to_batch(length=2, truncate="left").values.max().item() == 1
+
+    def reduce():
+        assert rows.amax().min().item() == 1
+
+    def choose():
+        assert rows[1::97].values.min().item() == 1
+
     with meanwhile(change):
-        for _ in range(ROUNDS):
-            with contextlib.suppress(ValueError):
-                assert rows.to_batch(length=2, truncate="left").values.max().item() == 1
-            with contextlib.suppress(ValueError):
-                assert rows.amax().min().item() == rows[1::97].values.min().item() == 1
+        for check in (pad, reduce, choose):
+            repeat_until_some_succeed(check, (ValueError,), ROUNDS)
 
 
 def test_a_list_that_changes():
@@ -121,12 +132,14 @@ def test_a_list_that_changes():
 
     def change():
         rows[len(rows) // 2 :] = [np.ones(SIZE + len(rows)) for _ in range(9 - len(rows))]
+        time.sleep(0.002)  # in which a call can succeed
+
+    def check():
+        batch = ct.batch(rows)
+        assert batch.values.sum().item() == batch.lengths.sum().item()
 
     with meanwhile(change):
-        for _ in range(ROUNDS):
-            with contextlib.suppress(ct.ShapeError):
-                batch = ct.batch(rows)
-                assert batch.values.sum().item() == batch.lengths.sum().item()
+        repeat_until_some_succeed(check, (ct.ShapeError,), ROUNDS)
 
 
 def test_a_layout_that_changes():
@@ -144,7 +157,15 @@ def test_a_layout_that_changes():
     def change():
         tensor.transpose_(0, -1).unsqueeze_(1) if tensor.ndim == 5 else tensor.squeeze_(1)
 
+    def check(call):
+        assert call(tensor).sum().item() == SIZE
+
     with meanwhile(change):
-        for call in calls * 5:
-            with contextlib.suppress(IndexError, ct.ShapeError):
-                assert call(tensor).sum().item() == SIZE
+        for call in calls:
+            repeat_until_some_succeed(partial(check, call), (IndexError, ct.ShapeError), 5)
+
+
+def test_calls_that_are_all_refused_fail_a_race(monkeypatch):
+    monkeypatch.setattr("racing.PATIENCE", 0.01)
+    with pytest.raises(AssertionError, match="only 0 calls succeeded"):
+        run_fenced(lambda tensor, index: tensor[index + SIZE], np.zeros(1, np.int64), lambda: None)
