@@ -35,7 +35,6 @@ typedef struct ct_core {
     void (*convert)(char *target, int target_dtype, const char *source, int source_dtype, int64_t count);
     int64_t (*convert_checked)(char *target, int target_dtype, const char *source, int source_dtype,
                                int64_t count); /* gives the position of a misfit, or `count` */
-    int (*hollow)(PyObject *object);
     PyObject *(*values_in)(PyObject *batch); /* borrowed */
     char *(*allocate)(ct_block *block, int64_t size);
     void (*free)(ct_block *block, int64_t size);

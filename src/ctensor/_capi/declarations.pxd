@@ -132,7 +132,6 @@ cdef extern from "ctensor/_capi/core.h":
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
         int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
-        bint (*hollow)(PyObject*) noexcept nogil
         PyObject* (*values_in)(PyObject*) noexcept nogil
         char* (*allocate)(ct_block*, int64_t) noexcept nogil
         void (*free)(ct_block*, int64_t) noexcept nogil

@@ -40,7 +40,6 @@ static bool is_array(const void *items, int64_t count) { return count == 0 || (c
 static void sweep(void) {
     PyGILState_STATE gil;
     ct_clean_up_at_death();
-    if (!ct_gate_is_shut() && ct_slots_can_wait()) return;
     if (!ct_enter(&gil)) return;
     ct_slots_sweep();
     ct_leave(gil);

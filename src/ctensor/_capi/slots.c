@@ -16,7 +16,6 @@ typedef struct slot {
     _Atomic uint64_t state;
     struct slot *next; /* among the vacant or the dead */
     uint32_t index;
-    bool is_hollow;
 } slot;
 
 /* Chunks never move and are never freed, so any thread may look at any slot. */
@@ -25,8 +24,6 @@ static slot *_Atomic chunks[MAX_CHUNKS];
 
 /* A thread takes and returns vacant slots this many at a time, and so seldom meets another. */
 enum { HANDFUL = 64 };
-
-enum { MOST_HOLLOW = 8 };
 
 static _Thread_local struct {
     slot *vacant;
@@ -124,7 +121,6 @@ static inline ct_handle publish(PyObject *object, ct_content *batch) {
     uint64_t generation = taken->state + GENERATION_STEP;
     atomic_store_explicit(&taken->content.object, object, memory_order_relaxed);
     taken->content.batch = batch;
-    taken->is_hollow = false;
     atomic_store_explicit(&taken->state, generation | OPEN, memory_order_release);
     count_open(1);
     return generation | taken->index;
@@ -176,15 +172,6 @@ void ct_slots_sweep(void) {
         Py_DECREF(each->content.object); /* which may run any code, and this function again */
         vacate(each);
     }
-}
-
-bool ct_slots_can_wait(void) {
-    int count = 0;
-    for (slot *each = own.dead; each; each = each->next) {
-        if (++count > MOST_HOLLOW) return false;
-        if (!each->is_hollow && !(each->is_hollow = ct_the_core.hollow(each->content.object))) return false;
-    }
-    return !orphans;
 }
 
 void ct_slots_leave_to_others(void) {

@@ -42,8 +42,4 @@ ct_handle ct_slots_open_bare(void);
 
 ct_handle ct_slots_open_values(ct_content *batch); /* takes over its pin; zero if there is no room */
 
-/* Entering Python costs more than a small operation. So a few of a thread's dead may wait for a later sweep, if
- * their memory can be freed without it. */
-bool ct_slots_can_wait(void);
-
 #endif

@@ -21,7 +21,7 @@ from ctensor._runtime.layout cimport View, checked_numel, is_contiguous, may_ove
 from ctensor._runtime.sharing cimport make_immortal
 from ctensor._runtime.storage cimport allocate_unguarded, borrow_storage, free_unguarded, live_bytes
 from ctensor._runtime.tensor cimport (
-    TensorBase, allocate, hollow, read_view, read_view_without_gil, require_tensor, tensor_on,
+    TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on,
 )
 
 import atexit
@@ -312,7 +312,6 @@ core.clothe = clothe
 core.describe = describe
 core.convert = convert
 core.convert_checked = convert_checked
-core.hollow = hollow
 core.values_in = values_in
 core.allocate = allocate_unguarded
 core.free = free_unguarded

@@ -6,7 +6,13 @@
 
 #include <Python.h>
 
-/* Makes whichever thread drops the last reference free the object at once. */
+/* No public call does either of the two jobs below, so they use CPython's private fields. */
+#if defined(Py_GIL_DISABLED) && PY_MINOR_VERSION != 14
+#error "Without the GIL, ctensor needs CPython 3.14. For another version, check ownership.h against its object.c."
+#endif
+
+/* Makes whichever thread drops the last reference free the object at once. Never for an object that a user may hold:
+ * NumPy, for one, will not resize an array that no thread owns. */
 static inline void ct_disown(PyObject *object) {
 #ifdef Py_GIL_DISABLED
     if (!_Py_IsOwnedByCurrentThread(object)) return;
@@ -16,22 +22,6 @@ static inline void ct_disown(PyObject *object) {
     _Py_MergeZeroLocalRefcount(object);
 #endif
     (void)object;
-}
-
-/* Whether the caller, which need not be attached to Python, holds the only way to reach a disowned object. */
-static inline int ct_is_held_alone(PyObject *object) {
-#ifdef Py_GIL_DISABLED
-    Py_ssize_t one = _Py_REF_SHARED(1, _Py_REF_MERGED), weak_list = Py_TYPE(object)->tp_weaklistoffset;
-    if (!weak_list) return _Py_atomic_load_ssize_acquire(&object->ob_ref_shared) == one;
-    /* While the count is zero, no weak reference can become a strong one. */
-    if (!_Py_atomic_compare_exchange_ssize(&object->ob_ref_shared, &one, _Py_REF_MERGED)) return 0;
-    int is_watched = _Py_atomic_load_ptr((char *)object + weak_list) != NULL;
-    _Py_atomic_store_ssize_release(&object->ob_ref_shared, one);
-    return !is_watched;
-#else
-    (void)object;
-    return 0;
-#endif
 }
 
 /* Whether the interpreter has work for this thread, such as objects that others have let go. */

@@ -24,7 +24,6 @@ cdef class Storage:
 
 cdef Storage allocate_storage(int64_t nbytes, bint zeroed=*)
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner)
-cdef bint hollow_storage(Storage storage) noexcept nogil
 cdef char* allocate_unguarded(ct_block* block, int64_t nbytes) noexcept nogil
 cdef void free_unguarded(ct_block* block, int64_t nbytes) noexcept nogil
 cdef bint has_room(int64_t nbytes) noexcept

@@ -20,7 +20,6 @@ cdef extern from "ctensor/_runtime/memory.h" nogil:
 
 cdef extern from "ctensor/_runtime/ownership.h":
     void disown "ct_disown"(object target)
-    bint is_held_alone "ct_is_held_alone"(PyObject* target) nogil
 
 cdef extern from *:
     "static _Thread_local int ct_nested_releases; static _Thread_local PyObject* ct_postponed;"
@@ -94,7 +93,6 @@ cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner):
     cdef Storage storage = Storage.__new__(Storage)
     disown(storage)
-    disown(owner)
     storage.data = data
     storage.nbytes = nbytes
     storage.readonly = readonly
@@ -102,15 +100,6 @@ cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object ow
     storage.is_borrowed = True
     ct_memory_count_borrowed(nbytes)
     return storage
-
-
-cdef bint hollow_storage(Storage storage) noexcept nogil:
-    """Frees its memory, if that is its own and no one but the caller holds it."""
-    if not is_held_alone(<PyObject*>storage) or storage.block.start == NULL or storage.owner is not None:
-        return False
-    ct_memory_free(&storage.block, storage.nbytes)
-    storage.block.start = NULL
-    return True
 
 
 cdef char* allocate_unguarded(ct_block* block, int64_t nbytes) noexcept nogil:

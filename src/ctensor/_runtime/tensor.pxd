@@ -1,5 +1,4 @@
 cimport cython
-from cpython.object cimport PyObject
 from libc.stdint cimport int64_t
 
 from ctensor._runtime.layout cimport View
@@ -27,7 +26,6 @@ cdef class TensorBase:
 cdef TensorBase tensor_on(Storage storage, const View* view)
 cdef TensorBase allocate(View* view, bint zeroed=*)
 cdef TensorBase allocate_like(View* view, const View* model)
-cdef bint hollow(PyObject* found) noexcept nogil
 cdef int change_layout(TensorBase tensor, const View* view) except -1
 cdef int writable_view(TensorBase tensor, View* view) except -1
 cdef int check_writable(TensorBase tensor, const View* part) except -1

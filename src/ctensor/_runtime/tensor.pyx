@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.object cimport PyObject, PyTypeObject
+from cpython.object cimport PyTypeObject
 from libc.string cimport memcpy
 
 from ctensor._runtime.dtypes cimport name_of
@@ -11,7 +11,7 @@ from ctensor._runtime.layout cimport (
     checked_numel, copy_layout, numel, same_sizes, set_contiguous_strides, set_strides_like, shape_of,
 )
 from ctensor._runtime.sharing cimport begin_writing, end_writing, make_immortal, store_int
-from ctensor._runtime.storage cimport allocate_storage, hollow_storage
+from ctensor._runtime.storage cimport allocate_storage
 
 from ctensor._runtime.device import require_cpu
 from ctensor._runtime.errors import ShapeError
@@ -23,9 +23,6 @@ cdef extern from *:
     #define CT_NEW(type, no_arguments) (type)->tp_new(type, no_arguments, NULL)
     """
     object new_instance "CT_NEW"(PyTypeObject* type, tuple no_arguments)
-
-cdef extern from "ctensor/_runtime/ownership.h" nogil:
-    bint is_held_alone "ct_is_held_alone"(PyObject* target)
 
 cdef Storage NO_ELEMENTS = allocate_storage(0)
 make_immortal(NO_ELEMENTS)
@@ -107,16 +104,6 @@ cdef TensorBase allocate_like(View* view, const View* model):
     set_strides_like(view, model)
     view.data = storage.data
     return tensor_on(storage, view)
-
-
-cdef bint hollow(PyObject* found) noexcept nogil:
-    """Frees the memory of a tensor that no one but the caller can reach, without entering Python.
-
-    What is left may only be dropped. It always fails where there is a GIL.
-    """
-    if found.ob_type != <PyTypeObject*>public_type or not is_held_alone(found):
-        return False
-    return hollow_storage((<TensorBase>found).storage)
 
 
 cdef int change_layout(TensorBase tensor, const View* view) except -1:
