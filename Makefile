@@ -12,14 +12,24 @@ BENCH_RESULTS := build/bench
 	lint-generated generate snapshot format format-python examples bench bench-start bench-python \
 	bench-free sweep clean
 
-help: ## List the targets
-	@grep -h '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | sort | expand -t 16
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@echo 'docs/testing.md lists the slower checks, and CONTRIBUTING.md the steps.'
+
+# One line for a step, whose own output is shown only if it fails.
+STAGE_LOG := build/stage.log
+stage = @printf '%s ... ' '$(1)'; mkdir -p build; \
+	if $(2) >$(STAGE_LOG) 2>&1; then echo done; else echo failed; cat $(STAGE_LOG); exit 1; fi
 
 demo: export CTENSOR_FOR_THIS_CPU = 1
-demo: build ## Run the main job in three languages; FILE=path batches the lines of that file
+demo: ## Run the main job in three languages, on FILE=path if given
+	$(call stage,[1/4] Setting up the Python environment,$(USING) bridges -- true)
+	$(call stage,[2/4] Finding or installing a JDK and .NET,$(USING) jdk dotnet -- true)
+	$(call stage,[3/4] Compiling the core (a few minutes at first),$(MAKE) extensions)
+	$(call stage,[4/4] Compiling the jar and the assembly,$(MAKE) build)
 	@$(USING) bridges jdk dotnet -- python examples/demo.py $${FILE:+-- "$$FILE"}
 
-build: extensions $(JAR) $(ASSEMBLY) ## Compile the extensions, the jar and the assembly in place
+build: extensions $(JAR) $(ASSEMBLY) ## Compile the core, the jar and the assembly in place
 
 extensions:
 	@$(USING) -- python setup.py --quiet build_ext --inplace
@@ -48,10 +58,10 @@ test-python: build
 	$(PYTEST)
 	CTENSOR_ISA=baseline $(PYTEST) -m "not once"
 
-test-large: build ## Run the tests that need gigabytes of memory
+test-large: build
 	$(PYTEST) -m large
 
-conformance: extensions ## Compare with real PyTorch, which is installed apart from .venv
+conformance: extensions ## Compare results and errors with real PyTorch
 	$(USING) oracle test -- python -m pytest --quiet tests/conformance
 
 lint: lint-python lint-generated ## Check format, types and generated code
@@ -66,7 +76,7 @@ lint-python: extensions
 
 GENERATE := $(USING) -- python -m generate
 
-generate: ## Write the repetitive code of the core and the hosts, and the reference page
+generate: ## Write the generated code and the reference page
 	$(PYTHON) tools/generate_core.py
 	@$(MAKE) --no-print-directory extensions
 	$(GENERATE)
@@ -81,13 +91,13 @@ format-python:
 	$(USING) lint -- ruff check --fix-only --quiet
 	$(USING) lint -- ruff format
 
-snapshot: extensions ## Record today's public names, so that none goes by accident
+snapshot: extensions ## Record today's public names
 	$(USING) test -- python tests/compat/test_public_api.py
 
 examples: demo ## Run the examples, the heavy ones too
 
 # Each prerequisite of `bench` leaves its rows in $(BENCH_RESULTS), as benchmarks/results.py describes.
-bench: bench-start bench-python bench-free ## Measure against the peers; ROWS=text keeps the rows whose names hold it
+bench: bench-start bench-python bench-free ## Measure against the peers; ROWS=text picks rows
 	@$(USING) -- python -m benchmarks.report $(BENCH_RESULTS)
 
 # Start-up is timed with bytecode in place, as pip leaves it.
@@ -104,6 +114,8 @@ bench-free: extensions-free
 
 sweep: extensions ## Look for cases where a peer is much faster; SWEEP passes options
 	$(USING) oracle -- python -m benchmarks.sweep $(SWEEP)
+
+dist: ## Build the wheel, the Maven repository and the NuGet feed
 
 clean: ## Remove what the builds made
 	rm -rf build dist src/ctensor/interop/_lib interop/java/target interop/java/*/target interop/java/runtime/*/target examples/csharp/*/bin examples/csharp/*/obj
