@@ -99,6 +99,7 @@ cdef extern from "ctensor/_capi/slots.h":
 cdef extern from "ctensor/_capi/gate.h":
     void ct_shut_gate(int patience) nogil
     bint ct_gate_is_shut()
+    bint ct_is_inside_gate() noexcept
     ct_status ct_fail(ct_status status, const char* message) nogil
     void ct_reword(int32_t language, const char* message)
     void ct_clean_up_at_death()

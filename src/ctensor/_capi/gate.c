@@ -149,6 +149,8 @@ void ct_shut_gate(int patience) {
     }
 }
 
+int ct_is_inside_gate(void) { return self.depth > 0; }
+
 bool ct_gate_is_shut(void) { return shut_at != 0; }
 
 ct_status ct_fail_at_gate(void) {

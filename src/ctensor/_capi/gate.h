@@ -21,6 +21,7 @@ void ct_leave(PyGILState_STATE gil);
  * the GIL, before Python finalises: that ends each thread that asks for the GIL, which no host survives. */
 void ct_shut_gate(int patience);
 bool ct_gate_is_shut(void);
+int ct_is_inside_gate(void); /* this thread */
 
 /* The failure of a call that `ct_enter` refused. */
 ct_status ct_fail_at_gate(void);

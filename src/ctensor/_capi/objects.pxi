@@ -2,14 +2,11 @@
 
 from ctensor._rows.batch cimport Batch
 from ctensor._rows.ragged cimport Ragged
-from ctensor._runtime.storage cimport Storage
+from ctensor._runtime.storage cimport Storage, disown
 
 
 cdef extern from "Python.h":
     bint PyObject_TypeCheck(PyObject* target, PyTypeObject* type) nogil
-
-cdef extern from "ctensor/_runtime/ownership.h":
-    void disown "ct_disown"(object target)
 
 cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
 cdef PyTypeObject* BATCH_TYPE = <PyTypeObject*>Batch

@@ -19,7 +19,9 @@ from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport View, checked_numel, is_contiguous, may_overlap, set_contiguous_strides
 from ctensor._runtime.sharing cimport make_immortal
-from ctensor._runtime.storage cimport allocate_unguarded, borrow_storage, free_unguarded, live_bytes
+from ctensor._runtime.storage cimport (
+    allocate_unguarded, borrow_storage, free_unguarded, live_bytes, tell_host_calls_by,
+)
 from ctensor._runtime.tensor cimport (
     TensorBase, allocate, read_view, read_view_without_gil, require_tensor, tensor_on,
 )
@@ -29,7 +31,7 @@ import sys
 
 import ctensor
 from ctensor._args.index_text import parse_index
-from ctensor._capi import does_nothing
+from ctensor._capi import does_nothing, services
 from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._runtime.threads import share_modules
 from ctensor._runtime.wording import message_of, spellings
@@ -124,8 +126,8 @@ cdef bint is_public(object holder, str name) except -1:
 
 
 cdef object resolve(str name):
-    found = ctensor
-    for part in name.split("."):
+    found = services if name.startswith("host.") else ctensor
+    for part in name.removeprefix("host.").split("."):
         if not is_public(found, part) or not hasattr(found, part):
             raise ValueError(f"ctensor has no public name {name}")
         found = getattr(found, part)
@@ -318,6 +320,7 @@ core.free = free_unguarded
 core.storage_bytes = storage_bytes
 core.promote = common_code
 core.live_bytes = live_bytes
+tell_host_calls_by(c.ct_is_inside_gate)
 cdef const c.ct_table* table = c.ct_make_table(strdup(ctensor.__version__.encode()), does_nothing)
 capsule = PyCapsule_New(<void*>table, c.CT_CAPSULE_NAME, NULL)
 atexit.register(ExitGuard())

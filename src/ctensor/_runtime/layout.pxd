@@ -21,7 +21,6 @@ cdef tuple shape_of(const View* view)
 cdef int64_t checked_numel(const View* view) except -1
 cdef int insert_axis(View* view, int axis, int64_t size, int64_t stride) except -1
 cdef void set_strides_like(View* view, const View* model) noexcept nogil
-cdef bint is_dense(const View* view) noexcept nogil
 cdef int broadcast_sizes(View* result, const View* other) except -1
 cdef int expand_to(View* view, const View* target) except -1
 cdef void byte_span(const View* view, int64_t* low, int64_t* high) noexcept nogil

@@ -128,18 +128,6 @@ cdef void set_strides_like(View* view, const View* model) noexcept nogil:
         stride *= max(view.sizes[order[position]], 1)
 
 
-cdef bint is_dense(const View* view) noexcept nogil:
-    """Whether some order of the axes is contiguous."""
-    cdef View dense
-    cdef int axis
-    copy_layout(&dense, view)
-    set_strides_like(&dense, view)
-    for axis in range(view.rank):
-        if view.sizes[axis] > 1 and view.strides[axis] != dense.strides[axis]:
-            return False
-    return True
-
-
 cdef int broadcast_sizes(View* result, const View* other) except -1:
     """Grow the sizes of `result` to the shape that both broadcast to."""
     cdef int back

@@ -6,7 +6,11 @@ cdef extern from "ctensor/_runtime/memory.h":
     ctypedef struct ct_block:
         void* start
 
+cdef extern from "ctensor/_runtime/ownership.h":
+    void disown "ct_disown"(object target)
+
 ctypedef void (*Release)(void* context) noexcept
+ctypedef bint (*Question)() noexcept
 
 
 @cython.final
@@ -24,6 +28,7 @@ cdef class Storage:
 
 cdef Storage allocate_storage(int64_t nbytes, bint zeroed=*)
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner)
+cdef void tell_host_calls_by(Question is_host_call) noexcept
 cdef char* allocate_unguarded(ct_block* block, int64_t nbytes) noexcept nogil
 cdef void free_unguarded(ct_block* block, int64_t nbytes) noexcept nogil
 cdef bint has_room(int64_t nbytes) noexcept

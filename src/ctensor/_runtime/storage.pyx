@@ -18,9 +18,6 @@ cdef extern from "ctensor/_runtime/memory.h" nogil:
     int64_t ct_memory_borrowed_bytes()
     int64_t ct_memory_fail_after(int64_t count)
 
-cdef extern from "ctensor/_runtime/ownership.h":
-    void disown "ct_disown"(object target)
-
 cdef extern from *:
     "static _Thread_local int ct_nested_releases; static _Thread_local PyObject* ct_postponed;"
     int nested_releases "ct_nested_releases"
@@ -28,6 +25,8 @@ cdef extern from *:
 
 cdef enum:
     MOST_NESTED_RELEASES = 16
+
+cdef Question host_is_calling = NULL
 
 
 @cython.final
@@ -93,6 +92,8 @@ cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner):
     cdef Storage storage = Storage.__new__(Storage)
     disown(storage)
+    if host_is_calling != NULL and host_is_calling():  # else the owner may be a user's array
+        disown(owner)
     storage.data = data
     storage.nbytes = nbytes
     storage.readonly = readonly
@@ -100,6 +101,11 @@ cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object ow
     storage.is_borrowed = True
     ct_memory_count_borrowed(nbytes)
     return storage
+
+
+cdef void tell_host_calls_by(Question is_host_call) noexcept:
+    global host_is_calling
+    host_is_calling = is_host_call
 
 
 cdef char* allocate_unguarded(ct_block* block, int64_t nbytes) noexcept nogil:
