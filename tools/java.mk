@@ -65,7 +65,7 @@ lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.cl
 	@$(call format_java,--dry-run --set-exit-if-changed)
 	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -d $(JAVA_BUILD)/lint \
 		-cp "$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
-		$$(find interop/java/ctensor/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*')
+		$$(find interop/java/ctensor/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*' ! -path '*/neighbours/*')
 
 examples: examples-java
 

@@ -29,6 +29,7 @@ TENSOR_HEAD = """package org.ctensor;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Function;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.pack.Operands;

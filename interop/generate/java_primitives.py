@@ -18,6 +18,7 @@ BOXES = {"int": "Integer", "char": "Character"}
 BOOLEAN = {
     "Buffer": "ByteBuffer",
     "view": "bytes",
+    "wrap": "Arrays.copyOf((boolean[]) array, length)",
     "encode": "byteOf",
     "decode": " != 0",
     "put": "putBooleans((ByteBuffer) target, index, (boolean[]) array, from, count);",
@@ -35,6 +36,16 @@ PRIMITIVE = Template("""
         @Override
         Object newArray(int length) {
             return new $type[length];
+        }
+
+        @Override
+        Object copyOf(Object array) {
+            return (($type[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return $wrap;
         }
 
         @Override
@@ -62,6 +73,18 @@ PRIMITIVE = Template("""
             $Buffer buffer = ($Buffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof $Box box)) {
+                    return i;
+                }
+                buffer.put(index++, $encode(box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            $Buffer buffer = ($Buffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof $Box box)) {
                     return i;
                 }
                 buffer.put(index++, $encode(box));
@@ -178,6 +201,7 @@ def primitive(position: int, name: str) -> str:
     words |= {"Box": BOXES.get(name, title), "Buffer": f"{title}Buffer", "encode": "", "decode": ""}
     words |= {
         "view": "bytes" if name == "byte" else f"bytes.as{title}Buffer()",
+        "wrap": f"{title}Buffer.wrap(({name}[]) array, 0, length)",
         "put": f"(({title}Buffer) target).put(index, ({name}[]) array, from, count);",
         "get": f"(({title}Buffer) source).get(index, ({name}[]) array, from, count);",
     }
@@ -187,7 +211,7 @@ def primitive(position: int, name: str) -> str:
 def source() -> str:
     """The file's text below its package line."""
     return (
-        "import java.nio.*;\nimport org.ctensor.DType;\n\n"
+        "import java.nio.*;\nimport java.util.*;\nimport org.ctensor.DType;\n\n"
         "/** The eight primitive types. */\npublic final class Primitives {\n"
         "    private Primitives() {}\n"
         + "".join(primitive(position, name) for position, name in enumerate(DTYPES))

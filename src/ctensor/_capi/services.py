@@ -8,6 +8,7 @@ from __future__ import annotations
 from ctensor._api.deferred import load
 
 MODULES = {
+    "nested_tensors": "ctensor._rows.host_data",
     "plan_fields": "ctensor._rows.host_fields",
 }
 __all__ = list(MODULES)

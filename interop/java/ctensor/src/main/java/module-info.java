@@ -5,6 +5,8 @@ module org.ctensor {
 
     exports org.ctensor;
 
+    uses org.ctensor.Source;
+
     // The module of each platform's runtime provides one, which makes the module path resolve it.
     uses java.util.function.Supplier;
 }

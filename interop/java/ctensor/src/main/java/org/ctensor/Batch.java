@@ -38,10 +38,7 @@ public final class Batch extends Rows<Batch> {
 
     /** Copies any data that {@link Tensor#of} takes, and pads every uneven axis with zeros. */
     public static Batch of(Object rows) {
-        if (rows instanceof Rows) {
-            return builder().of(rows);
-        }
-        try (Sources sources = new Sources()) {
+        try (Sources sources = new Sources(null, Dialect.JAVA)) {
             return new Batch(Packer.padded(rows, null, sources));
         }
     }
@@ -162,6 +159,7 @@ public final class Batch extends Rows<Batch> {
     public static final class Builder {
         private final Padding padding = new Padding();
         private Number nullValue;
+        private long[] itemShape;
 
         private Builder() {}
 
@@ -182,6 +180,15 @@ public final class Batch extends Rows<Batch> {
          */
         public Builder nullValue(Number nullValue) {
             this.nullValue = nullValue;
+            return this;
+        }
+
+        /**
+         * Fixes the sizes of the axes after 1. An item of another shape is then refused, not
+         * padded, and rows that are all empty still give this shape.
+         */
+        public Builder itemShape(long... sizes) {
+            itemShape = sizes.clone();
             return this;
         }
 
@@ -239,12 +246,7 @@ public final class Batch extends Rows<Batch> {
         /** Copies and pads any data that {@link Tensor#of} takes, or other {@link Rows}. */
         public Batch of(Object rows) {
             try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
-                return new Batch(
-                        rows instanceof Rows<?> held
-                                ? Packer.padded(held.handle(), padding)
-                                : Packer.padded(rows, padding, sources));
-            } finally {
-                Reference.reachabilityFence(rows);
+                return new Batch(Packer.padded(rows, padding, sources.withItemShape(itemShape)));
             }
         }
     }

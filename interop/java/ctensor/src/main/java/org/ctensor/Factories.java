@@ -8,10 +8,12 @@ import org.ctensor.internal.memory.Collector;
 import org.ctensor.internal.memory.Segments;
 import org.ctensor.internal.pack.Dialect;
 import org.ctensor.internal.pack.Packer;
+import org.ctensor.internal.pack.SourceTable;
 import org.ctensor.internal.pack.Sources;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.function.Function;
 
 /**
  * The static methods of {@link Tensor} that are written by hand. The generator forwards to each.
@@ -45,6 +47,15 @@ final class Factories {
         try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
             return new Tensor(Packer.dense(data, dtype, sources, null));
         }
+    }
+
+    /**
+     * Lets every call that takes data read objects of a type. The latest registration wins.
+     *
+     * @param function gives any data that is read already, or null for a missing value
+     */
+    public static <T> void registerSource(Class<T> type, Function<? super T, ?> function) {
+        SourceTable.register(type, function);
     }
 
     /**
@@ -89,7 +100,7 @@ final class Factories {
     /**
      * Resizes images of any sizes into one float batch of squares. {@link Images} has the options.
      *
-     * @param images any sequence of {@code BufferedImage}s or of uint8 tensors
+     * @param images any sequence of image files, {@code BufferedImage}s or uint8 tensors
      */
     public static Tensor batchImages(Object images, long size) {
         return Images.ofSize(size).batch(images);

@@ -1,7 +1,7 @@
 package org.ctensor;
 
 import org.ctensor.internal.call.Core;
-import org.ctensor.internal.pack.Operands;
+import org.ctensor.internal.pack.ImageList;
 import org.ctensor.internal.pack.Sources;
 
 import java.util.ArrayList;
@@ -119,7 +119,15 @@ public final class Images {
 
     /** The level from 0 to 255 around a {@link Fit#PAD}: one, or one for each channel. */
     public Images padValue(long... levels) {
-        return with("pad_value", levels.length == 1 ? (Object) levels[0] : levels.clone());
+        return with("pad_value", oneOrAll(levels));
+    }
+
+    /**
+     * The level from 0 to 255 behind what is transparent: one, or one for each channel. By default
+     * white.
+     */
+    public Images background(long... levels) {
+        return with("background", oneOrAll(levels));
     }
 
     /** By default {@link Layout#NCHW}. */
@@ -135,19 +143,18 @@ public final class Images {
     /**
      * Resizes images of any sizes into one float batch.
      *
-     * @param images any sequence of uint8 tensors or of {@code BufferedImage}s, whose alpha is
-     *     dropped
+     * @param images any sequence of image files, {@code BufferedImage}s and uint8 tensors. A file
+     *     is turned as its EXIF data says, and what is transparent shows the {@link #background}
      */
     public Tensor batch(Object images) {
         try (Sources sources = new Sources()) {
             boolean channelsFirst = InputLayout.CHW.name().equals(options.get("input_layout"));
-            Object tensors =
-                    images instanceof Tensor
-                            ? images
-                            : Operands.tuple(sources.imagesOf(images, channelsFirst));
-            List<Object> arguments = new ArrayList<>(List.of(tensors, size));
-            arguments.addAll(options.values());
-            String function = "batch_images:" + String.join(",", options.keySet());
+            ImageList list = new ImageList(images, channelsFirst, sources);
+            Map<String, Object> chosen = new TreeMap<>(options);
+            chosen.computeIfAbsent("channels", keyword -> list.channelsWithoutAlpha());
+            List<Object> arguments = new ArrayList<>(List.of(list.tensors(), size));
+            arguments.addAll(chosen.values());
+            String function = "batch_images:" + String.join(",", chosen.keySet());
             return new Tensor(Core.handle(function, arguments.toArray()));
         }
     }
@@ -155,6 +162,10 @@ public final class Images {
     private Images with(String keyword, Object value) {
         options.put(keyword, value);
         return this;
+    }
+
+    private static Object oneOrAll(long[] numbers) {
+        return numbers.length == 1 ? (Object) numbers[0] : numbers.clone();
     }
 
     private static Object oneOrAll(double[] numbers) {

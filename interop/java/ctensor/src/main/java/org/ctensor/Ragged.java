@@ -48,11 +48,16 @@ public final class Ragged extends Rows<Ragged> {
      * null element, and a null row is empty.
      */
     public static Ragged of(Object rows, DType dtype, Number nullValue) {
-        if (rows instanceof Rows) {
-            return new Ragged(Core.handle("ragged", rows, dtype));
-        }
+        return of(rows, dtype, nullValue, null);
+    }
+
+    /**
+     * As {@link #of(Object, DType, Number)}, with the sizes of the axes after 1. An item of another
+     * shape is refused, and rows that are all empty still give this shape.
+     */
+    public static Ragged of(Object rows, DType dtype, Number nullValue, long[] itemShape) {
         try (Sources sources = new Sources(nullValue, Dialect.JAVA)) {
-            return new Ragged(Packer.ragged(rows, dtype, sources));
+            return new Ragged(Packer.ragged(rows, dtype, sources.withItemShape(itemShape)));
         }
     }
 

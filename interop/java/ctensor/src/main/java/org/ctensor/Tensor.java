@@ -4,6 +4,7 @@ package org.ctensor;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Function;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.pack.Operands;
@@ -57,6 +58,15 @@ public final class Tensor extends TensorBase {
     }
 
     /**
+     * Lets every call that takes data read objects of a type. The latest registration wins.
+     *
+     * @param function gives any data that is read already, or null for a missing value
+     */
+    public static <T> void registerSource(Class<T> type, Function<? super T, ?> function) {
+        Factories.registerSource(type, function);
+    }
+
+    /**
      * Copies a flat primitive array, a buffer or a {@code MemorySegment} into a shape that it must
      * fill exactly. One size may be -1.
      */
@@ -93,7 +103,7 @@ public final class Tensor extends TensorBase {
     /**
      * Resizes images of any sizes into one float batch of squares. {@link Images} has the options.
      *
-     * @param images any sequence of {@code BufferedImage}s or of uint8 tensors
+     * @param images any sequence of image files, {@code BufferedImage}s or uint8 tensors
      */
     public static Tensor batchImages(Object images, long size) {
         return Factories.batchImages(images, size);

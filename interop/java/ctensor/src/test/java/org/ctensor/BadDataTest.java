@@ -7,16 +7,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
+import java.util.function.IntFunction;
 
 class BadDataTest extends ScopedTest {
     private static final List<Function<Object, Object>> PACKERS =
@@ -108,36 +108,26 @@ class BadDataTest extends ScopedTest {
         assertRefused(OutOfMemoryError.class, "[77]", () -> Batch.of(rows));
     }
 
-    /** A row whose length depends on how often it has been read. */
-    private static List<Integer> changing(IntUnaryOperator lengthAtRead) {
-        return new AbstractList<>() {
-            private int reads;
-
-            @Override
-            public Object[] toArray() {
-                return Collections.nCopies(lengthAtRead.applyAsInt(reads++), 1).toArray();
-            }
-
-            @Override
-            public Integer get(int index) {
-                return 1;
-            }
-
-            @Override
-            public int size() {
-                return lengthAtRead.applyAsInt(reads);
-            }
+    /** An empty row whose reading, which comes after that of the list, changes the list. */
+    private static Iterable<Integer> changing(List<Integer> list, int length) {
+        return () -> {
+            list.clear();
+            list.addAll(Collections.nCopies(length, 1));
+            return Collections.emptyIterator();
         };
     }
 
     @Test
     void aRowThatChangesBetweenScanAndCopyIsRefused() {
         Class<ConcurrentModificationException> changed = ConcurrentModificationException.class;
-        IntUnaryOperator grows = read -> read == 0 ? 2 : 9999;
-        assertThrows(changed, () -> Batch.of(List.of(new int[1], changing(grows))));
-        assertThrows(changed, () -> Ragged.of(List.of(new int[1], changing(grows))));
-        assertThrows(changed, () -> Ragged.of(List.of(new int[1], changing(read -> 2 - read))));
-        assertThrows(changed, () -> Tensor.of(List.of(new int[2], changing(read -> 3 - read % 2))));
+        IntFunction<Object> changesTo =
+                length -> {
+                    List<Integer> row = new LinkedList<>(List.of(1));
+                    return List.of(row, changing(row, length));
+                };
+        assertThrows(changed, () -> Batch.of(changesTo.apply(9999)));
+        assertThrows(changed, () -> Ragged.of(changesTo.apply(9999)));
+        assertThrows(changed, () -> Ragged.of(changesTo.apply(0)));
     }
 
     @Test

@@ -55,6 +55,24 @@ class ImagesTest extends ScopedTest {
     }
 
     @Test
+    void whatIsTransparentShowsTheBackground() {
+        List<BufferedImage> clear = List.of(new BufferedImage(2, 2, BufferedImage.TYPE_INT_ARGB));
+        assertNear(new float[] {1, 1, 1}, Images.ofSize(1).batch(clear));
+        assertNear(new float[] {0, 0.4f, 1}, Images.ofSize(1).background(0, 102, 255).batch(clear));
+    }
+
+    @Test
+    void bytesAreLevelsAndOneImageIsNoBatch() {
+        byte[][][] image = {{{-1, 0, -52}}, {{-1, 0, -52}}};
+        assertNear(new float[] {1, 0, 0.8f}, Tensor.batchImages(List.of((Object) image), 1));
+        assertNear(new float[] {1, 0, 0.8f}, Tensor.batchImages(Tensor.of(image).unsqueeze(0), 1));
+        assertRefused(ShapeException.class, "one image", () -> Tensor.batchImages(image, 1));
+        BufferedImage lone = stripe(BufferedImage.TYPE_INT_RGB, ORANGE);
+        assertRefused(
+                IllegalArgumentException.class, "pass a list", () -> Tensor.batchImages(lone, 1));
+    }
+
+    @Test
     void theOptionsReachTheCore() {
         BufferedImage colour = stripe(BufferedImage.TYPE_INT_ARGB, ORANGE);
         List<BufferedImage> mixed =

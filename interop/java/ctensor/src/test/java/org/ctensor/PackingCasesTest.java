@@ -101,7 +101,14 @@ class PackingCasesTest extends ScopedTest {
         long overlap = options.get("overlap") instanceof Long count ? count : 0;
         return switch (function) {
             case "tensor" -> Tensor.of(data, dtype, nullValue);
-            case "ragged" -> Ragged.of(data, dtype, nullValue);
+            case "ragged" ->
+                    Ragged.of(
+                            data,
+                            dtype,
+                            nullValue,
+                            options.containsKey("item_shape")
+                                    ? longs(options.get("item_shape"))
+                                    : null);
             case "windows" -> Ragged.windows(data, (Long) options.get("length"), overlap);
             case "pack" -> Pack.of(data, (Long) options.get("length"), padValue);
             case "buckets" -> Batch.buckets(data, (Long) options.get("max_elements"));
@@ -116,6 +123,7 @@ class PackingCasesTest extends ScopedTest {
     private static void set(Batch.Builder builder, String option, Object value) {
         switch (option) {
             case "dim" -> builder.dim(longs(value));
+            case "item_shape" -> builder.itemShape(longs(value));
             case "length" -> builder.length(longs(value));
             case "max_length" -> builder.maxLength(longs(value));
             case "multiple_of" -> builder.multipleOf(longs(value));

@@ -39,7 +39,11 @@ public final class Errors {
         };
     }
 
-    static IllegalArgumentException overflow(String message) {
+    public static IllegalArgumentException value(String message) {
+        return new IllegalValueException(VALUE, message);
+    }
+
+    public static IllegalArgumentException overflow(String message) {
         return new IllegalValueException(OVERFLOW, message);
     }
 

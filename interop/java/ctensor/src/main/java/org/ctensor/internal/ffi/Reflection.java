@@ -26,21 +26,21 @@ public final class Reflection {
 
     private Reflection() {}
 
-    public static boolean is(Object target, String type) {
-        return SUPERTYPES.get(target.getClass()).containsKey(type);
+    public static boolean is(Class<?> target, String type) {
+        return SUPERTYPES.get(target).containsKey(type);
     }
 
     /** Finds a method with no parameters, in a public type that the target {@link #is}. */
-    public static Method method(Object target, String type, String name) {
+    public static Method method(Class<?> target, String type, String name) {
         try {
-            return SUPERTYPES.get(target.getClass()).get(type).getMethod(name);
+            return SUPERTYPES.get(target).get(type).getMethod(name);
         } catch (NoSuchMethodException missing) {
             throw new IllegalArgumentException(type + " has no " + name + "()", missing);
         }
     }
 
     public static Object get(Object target, String type, String name) {
-        return call(method(target, type, name), target);
+        return call(method(target.getClass(), type, name), target);
     }
 
     /** What the method throws is passed on as it is. */
@@ -53,7 +53,8 @@ public final class Reflection {
             } else if (failure.getCause() instanceof Error thrown) {
                 throw thrown;
             }
-            throw new UndeclaredThrowableException(failure);
+            throw new UndeclaredThrowableException(
+                    failure.getCause() == null ? failure : failure.getCause());
         }
     }
 }

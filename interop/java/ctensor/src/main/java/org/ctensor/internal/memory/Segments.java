@@ -13,7 +13,11 @@ public final class Segments {
     private Segments() {}
 
     public static boolean isSegment(Object candidate) {
-        return candidate != null && Reflection.is(candidate, SEGMENT);
+        return candidate != null && isSegmentType(candidate.getClass());
+    }
+
+    public static boolean isSegmentType(Class<?> type) {
+        return Reflection.is(type, SEGMENT);
     }
 
     /** Gives the handle of a tensor that shares a native segment. */

@@ -2,26 +2,26 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.ShapeException;
 import org.ctensor.internal.call.Core;
-import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Info;
-import org.ctensor.internal.ffi.Reflection;
 import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.memory.TensorOwner;
 
-import java.lang.reflect.Method;
 import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
 import java.util.stream.BaseStream;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.StreamSupport;
 
 /**
- * Reads streams, iterators and the sequences of Scala and Kotlin into plain nodes. Each item is
- * copied as it comes, since its source may fill the same buffer again.
+ * Reads what may compute its items, such as a stream or a view of a list, into plain nodes. Each
+ * item is copied as it comes, since its source may fill the same buffer again.
  */
 final class Drain {
     /** What is endless must be refused before it fills the heap. */
@@ -29,119 +29,123 @@ final class Drain {
 
     private static final int BYTES_PER_OBJECT = 32;
 
-    private static final String KOTLIN_SEQUENCE = "kotlin.sequences.Sequence";
-    private static final String SCALA_ITERABLE = "scala.collection.IterableOnce";
-    private static final String SCALA_ITERATOR = "scala.collection.Iterator";
+    /** A collection's items are sure to end. */
+    record Items(Spliterator<?> each, boolean ends) {
+        static Items of(Collection<?> items) {
+            return new Items(Spliterators.spliterator(items, 0), true);
+        }
+
+        static Items of(BaseStream<?, ?> stream) {
+            return new Items(stream.spliterator(), false);
+        }
+    }
 
     private final Sources sources;
     private long room = MOST_BYTES;
+    private int depth;
+    private int openEnded;
 
     Drain(Sources sources) {
         this.sources = sources;
     }
 
-    /** Gives null for what is no such source. */
-    Object read(Object source, int depth) {
-        // The limit is for a stream that knows its size, and so would allocate all of it at once.
-        if (source instanceof IntStream ints) {
-            return ints.sequential().limit(room / 4 + 1).peek(each -> spend(4)).toArray();
-        } else if (source instanceof LongStream longs) {
-            return longs.sequential().limit(room / 8 + 1).peek(each -> spend(8)).toArray();
-        } else if (source instanceof DoubleStream doubles) {
-            return doubles.sequential().limit(room / 8 + 1).peek(each -> spend(8)).toArray();
-        }
-        Iterator<?> iterator = iteratorOf(source);
-        if (iterator == null) {
-            return null;
-        }
-        boolean holdsItsItems =
-                depth == 0 && Reflection.is(source, "scala.collection.StrictOptimizedIterableOps");
-        List<Object> items = new ArrayList<>();
-        while (iterator.hasNext()) {
-            items.add(holdsItsItems ? iterator.next() : copy(iterator.next(), depth + 1));
-        }
-        return items.toArray();
+    /** Whether an item is being copied, so that the same object may come again, changed. */
+    boolean isCopying() {
+        return depth > 0;
     }
 
-    private Object copy(Object item, int depth) {
-        if (depth > Table.MAX_DIMS) {
-            throw Measurer.tooDeep();
+    Object read(Items items) {
+        Spliterator<?> each = items.each();
+        if (each instanceof Spliterator.OfPrimitive) {
+            return readNumbers(each);
         }
+        List<Object> copies = new ArrayList<>((int) Math.min(each.estimateSize(), 1 << 8));
+        forEach(items, item -> copies.add(copy(item)));
+        return copies.toArray();
+    }
+
+    /** The consumer says with {@link #spend} what it keeps. */
+    void forEach(Items items, Consumer<Object> consumer) {
+        int opens = items.ends() ? 0 : 1;
+        openEnded += opens;
+        items.each().forEachRemaining(consumer);
+        openEnded -= opens;
+    }
+
+    private Object readNumbers(Spliterator<?> each) {
+        long size = each.getExactSizeIfKnown();
+        boolean isCounted = size < 0;
+        openEnded++;
+        try {
+            if (each instanceof Spliterator.OfInt numbers) {
+                spend(4.0 * Math.max(size, 0));
+                IntStream ints = StreamSupport.intStream(numbers, false);
+                return (isCounted ? ints.peek(it -> spend(4)) : ints).toArray();
+            }
+            spend(8.0 * Math.max(size, 0));
+            if (each instanceof Spliterator.OfLong numbers) {
+                LongStream longs = StreamSupport.longStream(numbers, false);
+                return (isCounted ? longs.peek(it -> spend(8)) : longs).toArray();
+            }
+            DoubleStream doubles = StreamSupport.doubleStream((Spliterator.OfDouble) each, false);
+            return (isCounted ? doubles.peek(it -> spend(8)) : doubles).toArray();
+        } finally {
+            openEnded--;
+        }
+    }
+
+    /** A plain node that shares no memory with the item. */
+    Object copy(Object item) {
         spend(BYTES_PER_OBJECT);
         Primitive type = Nodes.flatTypeOf(item);
         if (type != null) {
             spend((long) Nodes.flatLengthOf(item) << type.sizeBits);
-            return copyFlat(item, type);
+            return item instanceof Buffer buffer ? copyOf(buffer, type) : type.copyOf(item);
+        } else if (item == null || Nodes.boxTypeOf(item) != null) {
+            return item;
         } else if (item instanceof TensorOwner) {
             Info tensor = Info.of(Nodes.tensorOf(item));
             spend(32 * BYTES_PER_OBJECT + (double) tensor.numel() * tensor.dtype().itemSize());
             return sources.own(Core.handle("Tensor.clone", item));
-        } else if (item instanceof Object[] items) {
-            Object[] copies = items.length == 0 ? items : new Object[items.length];
-            for (int i = 0; i < copies.length; i++) {
-                copies[i] = copy(items[i], depth + 1);
-            }
-            return copies;
-        } else if (item instanceof Number) {
-            return item;
+        } else if (++depth > Table.MAX_DIMS + 1) {
+            throw Measurer.tooDeep();
         }
-        Object plain = sources.plain(item, depth);
-        if (plain instanceof Handle image) {
-            spend(32 * BYTES_PER_OBJECT + Table.storageBytes(image.value()));
-        }
-        boolean isShallow = item instanceof Collection || plain instanceof Buffer;
-        return plain == null ? item : isShallow ? copy(plain, depth) : plain;
-    }
-
-    private static Object copyFlat(Object row, Primitive type) {
-        int length = Nodes.flatLengthOf(row);
-        Object copy = type.newArray(length);
-        if (row instanceof Buffer buffer) {
-            type.get(buffer, buffer.position(), copy, 0, length);
-        } else {
-            System.arraycopy(row, 0, copy, 0, length);
-        }
+        Object copy = item instanceof Object[] items ? copyEach(items) : sources.copyOf(item);
+        depth--;
         return copy;
     }
 
-    private void spend(double bytes) {
-        if (bytes > room) {
+    private Object[] copyEach(Object[] items) {
+        Object[] copies = items.length == 0 ? items : new Object[items.length];
+        for (int i = 0; i < copies.length; i++) {
+            copies[i] = copy(items[i]);
+        }
+        return copies;
+    }
+
+    private static Object copyOf(Buffer buffer, Primitive type) {
+        int length = buffer.remaining();
+        Object copy = type.newArray(length);
+        type.get(buffer, buffer.position(), copy, 0, length);
+        return copy;
+    }
+
+    /** Counts a tensor that a source made for an item. */
+    void spendOn(long tensor) {
+        if (openEnded > 0) {
+            spend(32 * BYTES_PER_OBJECT + Table.storageBytes(tensor));
+        }
+    }
+
+    void spend(double bytes) {
+        if (openEnded == 0) {
+            return;
+        } else if (bytes > room) {
             throw new ShapeException(
                     ("a stream or lazy sequence gave more than %d MiB; if it does end, collect it"
                                     + " into a list or an array first")
                             .formatted(MOST_BYTES >> 20));
         }
         room -= (long) bytes;
-    }
-
-    private static Iterator<?> iteratorOf(Object source) {
-        if (source instanceof Iterable<?> iterable) {
-            return iterable.iterator();
-        } else if (source instanceof Iterator<?> iterator) {
-            return iterator;
-        } else if (source instanceof BaseStream<?, ?> stream) {
-            return stream.iterator();
-        } else if (Reflection.is(source, KOTLIN_SEQUENCE)) {
-            return (Iterator<?>) Reflection.get(source, KOTLIN_SEQUENCE, "iterator");
-        } else if (Reflection.is(source, SCALA_ITERABLE)) {
-            return ofScala(Reflection.get(source, SCALA_ITERABLE, "iterator"));
-        }
-        return null;
-    }
-
-    private static Iterator<Object> ofScala(Object iterator) {
-        Method hasNext = Reflection.method(iterator, SCALA_ITERATOR, "hasNext");
-        Method next = Reflection.method(iterator, SCALA_ITERATOR, "next");
-        return new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return (Boolean) Reflection.call(hasNext, iterator);
-            }
-
-            @Override
-            public Object next() {
-                return Reflection.call(next, iterator);
-            }
-        };
     }
 }

@@ -3,15 +3,18 @@ package org.ctensor.internal.pack;
 import org.ctensor.DType;
 import org.ctensor.RaggedException;
 import org.ctensor.ShapeException;
+import org.ctensor.internal.ffi.Errors;
 import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.memory.Buffers;
 
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
+import java.math.BigDecimal;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The first pass: walks all of some data for its {@link Outline}, and words every complaint. */
@@ -25,6 +28,8 @@ final class Measurer {
     private final Outline outline = new Outline();
     private final Sources sources;
     private final int axesThatMayVary;
+    private final boolean isHasty;
+    private final long[] itemShape;
     private final long[] path = new long[Table.MAX_DIMS];
     private final Axis[] axes = new Axis[Table.MAX_DIMS];
 
@@ -48,14 +53,22 @@ final class Measurer {
         }
     }
 
-    private Measurer(Sources sources, int axesThatMayVary) {
+    private Measurer(Sources sources, int axesThatMayVary, boolean isHasty) {
         this.sources = sources;
-        this.axesThatMayVary = axesThatMayVary;
+        this.isHasty = isHasty;
+        itemShape = sources.itemShape;
+        this.axesThatMayVary = itemShape == null ? axesThatMayVary : axesThatMayVary & 0b11;
+        rank = itemShape == null ? 0 : 2 + itemShape.length;
     }
 
     /** Uneven lengths are refused on each axis whose bit is not set. */
     static Outline measure(Object data, Sources sources, int axesThatMayVary) {
-        Measurer measurer = new Measurer(sources, axesThatMayVary);
+        return measure(data, sources, axesThatMayVary, false);
+    }
+
+    /** A hasty one reads only the first of a row of boxes. */
+    static Outline measure(Object data, Sources sources, int axesThatMayVary, boolean isHasty) {
+        Measurer measurer = new Measurer(sources, axesThatMayVary, isHasty);
         measurer.visit(data, 0);
         return measurer.finish();
     }
@@ -69,6 +82,9 @@ final class Measurer {
         outline.extents = new long[rank];
         for (int axis = 0; axis < rank && axes[axis] != null; axis++) {
             outline.extents[axis] = axes[axis].extent;
+        }
+        if (itemShape != null) {
+            System.arraycopy(itemShape, 0, outline.extents, 2, itemShape.length);
         }
         outline.dtypes = outline.dtypes == 0 ? dtypesOfEmptyRows : outline.dtypes;
         if (outline.hasNullElements && outline.dtypes == 0) {
@@ -86,6 +102,8 @@ final class Measurer {
         } else if (mayVary(depth)) {
             System.arraycopy(place, 0, path, 0, depth);
             noteRow(depth, 0);
+        } else if (itemShape != null) {
+            throw new IllegalArgumentException(place(place) + " is null, not a row");
         } else {
             throw new IllegalArgumentException(
                     "%s is null, where a row must be; %s takes it for an empty row"
@@ -105,11 +123,25 @@ final class Measurer {
         } else if (Nodes.tensorOf(node) != 0) {
             visitTensor(Info.of(Nodes.tensorOf(node)), depth);
             Reference.reachabilityFence(node);
-        } else if (node == null && depth > 0 && sources.nullValue != null) {
+        } else if (node == null) {
             noteNull(depth);
+        } else if (node instanceof Refusal refusal) {
+            throw new IllegalArgumentException(place(here(depth)) + refusal.complaint());
+        } else if (node instanceof WideNumbers.Overflow overflow) {
+            throw Errors.overflow(place(here(depth)) + overflow.complaint());
+        } else if (isHasty && Nodes.boxesIn(node) != null) {
+            visitBoxes((List<?>) node, Nodes.boxesIn(node), depth);
         } else {
             visitRow(node, depth);
         }
+    }
+
+    private void visitBoxes(List<?> row, Primitive type, int depth) {
+        Outline.expect(type != null);
+        noteRow(depth, row.size());
+        path[depth] = 0;
+        noteNumber(depth + 1, type.dtype, true);
+        outline.isHasty = true;
     }
 
     private void visitFlat(Object row, Primitive type, int depth) {
@@ -133,9 +165,6 @@ final class Measurer {
             }
         }
         Object plain = row instanceof Object[] ? row : sources.plain(row);
-        if (plain == null) {
-            throw new IllegalArgumentException(place(here(depth)) + sources.complaintAbout(row));
-        }
         if (!(plain instanceof Object[] items)) {
             visit(plain, depth);
             return;
@@ -156,6 +185,12 @@ final class Measurer {
 
     private void visitItems(Object[] items, int depth) {
         visits += items.length;
+        if (isHasty && items.length > 1 && Nodes.boxTypeOf(items[0]) != null) {
+            path[depth] = 0;
+            visit(items[0], depth + 1);
+            outline.isHasty = true;
+            return;
+        }
         // After one box or filled flat array, others of its class can differ only in length.
         Class<?> settled = null;
         for (int i = 0; i < items.length; i++) {
@@ -189,6 +224,8 @@ final class Measurer {
             noteNumber(depth + 1, Primitive.ofArray(itemType.arrayType()).dtype, false);
         } else if (Primitive.ofBox(itemType) != null) {
             noteNumber(depth + 1, Primitive.ofBox(itemType).dtype, false);
+        } else if (itemType == BigDecimal.class) {
+            noteNumber(depth + 1, DType.FLOAT64, false);
         }
     }
 
@@ -214,6 +251,11 @@ final class Measurer {
     }
 
     private void noteNull(int depth) {
+        if (depth == 0 || sources.nullValue == null) {
+            String cure = sources.nullValue == null ? sources.dialect.orNullValue : "";
+            throw new IllegalArgumentException(
+                    place(here(depth)) + " is null; pass a number or a row of numbers" + cure);
+        }
         if (firstNullByDepth == null) {
             firstNullByDepth = new long[Table.MAX_DIMS + 1][];
         }
@@ -237,6 +279,9 @@ final class Measurer {
         if (depth == 1) {
             long total = outline.totalLength + length;
             outline.totalLength = total < 0 ? Long.MAX_VALUE : total;
+        }
+        if (itemShape != null && depth >= 2 && length != itemShape[depth - 2]) {
+            throw againstItemShape(depth, " has length " + length);
         }
         if (length == axis.firstLength) {
             return;
@@ -266,6 +311,9 @@ final class Measurer {
         if (depth < rank) {
             return;
         }
+        if (itemShape != null) {
+            throw againstItemShape(depth, " is a row");
+        }
         if (firstNumber != null) {
             throw mixed(here(depth), "a row", firstNumber, "a number");
         }
@@ -277,7 +325,11 @@ final class Measurer {
     }
 
     private void noteNumber(int depth, DType dtype, boolean exists) {
-        if (depth < rank) {
+        if (depth < rank && itemShape != null) {
+            if (exists) {
+                throw againstItemShape(depth, " is a number");
+            }
+        } else if (depth < rank) {
             throw mixed(here(depth), "a number", Arrays.copyOf(deepestRow, depth), "a row");
         }
         if (firstNumber == null) {
@@ -288,6 +340,16 @@ final class Measurer {
         } else {
             dtypesOfEmptyRows |= Outline.bitOf(dtype);
         }
+    }
+
+    private ShapeException againstItemShape(int depth, String fact) {
+        return new ShapeException(
+                "%s%s, but %s is %s"
+                        .formatted(
+                                place(here(depth)),
+                                fact,
+                                sources.dialect.itemShape,
+                                Arrays.toString(itemShape)));
     }
 
     static ShapeException tooDeep() {

@@ -7,6 +7,8 @@ import org.ctensor.internal.memory.TensorOwner;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Tells apart the plain nodes of nested data: object arrays, flat rows, tensors and boxed numbers.
@@ -14,6 +16,44 @@ import java.nio.Buffer;
  */
 final class Nodes {
     private Nodes() {}
+
+    /** A missing value and a refusal count too: nothing is left to read in them. */
+    static boolean isPlain(Object node) {
+        return node == null
+                || node.getClass().isArray()
+                || node instanceof Buffer
+                || node instanceof Handle
+                || isRefused(node)
+                || boxTypeOf(node) != null
+                || (node instanceof Owner && node instanceof TensorOwner);
+    }
+
+    static boolean isRefused(Object node) {
+        return node instanceof Refusal || node instanceof WideNumbers.Overflow;
+    }
+
+    static boolean isRows(Object node) {
+        return node instanceof Owner && !(node instanceof TensorOwner);
+    }
+
+    static boolean isOfLibrary(Class<?> type) {
+        return Owner.class.isAssignableFrom(type);
+    }
+
+    /** The type of the first item of an ArrayList of boxes, which is read in place; else null. */
+    static Primitive boxesIn(Object node) {
+        try {
+            return node.getClass() == ArrayList.class && !((List<?>) node).isEmpty()
+                    ? boxTypeOf(((List<?>) node).get(0))
+                    : null;
+        } catch (IndexOutOfBoundsException emptiedMeanwhile) {
+            return null;
+        }
+    }
+
+    static String describe(Object node) {
+        return node == null ? "null" : "a " + node.getClass().getTypeName();
+    }
 
     /** The element type of a flat primitive array or a buffer, else null. */
     static Primitive flatTypeOf(Object node) {

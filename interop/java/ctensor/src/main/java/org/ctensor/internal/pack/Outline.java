@@ -6,7 +6,6 @@ import org.ctensor.internal.ffi.Table;
 
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Iterator;
 
 /** What was measured of nested data: a {@code ct_outline}, and what the second pass checks. */
 final class Outline {
@@ -32,11 +31,14 @@ final class Outline {
     boolean hasBoxes;
     boolean hasNullElements;
 
+    /** Whether some row of boxes was judged by its first, so that the writer may find otherwise. */
+    boolean isHasty;
+
     /**
      * Reads only the first item on each axis, which is enough for data that turns out even and of
      * one type. Gives null where that path leads to no number.
      */
-    static Outline guess(Object data) {
+    static Outline guess(Object data, Sources sources) {
         long[] extents = new long[4];
         int rank = 0;
         Object node = data;
@@ -49,10 +51,13 @@ final class Outline {
             } else if (node instanceof Object[] items) {
                 length = items.length;
                 node = length > 0 ? items[0] : null;
-            } else if (Sources.isList(node)) {
+            } else if (!Nodes.isPlain(node)) {
+                type = Nodes.boxesIn(node);
+                if (type == null) {
+                    node = sources.plain(node);
+                    continue;
+                }
                 length = ((Collection<?>) node).size();
-                Iterator<?> items = ((Collection<?>) node).iterator();
-                node = items.hasNext() ? items.next() : null;
             } else {
                 type = Nodes.boxTypeOf(node);
                 break;

@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.ConcurrentModificationException;
+import java.util.function.ToLongFunction;
 
 /**
  * Turns nested Java data into tensors. Each method gives a handle that the caller must release. A
@@ -36,10 +37,16 @@ public final class Packer {
     private Packer() {}
 
     /** Packs even data. Python's comes with a parcel; the result is 0 if it went into that. */
-    public static long dense(Object data, DType dtype, Sources sources, Parcel parcel) {
+    public static long dense(Object given, DType dtype, Sources sources, Parcel parcel) {
         Collector.admit();
+        Object data = sources.root(given, dtype, true);
+        if (data instanceof StreamedRows.Finished finished) {
+            return finished.tensor();
+        } else if (data instanceof CoreData held) {
+            return Core.handle("tensor:dtype,null_value", held.handle(), dtype, sources.nullValue);
+        }
         // Most data is as its first row suggests, and is then read only once.
-        Outline guess = Outline.guess(data);
+        Outline guess = Outline.guess(data, sources);
         if (guess != null && Shapes.numel(guess.extents) < LARGEST_GUESS) {
             try {
                 guess.dtypes = dtype == null ? guess.dtypes : EVERY_DTYPE;
@@ -56,13 +63,18 @@ public final class Packer {
      * Packs the value of an assignment, whose tensor and index are the arguments of {@link
      * Core#index}. Boxes are cast once, to that tensor's dtype; the core casts arrays.
      */
-    public static long assigned(Object data, Sources sources, Object[] place) {
+    public static long assigned(Object given, Sources sources, Object[] place) {
+        DType ofPlace = Info.of(Nodes.tensorOf(place[0])).dtype();
+        Object data = sources.root(given, ofPlace, false);
+        if (data instanceof CoreData) {
+            return dense(data, null, sources, null);
+        }
         Outline outline = Measurer.measure(data, sources, NO_AXIS);
         if (Shapes.numel(outline.extents) > LARGE_VALUE) {
             requireRoom(outline.extents, place);
         }
         boolean isArray = !outline.hasBoxes && Integer.bitCount(outline.dtypes) == 1;
-        DType dtype = isArray ? null : Info.of(Nodes.tensorOf(place[0])).dtype();
+        DType dtype = isArray ? null : ofPlace;
         return denseOrChanged(data, dtype, sources, null, outline);
     }
 
@@ -130,6 +142,12 @@ public final class Packer {
         return rawRows(new Object[] {blob}, type, dtype, Shapes.holding(count, shape));
     }
 
+    /** Copies the bits of a flat array as elements of another dtype of the same size. */
+    static long rawRow(Object array, DType dtype) {
+        Primitive type = Nodes.flatTypeOf(array);
+        return rawRows(new Object[] {array}, type, dtype, Nodes.flatLengthOf(array));
+    }
+
     /** Copies the bits of flat rows of one length into a shape that they fill. */
     static long rawRows(Object[] rows, Primitive type, DType dtype, long... shape) {
         Collector.admit();
@@ -148,14 +166,53 @@ public final class Packer {
     }
 
     /** Packs rows of any lengths into a batch. A null padding has every default. */
-    public static long padded(Object data, Padding padding, Sources sources) {
+    public static long padded(Object given, Padding padding, Sources sources) {
         Collector.admit();
-        long flat = FlatRows.tryPad(data, padding);
-        return flat != 0 ? flat : padAny(data, padding, sources);
+        Object data = sources.root(given, padding == null ? null : padding.dtypeOfResult(), false);
+        if (sources.itemShape != null && padding != null) {
+            padding.requireAxis1(sources.itemShape.length + 2);
+        }
+        if (data instanceof CoreData held) {
+            boolean isAsItIs = sources.nullValue == null && sources.itemShape == null;
+            Handle rows =
+                    isAsItIs ? held.handle() : sources.own(ragged(held, sources.dtype, sources));
+            return padded(rows.value(), padding == null ? new Padding() : padding);
+        }
+        long flat = sources.itemShape == null ? FlatRows.tryPad(data, padding) : 0;
+        if (flat != 0) {
+            return flat;
+        }
+        return measured(
+                data,
+                sources,
+                EVERY_AXIS,
+                padding == null || padding.writesEveryItem(),
+                outline -> pad(data, padding, sources, outline));
     }
 
-    private static long padAny(Object data, Padding padding, Sources sources) {
-        Outline outline = Measurer.measure(data, sources, EVERY_AXIS);
+    /**
+     * Measures and writes. Boxes lie all over the heap, so a first try leaves it to the writer to
+     * read them, which checks each anyway.
+     */
+    private static long measured(
+            Object data,
+            Sources sources,
+            int axesThatMayVary,
+            boolean mayHurry,
+            ToLongFunction<Outline> write) {
+        Outline outline = null;
+        try {
+            outline = Measurer.measure(data, sources, axesThatMayVary, mayHurry);
+            return write.applyAsLong(outline);
+        } catch (IllegalArgumentException | ConcurrentModificationException | Misfit failure) {
+            if (!(failure instanceof Misfit) && (outline == null || !outline.isHasty)) {
+                throw failure;
+            }
+        }
+        return write.applyAsLong(Measurer.measure(data, sources, axesThatMayVary));
+    }
+
+    private static long pad(Object data, Padding padding, Sources sources, Outline outline) {
         Draft draft = new Draft(Table.MAX_DIMS);
         if (padding == null) {
             Table.openBatch(outline.words(false), null, 0, draft.words);
@@ -174,7 +231,7 @@ public final class Packer {
     }
 
     /** Pads rows that the core already holds. */
-    public static long padded(long rows, Padding padding) {
+    private static long padded(long rows, Padding padding) {
         Collector.admit();
         try (Values options = padding.encode()) {
             return Table.pad(rows, options.words(), options.size());
@@ -182,9 +239,23 @@ public final class Packer {
     }
 
     /** Packs rows end to end. */
-    public static long ragged(Object data, DType dtype, Sources sources) {
+    public static long ragged(Object given, DType dtype, Sources sources) {
         Collector.admit();
-        Outline outline = Measurer.measure(data, sources, AXIS_1);
+        Object data = sources.root(given, dtype, false);
+        if (data instanceof CoreData held && sources.itemShape == null) {
+            return Core.handle("ragged:dtype,null_value", held.handle(), dtype, sources.nullValue);
+        } else if (data instanceof CoreData held) {
+            return Core.handle(
+                    "ragged:dtype,null_value,item_shape",
+                    held.handle(),
+                    dtype,
+                    sources.nullValue,
+                    sources.itemShape);
+        }
+        return measured(data, sources, AXIS_1, true, it -> ragged(data, dtype, sources, it));
+    }
+
+    private static long ragged(Object data, DType dtype, Sources sources, Outline outline) {
         Draft draft = new Draft(Table.MAX_DIMS);
         Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words);
         try {

@@ -59,8 +59,8 @@ final class PaddedWriter extends Writer {
                     unshift(path, axis++, size);
                 }
             } else {
+                Outline.expect(!Nodes.isPlain(node));
                 node = sources.plain(node);
-                Outline.expect(node != null);
             }
         }
         return path;

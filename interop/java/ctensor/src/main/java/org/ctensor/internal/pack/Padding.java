@@ -2,7 +2,9 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
 import org.ctensor.internal.call.Values;
+import org.ctensor.internal.ffi.Errors;
 import org.ctensor.internal.ffi.Handle;
+import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.memory.Owner;
 
 import java.util.Arrays;
@@ -33,6 +35,22 @@ public final class Padding {
     /** Whether elements of that dtype go into new memory as they are. */
     boolean keeps(DType ofElements) {
         return (dtype == null || dtype == ofElements) && out == null && fromPython == null;
+    }
+
+    /** Null if it is left to the elements. */
+    DType dtypeOfResult() {
+        return dtype != null || out == null ? dtype : Info.of(Nodes.tensorOf(out)).dtype();
+    }
+
+    /** Whether the writer meets all that the measurer would, and a failure spoils nothing. */
+    boolean writesEveryItem() {
+        return truncate == 0 && out == null && fromPython == null;
+    }
+
+    void requireAxis1(int rank) {
+        if (dim != null && Arrays.stream(dim).anyMatch(axis -> axis != 1 && axis != 1 - rank)) {
+            throw Errors.value("itemShape fixes the axes after 1, so dim cannot name one of them");
+        }
     }
 
     /** As {@link #encode}, but remembered. It is for options that hold no handle. */

@@ -5,6 +5,7 @@ import org.ctensor.internal.ffi.DTypes;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 
 /** One of Java's primitive types, with the inner loops that must be typed to be fast. */
 public abstract class Primitive {
@@ -85,6 +86,11 @@ public abstract class Primitive {
 
     abstract Object newArray(int length);
 
+    abstract Object copyOf(Object array);
+
+    /** The first elements of an array, with no copy if a buffer can show them. */
+    abstract Object wrap(Object array, int length);
+
     public abstract Buffer view(ByteBuffer bytes);
 
     abstract void put(Buffer target, int index, Object array, int from, int count);
@@ -95,6 +101,8 @@ public abstract class Primitive {
 
     /** Stores items while they are boxes of this type, and gives the index where it stops. */
     abstract int unbox(Buffer target, int index, Object[] items, int from, int to);
+
+    abstract int unbox(Buffer target, int index, ArrayList<?> items, int from, int to);
 
     /** As {@link #unbox}, for arrays of this type and of one width above zero. */
     abstract int join(Buffer target, int index, Object[] rows, int from, int to, int width);

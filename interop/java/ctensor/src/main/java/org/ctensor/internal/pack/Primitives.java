@@ -2,6 +2,7 @@
 package org.ctensor.internal.pack;
 
 import java.nio.*;
+import java.util.*;
 import org.ctensor.DType;
 
 /** The eight primitive types. */
@@ -18,6 +19,16 @@ public final class Primitives {
         @Override
         Object newArray(int length) {
             return new float[length];
+        }
+
+        @Override
+        Object copyOf(Object array) {
+            return ((float[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return FloatBuffer.wrap((float[]) array, 0, length);
         }
 
         @Override
@@ -45,6 +56,18 @@ public final class Primitives {
             FloatBuffer buffer = (FloatBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Float box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            FloatBuffer buffer = (FloatBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Float box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -166,6 +189,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((int[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return IntBuffer.wrap((int[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes.asIntBuffer();
         }
@@ -190,6 +223,18 @@ public final class Primitives {
             IntBuffer buffer = (IntBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Integer box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            IntBuffer buffer = (IntBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Integer box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -311,6 +356,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((long[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return LongBuffer.wrap((long[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes.asLongBuffer();
         }
@@ -335,6 +390,18 @@ public final class Primitives {
             LongBuffer buffer = (LongBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Long box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            LongBuffer buffer = (LongBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Long box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -456,6 +523,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((double[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return DoubleBuffer.wrap((double[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes.asDoubleBuffer();
         }
@@ -480,6 +557,18 @@ public final class Primitives {
             DoubleBuffer buffer = (DoubleBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Double box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            DoubleBuffer buffer = (DoubleBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Double box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -601,6 +690,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((byte[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return ByteBuffer.wrap((byte[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes;
         }
@@ -625,6 +724,18 @@ public final class Primitives {
             ByteBuffer buffer = (ByteBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Byte box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            ByteBuffer buffer = (ByteBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Byte box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -746,6 +857,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((short[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return ShortBuffer.wrap((short[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes.asShortBuffer();
         }
@@ -770,6 +891,18 @@ public final class Primitives {
             ShortBuffer buffer = (ShortBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Short box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            ShortBuffer buffer = (ShortBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Short box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -891,6 +1024,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((char[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return CharBuffer.wrap((char[]) array, 0, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes.asCharBuffer();
         }
@@ -915,6 +1058,18 @@ public final class Primitives {
             CharBuffer buffer = (CharBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Character box)) {
+                    return i;
+                }
+                buffer.put(index++, (box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            CharBuffer buffer = (CharBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Character box)) {
                     return i;
                 }
                 buffer.put(index++, (box));
@@ -1036,6 +1191,16 @@ public final class Primitives {
         }
 
         @Override
+        Object copyOf(Object array) {
+            return ((boolean[]) array).clone();
+        }
+
+        @Override
+        Object wrap(Object array, int length) {
+            return Arrays.copyOf((boolean[]) array, length);
+        }
+
+        @Override
         public Buffer view(ByteBuffer bytes) {
             return bytes;
         }
@@ -1060,6 +1225,18 @@ public final class Primitives {
             ByteBuffer buffer = (ByteBuffer) target;
             for (int i = from; i < to; i++) {
                 if (!(items[i] instanceof Boolean box)) {
+                    return i;
+                }
+                buffer.put(index++, byteOf(box));
+            }
+            return to;
+        }
+
+        @Override
+        int unbox(Buffer target, int index, ArrayList<?> items, int from, int to) {
+            ByteBuffer buffer = (ByteBuffer) target;
+            for (int i = from; i < to; i++) {
+                if (!(items.get(i) instanceof Boolean box)) {
                     return i;
                 }
                 buffer.put(index++, byteOf(box));

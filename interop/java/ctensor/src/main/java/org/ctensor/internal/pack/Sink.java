@@ -7,6 +7,7 @@ import org.ctensor.internal.ffi.Table;
 
 import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.util.ArrayList;
 
 /**
  * Takes numbers for a contiguous tensor, by element position. Those that need a cast gather in
@@ -64,6 +65,18 @@ final class Sink implements AutoCloseable {
         int stop = type.unbox(view, index, items, from, end);
         advance(stop - from);
         return stop;
+    }
+
+    /** As above, in a list. */
+    int putBoxes(long position, Primitive type, ArrayList<?> items, int from, int to) {
+        int end = from + Math.min(to - from, aim(position, type, 1));
+        try {
+            int stop = type.unbox(view, index, items, from, end);
+            advance(stop - from);
+            return stop;
+        } catch (IndexOutOfBoundsException shortenedMeanwhile) {
+            return from;
+        }
     }
 
     /** As {@link #putBoxes}, for arrays of one type and width. */

@@ -1,46 +1,51 @@
 package org.ctensor.internal.pack;
 
 import org.ctensor.DType;
+import org.ctensor.ShapeException;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Handle;
-import org.ctensor.internal.ffi.Info;
-import org.ctensor.internal.ffi.Reflection;
-import org.ctensor.internal.memory.Segments;
+import org.ctensor.internal.ffi.Table;
+import org.ctensor.internal.memory.Lease;
+import org.ctensor.internal.memory.Owner;
+import org.ctensor.internal.pack.SourceTable.Reading;
+import org.ctensor.internal.pack.SourceTable.Way;
 
-import java.nio.file.Path;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Set;
-import java.util.Spliterator;
-import java.util.concurrent.PriorityBlockingQueue;
+import java.util.function.Consumer;
 
 /**
- * Reads the rows of one call's data that are not {@linkplain Nodes plain}. What can be read only
- * once is remembered, for the second pass.
+ * Reads the objects of one call's data that are not {@linkplain Nodes plain}, as the {@link
+ * SourceTable} says. What can be read only once is remembered, for the second pass.
  */
 public final class Sources implements Values.Temporaries {
-    /** They can be iterated, but a number among them would pass for a row. */
-    private static final String[] NO_ROWS = {
-        "com.fasterxml.jackson.core.TreeNode", "tools.jackson.core.TreeNode", "scala.Option"
-    };
+    /** A source may give an object of another source, but not for ever. */
+    private static final int MOST_STEPS = 16;
 
     /** Stands for each null element. If it is null itself, they are refused. */
     final Object nullValue;
 
     final Dialect dialect;
 
-    private Map<Object, Object> copies;
+    /** The sizes of the axes after 1, if they are fixed. */
+    long[] itemShape;
+
+    /** The dtype that was asked for, if any. A decimal is rounded only once, to that. */
+    DType dtype;
+
+    private Map<Object, Object> remembered;
     private List<Handle> temporaries;
+    private List<Owner> inUse;
     private Drain drain;
-    private boolean dropsAlpha;
-    private boolean putsChannelsFirst;
+
+    // Neighbouring nodes are mostly of one class.
+    private Class<?> lastType;
+    private Way lastWay;
 
     public Sources(Object nullValue, Dialect dialect) {
         this.nullValue = nullValue;
@@ -48,119 +53,179 @@ public final class Sources implements Values.Temporaries {
     }
 
     public Sources() {
-        this(null, Dialect.JAVA);
+        this(null, Dialect.JAVA_WITHOUT_OPTIONS);
     }
 
-    /** The items of any sequence of objects. */
+    /** Null leaves the axes after 1 to the data. */
+    public Sources withItemShape(long[] sizes) {
+        if (sizes != null
+                && (sizes.length > Table.MAX_DIMS - 2
+                        || Arrays.stream(sizes).anyMatch(it -> it < 0))) {
+            throw new ShapeException(
+                    "%s takes up to 30 sizes, none of them negative, but got %s"
+                            .formatted(dialect.itemShape, Arrays.toString(sizes)));
+        }
+        itemShape = sizes;
+        return this;
+    }
+
+    /** The items of any sequence of tensors or data. */
     public Object[] itemsOf(Object sequence) {
-        if ((sequence instanceof Object[] ? sequence : plain(sequence)) instanceof Object[] items) {
+        Object root = root(sequence, null, false);
+        if (!(root instanceof CoreData) && plain(root) instanceof Object[] items) {
             return items;
         }
         throw new IllegalArgumentException(
-                "expected a list, an array or a stream of tensors, but got " + describe(sequence));
+                "expected a list, an array or a stream of tensors, but got "
+                        + Nodes.describe(sequence));
     }
 
-    /** As {@link #itemsOf}, with a tensor of the colours alone for each {@code BufferedImage}. */
-    public Object[] imagesOf(Object sequence, boolean channelsFirst) {
-        dropsAlpha = true;
-        putsChannelsFirst = channelsFirst;
-        return Arrays.stream(itemsOf(sequence)).map(it -> isImage(it) ? plain(it) : it).toArray();
+    /**
+     * Gives the items of a sequence that holds them, such as a list. Those of a lazy one go to the
+     * consumer as they come, and the result is null. Anything else gives a {@link Refusal}.
+     */
+    public Object itemsOrEach(Object sequence, Consumer<Object> consumer) {
+        Object node = sequence;
+        for (int step = 0; step < MOST_STEPS && !Nodes.isPlain(node); step++) {
+            node = wayFor(node).reader().read(node, this);
+            if (node instanceof Drain.Items items) {
+                drain().forEach(items, consumer);
+                return null;
+            }
+        }
+        return node instanceof Object[] ? node : new Refusal(sequence, "", false);
     }
 
     /** Releases the tensor along with the rest. */
     public Handle own(long tensor) {
         temporaries = temporaries == null ? new ArrayList<>(2) : temporaries;
-        temporaries.add(new Handle(tensor));
-        return temporaries.get(temporaries.size() - 1);
+        Handle handle = new Handle(tensor);
+        temporaries.add(handle);
+        if (drain != null) {
+            drain.spendOn(tensor);
+        }
+        return handle;
     }
 
-    /** A plain node with the content of a row that is not plain, or null for what is no row. */
-    Object plain(Object node) {
-        return plain(node, 0);
-    }
-
-    Object plain(Object node, int depthInLazyRows) {
-        // A snapshot is linear for a linked list, and atomic for a concurrent one.
-        if (isList(node)) {
-            return ((Collection<?>) node).toArray();
-        }
-        if (node == null || node instanceof Path || hasNoOrder(node)) {
-            return null;
-        }
-        if (node instanceof Collection<?> items) {
-            return items.toArray();
-        }
-        if (depthInLazyRows > 0) {
-            // A lazy source may give the same object again, with other content.
-            return copy(node, depthInLazyRows);
-        }
-        copies = copies == null ? new IdentityHashMap<>() : copies;
-        if (!copies.containsKey(node)) {
-            copies.put(node, copy(node, 0));
-        }
-        return copies.get(node);
-    }
-
-    private Object copy(Object node, int depth) {
-        if (isImage(node)) {
-            return pixelsOf(node);
-        }
-        if (Segments.isSegment(node)) {
-            return Segments.bytesOf(node);
-        }
-        for (String type : NO_ROWS) {
-            if (Reflection.is(node, type)) {
-                return null;
+    /**
+     * Starts on the whole of some data, and gives its plain node, or {@link CoreData}. For a dense
+     * result, it may also give {@link StreamedRows.Finished}.
+     */
+    Object root(Object data, DType asked, boolean isDense) {
+        dtype = asked;
+        Object node = data;
+        for (int step = 0; !Nodes.isPlain(node) && Nodes.boxesIn(node) == null; step++) {
+            if (node instanceof CoreData core) {
+                return core.isOwned() ? new CoreData(own(core.handle().value()), false) : core;
+            } else if (Nodes.isRows(node)) {
+                return held((Owner) node);
+            } else if (step == MOST_STEPS) {
+                return endless(data);
+            }
+            node = wayFor(node).reader().read(node, this);
+            if (node instanceof Drain.Items items) {
+                return isDense ? StreamedRows.read(items, drain(), asked) : drain().read(items);
             }
         }
-        drain = drain == null ? new Drain(this) : drain;
-        return drain.read(node, depth);
+        return node;
     }
 
-    private static boolean isImage(Object node) {
-        return node != null && Reflection.is(node, "java.awt.image.BufferedImage");
-    }
-
-    private Handle pixelsOf(Object image) {
-        Handle pixels = own(Pixels.of(image, dropsAlpha));
-        return putsChannelsFirst && Info.of(pixels.value()).rank() == 3
-                ? own(Core.handle("Tensor.permute", pixels, 2, 0, 1))
-                : pixels;
-    }
-
-    static boolean isList(Object node) {
-        return node instanceof List || node instanceof Deque;
-    }
-
-    private static boolean hasNoOrder(Object node) {
-        if (node instanceof Set<?> set) {
-            return !set.spliterator().hasCharacteristics(Spliterator.ORDERED);
+    /** The plain node for any node. Null stands for a missing value. */
+    public Object plain(Object node) {
+        if (node != null && node.getClass() == ArrayList.class) {
+            return ((List<?>) node).toArray();
         }
-        return node instanceof PriorityQueue
-                || node instanceof PriorityBlockingQueue
-                || Reflection.is(node, "scala.collection.mutable.PriorityQueue")
-                || (Reflection.is(node, "scala.collection.Set")
-                        && !Reflection.is(node, "scala.collection.SortedSet")
-                        && !Reflection.is(node, "scala.collection.immutable.ListSet")
-                        && !Reflection.is(node, "scala.collection.mutable.LinkedHashSet"));
-    }
-
-    /** Says why a node is of no use, as the end of a sentence that starts with its place. */
-    String complaintAbout(Object node) {
-        if (node != null && hasNoOrder(node)) {
-            return " is " + describe(node) + ", which has no order; copy it to a list";
+        Object plain = node;
+        for (int step = 0; !Nodes.isPlain(plain); step++) {
+            if (step == MOST_STEPS) {
+                return endless(node);
+            }
+            Way way = wayFor(plain);
+            if (way.reading() == Reading.AGAIN) {
+                plain = way.reader().read(plain, this);
+                continue;
+            }
+            remembered = remembered == null ? new IdentityHashMap<>() : remembered;
+            Object known = remembered.get(plain);
+            if (known == null && !remembered.containsKey(plain)) {
+                known = read(plain, way);
+                remembered.put(plain, known);
+            }
+            plain = known;
         }
-        String cure = node == null && nullValue == null ? ", or give " + dialect.nullValue : "";
-        return " is " + describe(node) + "; pass a number or a row of numbers" + cure;
+        return plain;
     }
 
-    private static String describe(Object node) {
-        return node == null ? "null" : "a " + node.getClass().getTypeName();
+    /** As {@link #plain}, for an item of a lazy source: nothing of the result changes later. */
+    public Object copy(Object item) {
+        return drain().copy(item);
+    }
+
+    /** Is for {@link Drain}, which has dealt with the nodes that hold numbers themselves. */
+    Object copyOf(Object item) {
+        Object node = item;
+        for (int step = 0; !Nodes.isPlain(node); step++) {
+            if (step == MOST_STEPS) {
+                return endless(item);
+            }
+            node = wayFor(node).reader().read(node, this);
+            if (node instanceof Drain.Items items) {
+                return drain().read(items);
+            }
+        }
+        boolean isNew = node instanceof Handle || Nodes.isRefused(node);
+        return isNew ? node : drain().copy(node);
+    }
+
+    private Object read(Object node, Way way) {
+        if (way.reading() == Reading.ONCE) {
+            return way.reader().read(node, this);
+        }
+        return copyOf(node);
+    }
+
+    private Way wayFor(Object node) {
+        if (node.getClass() != lastType) {
+            lastWay = SourceTable.wayFor(node.getClass());
+            lastType = node.getClass();
+        }
+        return lastWay;
+    }
+
+    private static Refusal endless(Object node) {
+        return new Refusal(node, ", whose source gives no data that is read already", true);
+    }
+
+    private Drain drain() {
+        return drain = drain == null ? new Drain(this) : drain;
+    }
+
+    /** A batch or a ragged, which stays alive until the call ends. */
+    CoreData held(Owner rows) {
+        inUse = inUse == null ? new ArrayList<>(1) : inUse;
+        inUse.add(rows);
+        return new CoreData(new Handle(Lease.handleOf(rows)), false);
+    }
+
+    /** Copies, as tensors, of what lies inside other data. */
+    Object rowsOf(CoreData data) {
+        Handle held = data.isOwned() ? own(data.handle().value()) : data.handle();
+        return nested(Core.value("host.nested_tensors", held, nullValue));
+    }
+
+    private Object nested(Object result) {
+        if (result instanceof Object[] rows) {
+            for (int i = 0; i < rows.length; i++) {
+                rows[i] = nested(rows[i]);
+            }
+            return rows;
+        }
+        return own(((Handle) result).value());
     }
 
     /** A tensor of the one element that stands for null. The core picks a dtype for none. */
-    Handle missingElement(DType dtype) {
-        return own(Core.handle("tensor:dtype,null_value", new Object[1], dtype, nullValue));
+    Handle missingElement(DType ofResult) {
+        return own(Core.handle("tensor:dtype,null_value", new Object[1], ofResult, nullValue));
     }
 
     @Override
@@ -168,5 +233,6 @@ public final class Sources implements Values.Temporaries {
         if (temporaries != null) {
             Handle.closeAll(temporaries.toArray());
         }
+        Reference.reachabilityFence(inUse);
     }
 }

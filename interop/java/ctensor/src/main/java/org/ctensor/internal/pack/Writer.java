@@ -8,6 +8,7 @@ import org.ctensor.internal.ffi.Shapes;
 
 import java.lang.ref.Reference;
 import java.nio.Buffer;
+import java.util.ArrayList;
 
 /**
  * The second pass: walks nested data and copies it into a tensor's memory. A subclass says where
@@ -109,10 +110,44 @@ abstract class Writer {
         } else if (row == null) {
             Outline.expect(sources.nullValue != null);
             place(axis, cell, 0);
+        } else if (axis == rank - 1 && axis < lastAxis && Nodes.boxesIn(row) != null) {
+            writeBoxes((ArrayList<?>) row, axis, cell);
         } else {
-            Object plain = sources.plain(row);
-            Outline.expect(plain != null);
-            writeRow(plain, axis, cell);
+            writeRow(plainOf(row), axis, cell);
+        }
+    }
+
+    private Object plainOf(Object node) {
+        Object plain = sources.plain(node);
+        Outline.expect(plain != node);
+        return plain;
+    }
+
+    /** A snapshot of the list would take as long as all the rest. */
+    private void writeBoxes(ArrayList<?> row, int axis, long cell) {
+        int length = row.size();
+        long first = place(axis, cell, length);
+        int from = (int) skipped(axis, length);
+        int to = from + (int) kept(axis, length);
+        for (int i = from; i < to; ) {
+            Object item = itemAt(row, i);
+            Primitive type = Nodes.boxTypeOf(item);
+            if (type == null) {
+                writeNumbers(new Object[] {item}, 0, 1, first + (i++ - from));
+                continue;
+            }
+            Outline.expect(isForeseen(type.dtype));
+            int stop = sink.putBoxes(first + (i - from), type, row, i, to);
+            Outline.expect(stop > i);
+            i = stop;
+        }
+    }
+
+    private static Object itemAt(ArrayList<?> row, int index) {
+        try {
+            return row.get(index);
+        } catch (IndexOutOfBoundsException shortenedMeanwhile) {
+            throw new Misfit();
         }
     }
 
@@ -180,9 +215,10 @@ abstract class Writer {
             if (item == null) {
                 Outline.expect(missingElement != 0);
                 sink.putNative(cell, missingElement, dtype, 1);
-            } else {
-                Outline.expect(Nodes.tensorOf(item) != 0);
+            } else if (Nodes.tensorOf(item) != 0) {
                 writeTensor(item, rank, cell);
+            } else {
+                writeNumbers(new Object[] {plainOf(item)}, 0, 1, cell);
             }
             i++;
         }

@@ -1,0 +1,16 @@
+.PHONY: test-java-neighbours
+
+JAVA_NEIGHBOURS := tests/hosts/java/neighbours
+
+build/java/neighbours.classpath: $(JAVA_NEIGHBOURS)/pom.xml
+	$(MAVEN_FETCH):build-classpath --file $< -Djavacpp.platform=linux-x86_64 -Dmdep.outputFile="$(CURDIR)/$@"
+	@touch $@
+
+# Other libraries' real objects, each against that library's own conversion. They are some 500 MB.
+test-java-neighbours: extensions $(JAR) build/java/neighbours.classpath
+	$(JAVAC) -Xlint:-path,-classfile -proc:none -cp "$(JAR):$$(cat build/java/neighbours.classpath)" \
+		-d build/java/neighbours $(JAVA_NEIGHBOURS)/*.java
+	$(JAVA) --add-opens=java.base/java.nio=ALL-UNNAMED -Dai.djl.offline=true -DOPT_OUT_TRACKING=true \
+		-cp "$(JAR):build/java/neighbours:$$(cat build/java/neighbours.classpath)" \
+		org.junit.platform.console.ConsoleLauncher execute --disable-banner --fail-if-no-tests --details=summary \
+		--select-class NeighboursTest
