@@ -52,6 +52,8 @@ SANITIZER_FLAGS = {
 }
 DIRECTIVES = {"language_level": 3, "cdivision": True, "auto_pickle": False, "annotation_typing": False}
 DIRECTIVES["freethreading_compatible"] = True
+KERNEL_DIRECTIVES = DIRECTIVES | dict.fromkeys(["boundscheck", "initializedcheck"], bool(SANITIZER))
+KERNEL_DIRECTIVES["wraparound"] = False
 
 
 def extension(source: Path) -> Extension:
@@ -108,12 +110,11 @@ def translate_to_c(modules: list[Extension]) -> None:
         nthreads=CORES,
         shared_utility_qualified_name=CYTHON_SUPPORT,
     )
-    unchecked = dict.fromkeys(["boundscheck", "initializedcheck"], bool(SANITIZER)) | {"wraparound": False}
     translations = translate(others, build_dir="build/cython", compiler_directives=DIRECTIVES)
     translations += translate(
         kernels,
         build_dir="build/cython-checked" if SANITIZER else "build/cython",
-        compiler_directives=DIRECTIVES | unchecked,
+        compiler_directives=KERNEL_DIRECTIVES,
     )
     by_name = {translation.name: translation for translation in translations}
     for module in modules:

@@ -1,3 +1,4 @@
+# cython: wraparound=False, show_performance_hints=False
 """Gather and scatter: every operation that takes an index tensor comes down to a Selection."""
 
 from libc.stdint cimport INT64_MAX, int64_t
@@ -7,13 +8,16 @@ from ctensor._engine.copying cimport contiguous_copy, move_to_copy
 from ctensor._engine.iterator cimport walk, walk_in_order
 from ctensor._engine.tiling cimport map_elements
 from ctensor._engine.vectors cimport as_vector
-from ctensor._kernels.indexing.gather cimport add_offsets, gather_block
-from ctensor._kernels.indexing.scatter cimport REPLACE, TARGET_PARTS, scatter_block, scatter_into_parts
+from ctensor._kernels.indexing.gather cimport add_offsets, check_block, gather_block
+from ctensor._kernels.indexing.scatter cimport (
+    REPLACE, TARGET_PARTS, ScatterLoop, scatter_into_parts, scatter_loop,
+)
 from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, UINT64, Block, itemsize
 from ctensor._runtime.layout cimport (
     broadcast_sizes, byte_span, checked_numel, copy_layout, expand_to, insert_axis, may_overlap,
     may_overlap_itself, numel, remove_axis, shape_of,
 )
+from ctensor._runtime.slices cimport span
 from ctensor._runtime.tensor cimport allocate, read_view
 from ctensor._runtime.threads cimport PARALLEL_WORK, run_task, share_work
 
@@ -110,20 +114,22 @@ cdef bint _merge_axes(View* view) noexcept:
 
 cdef struct Unravelling:
     int64_t* positions
+    int64_t count
     const View* axes
     int64_t lowest
 
 
 cdef void _unravel(int64_t begin, int64_t end, void* context) noexcept nogil:
     cdef Unravelling* job = <Unravelling*>context
+    cdef int64_t[::1] positions = span(job.positions, job.count)
     cdef int64_t i, rest, offset
     cdef int axis
     for i in range(begin, end):
-        rest, offset = job.positions[i], -job.lowest
+        rest, offset = positions[i], -job.lowest
         for axis in range(job.axes.rank - 1, 0, -1):
             offset += rest % job.axes.sizes[axis] * job.axes.strides[axis]
             rest //= job.axes.sizes[axis]
-        job.positions[i] = offset + rest * job.axes.strides[0]
+        positions[i] = offset + rest * job.axes.strides[0]
 
 
 cdef int _flatten(View* axes, View* index, Temporaries held) except -1:
@@ -137,8 +143,10 @@ cdef int _flatten(View* axes, View* index, Temporaries held) except -1:
     copy_layout(&distinct, index)
     _without_repeats(&distinct)
     byte_span(axes, &low, &high)
-    cdef Unravelling job = Unravelling(<int64_t*>index.data, axes, low // itemsize(axes.code))
-    run_task(_unravel, &job, numel(&distinct), MISS_WORK * axes.rank)
+    cdef Unravelling job = Unravelling(
+        <int64_t*>index.data, numel(&distinct), axes, low // itemsize(axes.code)
+    )
+    run_task(_unravel, &job, job.count, MISS_WORK * axes.rank)
     axes.data += low
     axes.rank, axes.sizes[0], axes.strides[0] = 1, (high - low) // itemsize(axes.code), 1
     return 0
@@ -249,6 +257,15 @@ cdef int select_by_plan(
     return _place_index_axes(selection, axes, plan.count)
 
 
+cdef int _to_private_copy(View* index, Temporaries held) except -1:
+    """As int64, with each repeated element once."""
+    cdef View given
+    copy_layout(&given, index)
+    _without_repeats(index)
+    move_to_copy(index, INT64, held)
+    return expand_to(index, &given)
+
+
 cdef TensorBase read_selection(Selection* selection):
     cdef View result, given
     cdef View* views[3]
@@ -256,10 +273,8 @@ cdef TensorBase read_selection(Selection* selection):
     copy_layout(&given, &selection.index)
     cdef TensorBase gathered = allocate(&result)
     if selection.index.code != INT64:
-        _without_repeats(&selection.index)
         held = Temporaries()
-        move_to_copy(&selection.index, INT64, held)
-        expand_to(&selection.index, &result)
+        _to_private_copy(&selection.index, held)
     views[0], views[1], views[2] = &result, &selection.base, &selection.index
     walk(gather_block, &selection.lookup, views, 3, _work_each(selection))
     if selection.lookup.failed:
@@ -278,7 +293,8 @@ cdef int64_t _work_each(const Selection* selection) noexcept:
 
 cdef struct Scattering:
     const Block* block
-    int code
+    ScatterLoop loop
+    const Lookup* lookup
     int combine
     bint may_share
     bint by_rows
@@ -294,14 +310,14 @@ cdef void _scatter_in_bands(const Block* block, const Scattering* job) noexcept 
         job.may_share and job.by_rows and block.row_step[2] == 0 and block.step[2] != 0
         and block.width < NARROW_ROW <= block.rows
     ):
-        scatter_block(block, job.code, job.combine)
+        job.loop(block.data[0], block, job.lookup, job.combine)
         return
     while row < block.rows:
         turned.width, turned.rows = min(block.rows - row, <int64_t>BAND), block.width
         for operand in range(3):
             turned.data[operand] = block.data[operand] + row * block.row_step[operand]
             turned.step[operand], turned.row_step[operand] = block.row_step[operand], block.step[operand]
-        scatter_block(&turned, job.code, job.combine)
+        job.loop(turned.data[0], &turned, job.lookup, job.combine)
         row += BAND
 
 
@@ -317,13 +333,13 @@ cdef void _scatter_part(int64_t begin, int64_t end, void* context) noexcept nogi
 
 cdef void _scatter_into_parts(int64_t begin, int64_t end, void* context) noexcept nogil:
     cdef Scattering* job = <Scattering*>context
-    scatter_into_parts(job.block, itemsize(job.code), begin, end)
+    scatter_into_parts(job.block, job.lookup, begin, end)
 
 
 cdef void _scatter(const Block* block, void* context) noexcept nogil:
     """Threads share an axis that the index does not move along, or else the target: duplicates keep order."""
     cdef Scattering* job = <Scattering*>context
-    cdef int size = itemsize(job.code)
+    cdef int size = itemsize(job.lookup.code)
     job.block, job.by_rows = block, block.row_step[0] != 0
     if job.may_share and block.rows * block.width >= PARALLEL_WORK // job.work_each:
         if job.by_rows:
@@ -338,6 +354,20 @@ cdef void _scatter(const Block* block, void* context) noexcept nogil:
     _scatter_in_bands(block, job)
 
 
+cdef int _check_index(Selection* selection, const View* tensor, Temporaries held) except -1:
+    """Leaves it as int64, where a write to `tensor` cannot change it."""
+    cdef View given, distinct
+    cdef View* views[1]
+    copy_layout(&given, &selection.index)
+    if given.code != INT64 or may_overlap(&given, tensor):
+        _to_private_copy(&selection.index, held)
+    copy_layout(&distinct, &selection.index)
+    _without_repeats(&distinct)
+    views[0] = &distinct
+    walk(check_block, &selection.lookup, views, 1, sizeof(int64_t))
+    return _refuse(&given, &selection.lookup, selection.axis) if selection.lookup.failed else 0
+
+
 cdef int write_selection(Selection* selection, const View* tensor, View* values, int combine) except -1:
     """Broadcast and cast values into a selection of `tensor`. All is checked and read before a write."""
     cdef View checked
@@ -348,13 +378,13 @@ cdef int write_selection(Selection* selection, const View* tensor, View* values,
     if numel(&selection.base) == 0:
         return 0
     cdef Temporaries held = Temporaries()
-    _to_offsets(&selection.index, &selection.lookup, selection.axis, held)
+    _check_index(selection, tensor, held)
     if values.code != tensor.code or may_overlap(values, tensor):
         _without_repeats(values)
         move_to_copy(values, tensor.code, held)
     expand_to(values, &selection.base)
-    job.code, job.combine, job.may_share = tensor.code, combine, not may_overlap_itself(tensor)
-    job.work_each = _work_each(selection)
+    job.loop, job.lookup, job.combine = scatter_loop(tensor.code, combine), &selection.lookup, combine
+    job.may_share, job.work_each = not may_overlap_itself(tensor), _work_each(selection)
     views[0], views[1], views[2] = &selection.base, values, &selection.index
     walk_in_order(_scatter, &job, views, 3, job.work_each)
     return 0

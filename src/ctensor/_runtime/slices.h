@@ -4,6 +4,13 @@
 #ifndef CT_SLICES_H
 #define CT_SLICES_H
 
+/* Inlined, these fold away. One that is called would keep its slice in memory, and the loops over it scalar.
+ * slices.pxd has this header included late, after Cython's own declarations. */
+#ifdef __PYX_INC_MEMVIEW
+static inline __attribute__((always_inline)) void __Pyx_INC_MEMVIEW(__Pyx_memviewslice *, int, int);
+static inline __attribute__((always_inline)) void __Pyx_XCLEAR_MEMVIEW(__Pyx_memviewslice *, int, int);
+#endif
+
 #define CT_GRID(first, rows, row_step, width, step)                           \
     __extension__({                                                           \
         __Pyx_memviewslice ct_slice;                                          \

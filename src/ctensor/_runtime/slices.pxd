@@ -1,3 +1,4 @@
+# cython: preliminary_late_includes_cy28=True
 # Typed memoryviews of raw memory, which cost nothing to make and need no GIL. They keep nothing alive.
 # Make one in the function that loops over it, or hand it to an inline one: a call copies its 208 bytes.
 # Declarations only: there is no module to import.

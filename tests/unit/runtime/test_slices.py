@@ -1,6 +1,7 @@
 """`_runtime/slices.h` fills in Cython's own struct. These fail if a new Cython reads it otherwise."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +89,10 @@ def test_making_slicing_and_passing_one_involves_no_python(probe):
     with pytest.raises(IndexError):  # which shows that an entry is counted
         probe.read(address, 0, 0, 12)
     assert probe.entries_to_the_interpreter() > entries
+
+
+def test_the_header_comes_in_time_to_have_the_counting_inlined(probe):
+    text = Path(probe.__file__).with_name("slices_probe.c").read_text("utf-8")
+    included = text.index('#include "ctensor/_runtime/slices.h"')
+    for needed in ("#define __PYX_INC_MEMVIEW", "void __Pyx_INC_MEMVIEW(", "void __Pyx_XCLEAR_MEMVIEW("):
+        assert text.index(needed) < included

@@ -4,10 +4,11 @@ from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, 
 from libc.string cimport memcpy
 
 from ctensor._kernels.copying.floats cimport LANES, Floats, load_floats, short_t, store_floats
+from ctensor._kernels.loops cimport find_loop, refuse_dtype
 from ctensor._runtime.elements cimport (
-    BOOL, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, bfloat_t,
-    bfloat_to_float, bool8_t, float_to_bfloat, float_to_half, half_t, half_to_float, is_float, is_integer,
-    is_short_float, itemsize, real_t,
+    BFLOAT16, BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32,
+    UINT64, bfloat_t, bfloat_to_float, bool8_t, float_to_bfloat, float_to_half, half_t, half_to_float,
+    is_integer, is_short_float, itemsize, real_t,
 )
 
 
@@ -53,6 +54,10 @@ ctypedef fused target_t:
     float
     double
 
+ctypedef void (*Cast)(char* target, const char* source, int64_t count) noexcept nogil
+
+cdef void* CASTS[CODE_COUNT][CODE_COUNT]  # to the first dtype from the second
+
 
 cdef void _cast(target_t* target, const source_t* source, int64_t count) noexcept nogil:
     cdef int64_t i
@@ -74,31 +79,6 @@ cdef void _cast(target_t* target, const source_t* source, int64_t count) noexcep
             target[i] = <target_t>to_int32(source[i])
 
 
-cdef void _cast_from(target_t* target, const char* source, int code, int64_t count) noexcept nogil:
-    if code == BOOL:
-        _cast(target, <const bool8_t*>source, count)
-    elif code == UINT8:
-        _cast(target, <const uint8_t*>source, count)
-    elif code == INT8:
-        _cast(target, <const int8_t*>source, count)
-    elif code == INT16:
-        _cast(target, <const int16_t*>source, count)
-    elif code == INT32:
-        _cast(target, <const int32_t*>source, count)
-    elif code == INT64:
-        _cast(target, <const int64_t*>source, count)
-    elif code == FLOAT32:
-        _cast(target, <const float*>source, count)
-    elif code == FLOAT64:
-        _cast(target, <const double*>source, count)
-    elif code == UINT16:
-        _cast(target, <const uint16_t*>source, count)
-    elif code == UINT32:
-        _cast(target, <const uint32_t*>source, count)
-    else:
-        _cast(target, <const uint64_t*>source, count)
-
-
 cdef void _int64_to_real(real_t* target, const int64_t* source, int64_t count) noexcept nogil:
     """No vector instruction does this. But below 2 ** 51, adding to the bits of 1.5 * 2 ** 52 is exact."""
     cdef uint64_t bias_bits = 0x4338000000000000, bits, strayed
@@ -117,19 +97,18 @@ cdef void _int64_to_real(real_t* target, const int64_t* source, int64_t count) n
         target, source, count = target + length, source + length, count - length
 
 
-cdef void _float_to_wide_unsigned(
-    char* target, int code, const char* source, int source_code, int64_t count
-) noexcept nogil:
+cdef void _real_to_uint32(uint32_t* target, const real_t* source, int64_t count) noexcept nogil:
     cdef int64_t i
-    cdef double value
     for i in range(count):
-        value = (<const float*>source)[i] if source_code == FLOAT32 else (<const double*>source)[i]
-        if code == UINT32:
-            (<uint32_t*>target)[i] = <uint32_t>to_int64(value)
-        elif 2.0 ** 63 <= value < 2.0 ** 64:
-            (<uint64_t*>target)[i] = <uint64_t>value
-        else:
-            (<int64_t*>target)[i] = to_int64(value)
+        target[i] = <uint32_t>to_int64(source[i])
+
+
+cdef void _real_to_uint64(uint64_t* target, const real_t* source, int64_t count) noexcept nogil:
+    cdef double value
+    cdef int64_t i
+    for i in range(count):
+        value = source[i]
+        target[i] = <uint64_t>value if 2.0 ** 63 <= value < 2.0 ** 64 else <uint64_t>to_int64(value)
 
 
 cdef void _widen(float* target, const short_t* source, int64_t count) noexcept nogil:
@@ -180,34 +159,52 @@ cdef void convert(
     ):
         if count > 0:
             copy_long(target, source, count * size)
-    elif is_short_float(source_code) or is_short_float(target_code):
-        if target_code == FLOAT32 and source_code == FLOAT16:
-            _widen(<float*>target, <const half_t*>source, count)
-        elif target_code == FLOAT32:
-            _widen(<float*>target, <const bfloat_t*>source, count)
-        elif source_code == FLOAT32 and target_code == FLOAT16:
-            _narrow(<half_t*>target, <const float*>source, count)
-        elif source_code == FLOAT32:
-            _narrow(<bfloat_t*>target, <const float*>source, count)
-        else:
-            _through_float32(target, target_code, source, source_code, count)
-    elif source_code == INT64 and target_code == FLOAT32:
-        _int64_to_real(<float*>target, <const int64_t*>source, count)
-    elif source_code == INT64 and target_code == FLOAT64:
-        _int64_to_real(<double*>target, <const int64_t*>source, count)
-    elif target_code == FLOAT32:
-        _cast_from(<float*>target, source, source_code, count)
-    elif target_code == FLOAT64:
-        _cast_from(<double*>target, source, source_code, count)
-    elif target_code == BOOL:
-        _cast_from(<bool8_t*>target, source, source_code, count)
-    elif is_float(source_code) and (target_code == UINT32 or target_code == UINT64):
-        _float_to_wide_unsigned(target, target_code, source, source_code, count)
-    elif size == 1:
-        _cast_from(<uint8_t*>target, source, source_code, count)
-    elif size == 2:
-        _cast_from(<uint16_t*>target, source, source_code, count)
-    elif size == 4:
-        _cast_from(<int32_t*>target, source, source_code, count)
+    elif CASTS[target_code][source_code] != NULL:
+        (<Cast>CASTS[target_code][source_code])(target, source, count)
     else:
-        _cast_from(<int64_t*>target, source, source_code, count)
+        _through_float32(target, target_code, source, source_code, count)
+
+
+cdef void _enter_casts(const target_t* _type, int code) noexcept:
+    CASTS[code][BOOL] = <void*>_cast[target_t, bool8_t]
+    CASTS[code][UINT8] = <void*>_cast[target_t, uint8_t]
+    CASTS[code][INT8] = <void*>_cast[target_t, int8_t]
+    CASTS[code][INT16] = <void*>_cast[target_t, int16_t]
+    CASTS[code][INT32] = <void*>_cast[target_t, int32_t]
+    CASTS[code][INT64] = <void*>_cast[target_t, int64_t]
+    CASTS[code][FLOAT32] = <void*>_cast[target_t, float]
+    CASTS[code][FLOAT64] = <void*>_cast[target_t, double]
+    CASTS[code][UINT16] = <void*>_cast[target_t, uint16_t]
+    CASTS[code][UINT32] = <void*>_cast[target_t, uint32_t]
+    CASTS[code][UINT64] = <void*>_cast[target_t, uint64_t]
+
+
+cdef int _require_every_cast() except -1:
+    """Every dtype is copied and cast, by loops that cannot raise. So a gap fails the import."""
+    cdef int target, source
+    for target in range(CODE_COUNT):
+        if itemsize(target) not in (1, 2, 4, 8):
+            refuse_dtype(target, "a copy")
+        for source in range(CODE_COUNT):
+            if FLOAT32 in (target, source) or not (is_short_float(target) or is_short_float(source)):
+                find_loop(CASTS[target], source, "a cast")
+    return 0
+
+
+_enter_casts(<bool8_t*>NULL, BOOL)
+_enter_casts(<uint8_t*>NULL, UINT8)
+_enter_casts(<uint8_t*>NULL, INT8)
+_enter_casts(<uint16_t*>NULL, UINT16)
+_enter_casts(<uint16_t*>NULL, INT16)
+_enter_casts(<int32_t*>NULL, UINT32)
+_enter_casts(<int32_t*>NULL, INT32)
+_enter_casts(<int64_t*>NULL, UINT64)
+_enter_casts(<int64_t*>NULL, INT64)
+_enter_casts(<float*>NULL, FLOAT32)
+_enter_casts(<double*>NULL, FLOAT64)
+CASTS[FLOAT32][INT64], CASTS[FLOAT64][INT64] = <void*>_int64_to_real[float], <void*>_int64_to_real[double]
+CASTS[UINT32][FLOAT32], CASTS[UINT32][FLOAT64] = <void*>_real_to_uint32[float], <void*>_real_to_uint32[double]
+CASTS[UINT64][FLOAT32], CASTS[UINT64][FLOAT64] = <void*>_real_to_uint64[float], <void*>_real_to_uint64[double]
+CASTS[FLOAT32][FLOAT16], CASTS[FLOAT32][BFLOAT16] = <void*>_widen[half_t], <void*>_widen[bfloat_t]
+CASTS[FLOAT16][FLOAT32], CASTS[BFLOAT16][FLOAT32] = <void*>_narrow[half_t], <void*>_narrow[bfloat_t]
+_require_every_cast()

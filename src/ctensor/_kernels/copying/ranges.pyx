@@ -4,9 +4,10 @@ from libc.math cimport ldexp, nextafter
 from libc.stdint cimport INT64_MAX, int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.loops cimport find_loop
 from ctensor._runtime.elements cimport (
-    BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, is_float, is_integer,
-    is_short_float, is_signed, itemsize, real_t,
+    BFLOAT16, BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32,
+    UINT64, is_float, is_integer, is_signed, itemsize, real_t,
 )
 
 cdef enum:
@@ -21,6 +22,8 @@ ctypedef fused whole_t:
     uint16_t
     uint32_t
     uint64_t
+
+ctypedef int64_t (*Search)(const char* source, int64_t count, int code, int target) noexcept nogil
 
 
 cdef inline int _value_bits(int code) noexcept nogil:
@@ -51,7 +54,7 @@ cdef int64_t _first_whole(const whole_t* source, int64_t count, int code, int ta
     return count
 
 
-cdef int64_t _first_real(const real_t* source, int64_t count, int target) noexcept nogil:
+cdef int64_t _first_real(const real_t* source, int64_t count, int code, int target) noexcept nogil:
     """A fraction is cut off before it is judged. NaN never fits."""
     cdef double above = ldexp(1, _value_bits(target))
     cdef double below = min(-above - 1, nextafter(-above, -2 * above)) if is_signed(target) else -1
@@ -64,30 +67,25 @@ cdef int64_t _first_real(const real_t* source, int64_t count, int target) noexce
     return count
 
 
-cdef int64_t _first_in_stage(int target, const char* source, int code, int64_t count) noexcept nogil:
+cdef int64_t _first_short_float(const char* source, int64_t count, int code, int target) noexcept nogil:
     cdef float widened[STAGE]
-    if is_short_float(code):
-        convert(<char*>widened, FLOAT32, source, code, count)
-        return _first_real(<const float*>widened, count, target)
-    if code == FLOAT32:
-        return _first_real(<const float*>source, count, target)
-    if code == FLOAT64:
-        return _first_real(<const double*>source, count, target)
-    if code == UINT8:
-        return _first_whole(<const uint8_t*>source, count, code, target)
-    if code == INT8:
-        return _first_whole(<const int8_t*>source, count, code, target)
-    if code == INT16:
-        return _first_whole(<const int16_t*>source, count, code, target)
-    if code == INT32:
-        return _first_whole(<const int32_t*>source, count, code, target)
-    if code == INT64:
-        return _first_whole(<const int64_t*>source, count, code, target)
-    if code == UINT16:
-        return _first_whole(<const uint16_t*>source, count, code, target)
-    if code == UINT32:
-        return _first_whole(<const uint32_t*>source, count, code, target)
-    return _first_whole(<const uint64_t*>source, count, code, target)
+    convert(<char*>widened, FLOAT32, source, code, count)
+    return _first_real(<const float*>widened, count, FLOAT32, target)
+
+
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = <void*>_first_whole[uint8_t]
+LOOPS[INT8] = <void*>_first_whole[int8_t]
+LOOPS[INT16] = <void*>_first_whole[int16_t]
+LOOPS[INT32] = <void*>_first_whole[int32_t]
+LOOPS[INT64] = <void*>_first_whole[int64_t]
+LOOPS[UINT16] = <void*>_first_whole[uint16_t]
+LOOPS[UINT32] = <void*>_first_whole[uint32_t]
+LOOPS[UINT64] = <void*>_first_whole[uint64_t]
+LOOPS[FLOAT32], LOOPS[FLOAT64] = <void*>_first_real[float], <void*>_first_real[double]
+LOOPS[FLOAT16] = LOOPS[BFLOAT16] = <void*>_first_short_float
+for _code in range(BOOL + 1, CODE_COUNT):  # as for casts, a gap fails the import
+    find_loop(LOOPS, _code, "the check of a range")
 
 
 cdef inline bint _narrow_ids(int32_t* target, const int64_t* source, int64_t count) noexcept nogil:
@@ -117,7 +115,7 @@ cdef int64_t convert_checked(
     cdef const char* part
     while done < count:
         length, part = min(count - done, stage), source + done * itemsize(source_code)
-        fitting = _first_in_stage(target_code, part, source_code, length) if checks else length
+        fitting = (<Search>LOOPS[source_code])(part, length, source_code, target_code) if checks else length
         if fitting < length:
             return done + fitting
         if target != NULL:

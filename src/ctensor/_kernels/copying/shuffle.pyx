@@ -4,11 +4,16 @@ from libc.stdint cimport int8_t
 from libc.string cimport memset
 
 from ctensor._kernels.copying.move cimport copy_bytes
+from ctensor._runtime.slices cimport grid, span, spans
 
 
 cdef extern from "ctensor/_kernels/copying/shuffle.h" nogil:
     const bint CT_HAS_SHUFFLE
     void ct_shuffle(char* target, const char* source, const int8_t* order, const char* filling)
+
+cdef extern from *:
+    # For a function that is never inlined, so that its loops have all the registers.
+    ctypedef void apart_void "__attribute__((noinline)) void"
 
 cdef enum:
     REGISTER_BYTES = 16
@@ -79,14 +84,13 @@ cdef void _plan_group(Group* group, const Columns* columns, int64_t source_step)
 
 
 cdef inline void _move_row(const Columns* columns, char* target, const char* source) noexcept nogil:
+    cdef char[:, ::1] elements = spans(target, columns.count, columns.size, columns.size)
+    cdef const int64_t[::1] offsets = span(&columns.offsets[0], columns.count)
+    cdef const char* element
     cdef int column
-    cdef int64_t offset
     for column in range(columns.count):
-        offset = columns.offsets[column]
-        copy_bytes(
-            target + column * columns.size,
-            <const char*>&columns.filling if offset == FILLED else source + offset, columns.size,
-        )
+        element = <const char*>&columns.filling if offsets[column] == FILLED else source + offsets[column]
+        copy_bytes(&elements[column, 0], element, columns.size)
 
 
 cdef inline void _take_steps(
@@ -113,7 +117,7 @@ cdef inline void _take_held_steps(
     _take_steps(held, count, target, target_step, source, source_step, groups)
 
 
-cdef void _shuffle_groups(
+cdef apart_void _shuffle_groups(
     const Group* group, char* target, int64_t target_step, const char* source, int64_t source_step,
     int64_t groups,
 ) noexcept nogil:
@@ -132,11 +136,15 @@ cdef void _shuffle_groups(
 
 
 cdef void _shuffle_run(
-    const Columns* columns, const Group* group, const Block* block, char* target, const char* source
+    const Columns* columns, const Group* group, const Block* block, int64_t run
 ) noexcept nogil:
     """Rows from which a step would pass the end of the target or of the source go element by element."""
     cdef int64_t target_step = block.step[0], source_step = block.step[1], row = 0, groups
-    cdef int64_t read_room = (columns.source_end - source) - group.read_end
+    cdef char[:, :] targets = grid(block.data[0], block.rows, block.row_step[0], block.width, target_step)
+    cdef const char[:, :] sources = grid(
+        block.data[1], block.rows, block.row_step[1], block.width, source_step
+    )
+    cdef int64_t read_room = (columns.source_end - &sources[run, 0]) - group.read_end
     cdef int64_t last = block.width - (group.write_end - 1) // (columns.count * columns.size) - 1
     if source_step > 0:
         last = min(last, read_room // source_step)
@@ -144,12 +152,12 @@ cdef void _shuffle_run(
         if row <= last and row * source_step <= read_room and target_step == columns.count * columns.size:
             groups = (last - row) // group.rows + 1
             _shuffle_groups(
-                group, target + row * target_step, group.rows * target_step,
-                source + row * source_step, group.rows * source_step, groups,
+                group, &targets[run, row], group.rows * target_step,
+                &sources[run, row], group.rows * source_step, groups,
             )
             row += groups * group.rows
         else:
-            _move_row(columns, target + row * target_step, source + row * source_step)
+            _move_row(columns, &targets[run, row], &sources[run, row])
             row += 1
 
 
@@ -159,7 +167,4 @@ cdef void shuffle_rows(const Block* block, void* columns) noexcept nogil:
     cdef int64_t run
     _plan_group(&group, <const Columns*>columns, block.step[1])
     for run in range(block.rows):
-        _shuffle_run(
-            <const Columns*>columns, &group, block,
-            block.data[0] + run * block.row_step[0], block.data[1] + run * block.row_step[1],
-        )
+        _shuffle_run(<const Columns*>columns, &group, block, run)

@@ -1,11 +1,13 @@
 """Arithmetic that integers and floats share. Integers wrap."""
 
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs, pow
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT16, INT32, INT64, UINT8, integer_t, number_t
+from ctensor._runtime.elements cimport (
+    CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, integer_t, number_t,
+)
 
 cdef enum:
     CHUNK = 512
@@ -186,8 +188,9 @@ cdef void _of_one(number_t* out, const number_t* a, int64_t count, int operation
             out[i] = a[i] * a[i] * a[i]
 
 
-cdef void _compute(number_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
-    cdef const number_t* a = <const number_t*>data[1]
+cdef void _compute(number_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef number_t* out = data[0]
+    cdef const number_t* a = data[1]
     cdef const number_t* b
     cdef const number_t* c
     cdef number_t a_factor, b_factor
@@ -196,7 +199,7 @@ cdef void _compute(number_t* out, char** data, int64_t count, const Formula* for
     if formula.input_count == 1:
         _of_one(out, a, count, operation)
         return
-    b = NULL if formula.has_numbers else <number_t*>data[2]
+    b = NULL if formula.has_numbers else data[2]
     cdef number_t number = (<const number_t*>formula.numbers)[0]
     if operation == op.ADD:
         for i in range(count):
@@ -216,7 +219,7 @@ cdef void _compute(number_t* out, char** data, int64_t count, const Formula* for
     elif operation == op.CLAMP and formula.has_numbers:
         _clamp_to(out, a, count, number, (<const number_t*>&formula.numbers[1])[0])
     elif operation == op.CLAMP:
-        c = <const number_t*>data[3]
+        c = data[3]
         for i in range(count):
             out[i] = _smaller(_larger(a[i], b[i]), c[i])
     elif operation == op.SCALED_SUM:
@@ -246,19 +249,15 @@ cdef void _compute(number_t* out, char** data, int64_t count, const Formula* for
             _shift(out, a, b, number, count, operation == op.SHIFT_LEFT)
 
 
-cdef void arithmetic(char** data, int64_t count, void* formula) noexcept nogil:
-    cdef int code = (<Formula*>formula).code
-    if code == FLOAT32:
-        _compute(<float*>data[0], data, count, <Formula*>formula)
-    elif code == FLOAT64:
-        _compute(<double*>data[0], data, count, <Formula*>formula)
-    elif code == INT64:
-        _compute(<int64_t*>data[0], data, count, <Formula*>formula)
-    elif code == INT32:
-        _compute(<int32_t*>data[0], data, count, <Formula*>formula)
-    elif code == INT16:
-        _compute(<int16_t*>data[0], data, count, <Formula*>formula)
-    elif code == UINT8:
-        _compute(<uint8_t*>data[0], data, count, <Formula*>formula)
-    else:
-        _compute(<int8_t*>data[0], data, count, <Formula*>formula)
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = <void*>_compute[uint8_t]
+LOOPS[INT8] = <void*>_compute[int8_t]
+LOOPS[INT16] = <void*>_compute[int16_t]
+LOOPS[INT32] = <void*>_compute[int32_t]
+LOOPS[INT64] = <void*>_compute[int64_t]
+LOOPS[FLOAT32] = <void*>_compute[float]
+LOOPS[FLOAT64] = <void*>_compute[double]
+
+
+cdef Kernel arithmetic(int code) noexcept nogil:
+    return <Kernel>LOOPS[code]

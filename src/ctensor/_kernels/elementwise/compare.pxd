@@ -1,6 +1,7 @@
-from libc.stdint cimport int64_t
+from ctensor._runtime.elements cimport Kernel
 
 
-cdef void comparison(char** data, int64_t count, void* formula) noexcept nogil
-cdef void logic(char** data, int64_t count, void* formula) noexcept nogil
-cdef void bitwise(char** data, int64_t count, void* formula) noexcept nogil
+# NULL for a dtype that has no loop.
+cdef Kernel comparison(int code) noexcept nogil
+cdef Kernel logic(int code) noexcept nogil
+cdef Kernel bitwise(int code) noexcept nogil

@@ -1,13 +1,14 @@
 """Comparisons, and logic on bools and on bits."""
 
 from libc.math cimport INFINITY
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs, ordered_t
 from ctensor._runtime.elements cimport (
-    BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, itemsize, real_t, word_t,
+    BOOL, CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, is_float,
+    itemsize, real_t, word_t,
 )
 
 
@@ -81,7 +82,8 @@ cdef inline void _order(
         out[i] = _holds(a[i], element_or(b, i, number), operation)
 
 
-cdef void _compare(const ordered_t* a, char** data, int64_t count, const Formula* formula) noexcept nogil:
+cdef void _compare(ordered_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef const ordered_t* a = data[1]
     cdef uint8_t* out = <uint8_t*>data[0]
     cdef int operation = formula.operation
     cdef int64_t i
@@ -89,7 +91,7 @@ cdef void _compare(const ordered_t* a, char** data, int64_t count, const Formula
         if formula.input_count == 1:
             _classify(out, a, count, operation)
             return
-    cdef const ordered_t* b = NULL if formula.has_numbers else <ordered_t*>data[2]
+    cdef const ordered_t* b = NULL if formula.has_numbers else data[2]
     cdef ordered_t number = (<const ordered_t*>formula.numbers)[0]
     if operation == op.EQUAL:
         _order(out, a, b, number, count, op.EQUAL)
@@ -126,30 +128,22 @@ cdef void _compare_bools(char** data, int64_t count, const Formula* formula) noe
         out[i] = if_same ^ ((first ^ second) & ((first & flip_greater) | (second & flip_less)))
 
 
-cdef void comparison(char** data, int64_t count, void* formula) noexcept nogil:
-    cdef int code = (<Formula*>formula).code
-    if code == FLOAT32:
-        _compare(<const float*>data[1], data, count, <Formula*>formula)
-    elif code == FLOAT64:
-        _compare(<const double*>data[1], data, count, <Formula*>formula)
-    elif code == INT64:
-        _compare(<const int64_t*>data[1], data, count, <Formula*>formula)
-    elif code == INT32:
-        _compare(<const int32_t*>data[1], data, count, <Formula*>formula)
-    elif code == INT16:
-        _compare(<const int16_t*>data[1], data, count, <Formula*>formula)
-    elif code == INT8:
-        _compare(<const int8_t*>data[1], data, count, <Formula*>formula)
-    elif code == UINT8:
-        _compare(<const uint8_t*>data[1], data, count, <Formula*>formula)
-    elif code == BOOL:
-        _compare_bools(data, count, <Formula*>formula)
-    elif code == UINT16:
-        _compare(<const uint16_t*>data[1], data, count, <Formula*>formula)
-    elif code == UINT32:
-        _compare(<const uint32_t*>data[1], data, count, <Formula*>formula)
-    else:
-        _compare(<const uint64_t*>data[1], data, count, <Formula*>formula)
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = <void*>_compare[uint8_t]
+LOOPS[INT8] = <void*>_compare[int8_t]
+LOOPS[INT16] = <void*>_compare[int16_t]
+LOOPS[INT32] = <void*>_compare[int32_t]
+LOOPS[INT64] = <void*>_compare[int64_t]
+LOOPS[FLOAT32] = <void*>_compare[float]
+LOOPS[FLOAT64] = <void*>_compare[double]
+LOOPS[UINT16] = <void*>_compare[uint16_t]
+LOOPS[UINT32] = <void*>_compare[uint32_t]
+LOOPS[UINT64] = <void*>_compare[uint64_t]
+LOOPS[BOOL] = <void*>_compare_bools
+
+
+cdef Kernel comparison(int code) noexcept nogil:
+    return <Kernel>LOOPS[code]
 
 
 cdef void _on_truths(const word_t* a, char** data, int64_t count, int operation) noexcept nogil:
@@ -171,7 +165,7 @@ cdef void _on_truths(const word_t* a, char** data, int64_t count, int operation)
             out[i] = (a[i] != 0) ^ (b[i] != 0)
 
 
-cdef void bitwise(char** data, int64_t count, void* formula) noexcept nogil:
+cdef void _on_bits(char** data, int64_t count, void* formula) noexcept nogil:
     cdef uint8_t* out = <uint8_t*>data[0]
     cdef const uint8_t* a = <const uint8_t*>data[1]
     cdef int operation = (<Formula*>formula).operation
@@ -192,8 +186,7 @@ cdef void bitwise(char** data, int64_t count, void* formula) noexcept nogil:
             out[i] = a[i] ^ b[i]
 
 
-cdef void logic(char** data, int64_t count, void* formula) noexcept nogil:
-    """Goes by the width of the elements, whatever the dtype."""
+cdef void _on_any_width(char** data, int64_t count, void* formula) noexcept nogil:
     cdef int operation = (<Formula*>formula).operation, size = itemsize((<Formula*>formula).code)
     if operation == op.NEVER or operation == op.ALWAYS:
         memset(data[0], operation == op.ALWAYS, count)
@@ -205,3 +198,11 @@ cdef void logic(char** data, int64_t count, void* formula) noexcept nogil:
         _on_truths(<const uint32_t*>data[1], data, count, operation)
     else:
         _on_truths(<const uint64_t*>data[1], data, count, operation)
+
+
+cdef Kernel logic(int code) noexcept nogil:
+    return <Kernel>NULL if is_float(code) else _on_any_width
+
+
+cdef Kernel bitwise(int code) noexcept nogil:
+    return <Kernel>NULL if is_float(code) else _on_bits

@@ -1,4 +1,5 @@
-from libc.stdint cimport int64_t
+from ctensor._runtime.elements cimport Kernel
 
 
-cdef void division(char** data, int64_t count, void* formula) noexcept nogil
+# NULL for a dtype that has no loop.
+cdef Kernel division(int code) noexcept nogil

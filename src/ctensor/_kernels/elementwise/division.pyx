@@ -1,13 +1,15 @@
 """Division to a whole quotient, and its remainders. No divisor traps, though callers refuse a zero."""
 
 from libc.math cimport NAN
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport (
     HAS_FMA, Formula, copysign, fabs, floor, fmod, multiply_add, trunc,
 )
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT16, INT32, INT64, UINT8, integer_t, real_t
+from ctensor._runtime.elements cimport (
+    CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, integer_t, real_t,
+)
 
 
 cdef extern from "ctensor/_kernels/elementwise/wide_product.h" nogil:
@@ -95,13 +97,14 @@ cdef void _divide_by_number(
         out, a, count = out + length, a + length, count - length
 
 
-cdef void _divide_integers(integer_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
-    cdef const integer_t* a = <const integer_t*>data[1]
+cdef void _divide_integers(integer_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef integer_t* out = data[0]
+    cdef const integer_t* a = data[1]
     cdef int operation = formula.operation
     if formula.has_numbers:
         _divide_by_number(out, a, (<const integer_t*>formula.numbers)[0], count, operation)
         return
-    cdef const integer_t* b = <const integer_t*>data[2]
+    cdef const integer_t* b = data[2]
     cdef bint floors = operation == op.FLOOR_DIVIDE or operation == op.REMAINDER
     cdef bint gives_rest = operation == op.REMAINDER or operation == op.FMOD
     cdef integer_t dividend, divisor, quotient, rest, step
@@ -147,9 +150,11 @@ cdef inline real_t _floor_quotient(real_t a, real_t b, real_t rest) noexcept nog
     return plain if b == zero else whole
 
 
-cdef void _divide_reals(
-    real_t* out, const real_t* a, const real_t* b, int64_t count, int operation
-) noexcept nogil:
+cdef void _divide_reals(real_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef real_t* out = data[0]
+    cdef const real_t* a = data[1]
+    cdef const real_t* b = data[2]
+    cdef int operation = formula.operation
     cdef real_t rests[CHUNK]
     cdef real_t moved
     cdef int64_t i, length
@@ -170,19 +175,15 @@ cdef void _divide_reals(
         out, a, b, count = out + length, a + length, b + length, count - length
 
 
-cdef void division(char** data, int64_t count, void* formula) noexcept nogil:
-    cdef int code = (<Formula*>formula).code, operation = (<Formula*>formula).operation
-    if code == FLOAT32:
-        _divide_reals(<float*>data[0], <float*>data[1], <float*>data[2], count, operation)
-    elif code == FLOAT64:
-        _divide_reals(<double*>data[0], <double*>data[1], <double*>data[2], count, operation)
-    elif code == INT64:
-        _divide_integers(<int64_t*>data[0], data, count, <Formula*>formula)
-    elif code == INT32:
-        _divide_integers(<int32_t*>data[0], data, count, <Formula*>formula)
-    elif code == INT16:
-        _divide_integers(<int16_t*>data[0], data, count, <Formula*>formula)
-    elif code == UINT8:
-        _divide_integers(<uint8_t*>data[0], data, count, <Formula*>formula)
-    else:
-        _divide_integers(<int8_t*>data[0], data, count, <Formula*>formula)
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = <void*>_divide_integers[uint8_t]
+LOOPS[INT8] = <void*>_divide_integers[int8_t]
+LOOPS[INT16] = <void*>_divide_integers[int16_t]
+LOOPS[INT32] = <void*>_divide_integers[int32_t]
+LOOPS[INT64] = <void*>_divide_integers[int64_t]
+LOOPS[FLOAT32] = <void*>_divide_reals[float]
+LOOPS[FLOAT64] = <void*>_divide_reals[double]
+
+
+cdef Kernel division(int code) noexcept nogil:
+    return <Kernel>LOOPS[code]

@@ -1,13 +1,14 @@
 """What only floats do: true division, roots, rounding and the transcendental functions."""
 
 from libc.math cimport INFINITY, M_2_SQRTPI, M_LOG2E, M_LOG10E, cos, erf, log2, log10, sin
+from libc.stdint cimport int64_t
 
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport (
     LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, multiply_add,
     rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
 )
-from ctensor._runtime.elements cimport FLOAT32, real_t
+from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, real_t
 
 
 cdef void _sine(real_t* out, const real_t* a, int64_t count, bint cosine) noexcept nogil:
@@ -125,8 +126,9 @@ cdef inline real_t _lerp(real_t start, real_t end, real_t weight) noexcept nogil
     return multiply_add(part, end - start, origin)
 
 
-cdef void _compute(real_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
-    cdef const real_t* a = <const real_t*>data[1]
+cdef void _compute(real_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef real_t* out = data[0]
+    cdef const real_t* a = data[1]
     cdef const real_t* b
     cdef const real_t* c
     cdef real_t number = (<const real_t*>formula.numbers)[0]
@@ -135,17 +137,19 @@ cdef void _compute(real_t* out, char** data, int64_t count, const Formula* formu
     if formula.input_count == 1:
         _of_one(out, a, count, formula)
     elif operation == op.DIVIDE:
-        b = NULL if formula.has_numbers else <real_t*>data[2]
+        b = NULL if formula.has_numbers else data[2]
         for i in range(count):
             out[i] = a[i] / element_or(b, i, number)
     elif operation == op.LERP:
-        b, c = <const real_t*>data[2], NULL if formula.has_numbers else <real_t*>data[3]
+        b, c = data[2], NULL if formula.has_numbers else data[3]
         for i in range(count):
             out[i] = _lerp(a[i], b[i], element_or(c, i, number))
 
 
-cdef void floating(char** data, int64_t count, void* formula) noexcept nogil:
-    if (<Formula*>formula).code == FLOAT32:
-        _compute(<float*>data[0], data, count, <Formula*>formula)
-    else:
-        _compute(<double*>data[0], data, count, <Formula*>formula)
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[FLOAT32] = <void*>_compute[float]
+LOOPS[FLOAT64] = <void*>_compute[double]
+
+
+cdef Kernel floating(int code) noexcept nogil:
+    return <Kernel>LOOPS[code]

@@ -12,7 +12,7 @@ from ctensor._kernels.copying.floats cimport (
 )
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport Formula
-from ctensor._runtime.elements cimport FLOAT16, bfloat_t, half_t
+from ctensor._runtime.elements cimport BFLOAT16, CODE_COUNT, FLOAT16, bfloat_t, half_t
 
 cdef enum:
     SIGN_BIT = 0x8000
@@ -92,12 +92,13 @@ cdef inline bint _takes_two(int operation) noexcept nogil:
     return operation in (op.ADD, op.SUBTRACT, op.MULTIPLY, op.DIVIDE, op.MINIMUM, op.MAXIMUM)
 
 
-cdef void _compute(short_t* out, char** data, int64_t count, const Formula* formula) noexcept nogil:
+cdef void _compute(short_t** data, int64_t count, const Formula* formula) noexcept nogil:
+    cdef short_t* out = data[0]
     cdef short_t last_a[LANES]
     cdef short_t last_b[LANES]
     cdef int operation = formula.operation
-    cdef const short_t* a = <const short_t*>data[1]
-    cdef const short_t* b = <short_t*>data[2] if _takes_two(operation) and not formula.has_numbers else NULL
+    cdef const short_t* a = data[1]
+    cdef const short_t* b = data[2] if _takes_two(operation) and not formula.has_numbers else NULL
     cdef float number = (<const float*>formula.numbers)[0] if formula.has_numbers else 0
     cdef int64_t done = count // LANES * LANES, rest = (count - done) * sizeof(short_t)
     _in_groups(out, a, b, number, count // LANES, operation)
@@ -109,14 +110,6 @@ cdef void _compute(short_t* out, char** data, int64_t count, const Formula* form
             b = <const short_t*>memcpy(last_b, b + done, rest)
         _in_groups(&last_a[0], &last_a[0], b, number, 1, operation)
         memcpy(out + done, last_a, rest)
-
-
-cdef void _on_halves(char** data, int64_t count, void* formula) noexcept nogil:
-    _compute(<half_t*>data[0], data, count, <Formula*>formula)
-
-
-cdef void _on_bfloats(char** data, int64_t count, void* formula) noexcept nogil:
-    _compute(<bfloat_t*>data[0], data, count, <Formula*>formula)
 
 
 cdef void _on_signs(char** data, int64_t count, void* formula) noexcept nogil:
@@ -131,11 +124,16 @@ cdef void _on_signs(char** data, int64_t count, void* formula) noexcept nogil:
             out[i] = a[i] & (SIGN_BIT - 1)
 
 
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[FLOAT16] = <void*>_compute[half_t]
+LOOPS[BFLOAT16] = <void*>_compute[bfloat_t]
+
+
 cdef Kernel short_float_kernel(int operation, int code) noexcept nogil:
     """NULL for an operation that has none."""
     if operation == op.NEGATE or operation == op.ABSOLUTE:
         return _on_signs
     cdef bint rounds = operation in (op.FLOOR, op.CEIL, op.TRUNC, op.ROUND)
     if _takes_two(operation) or rounds or operation in (op.RELU, op.SQUARE, op.SQRT):
-        return _on_halves if code == FLOAT16 else _on_bfloats
+        return <Kernel>LOOPS[code]
     return NULL

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
-from ctensor._runtime.elements cimport FLOAT32, LINE_BYTES, UINT8, itemsize, real_t, word_t
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, LINE_BYTES, UINT8, itemsize, real_t, word_t
 
 
 cdef extern from "ctensor/_kernels/images/blend.h" nogil:
@@ -361,7 +361,7 @@ cdef void resize_rows(const Resize* resize, int64_t begin, int64_t end, char* sc
     _divide_scratch(resize, scratch, &buffers)
     if resize.real_code == FLOAT32:
         _resize_rows(resize, begin, end, &buffers, <float*>buffers.narrow)
-    else:
+    elif resize.real_code == FLOAT64:
         _resize_rows(resize, begin, end, &buffers, <double*>buffers.narrow)
 
 

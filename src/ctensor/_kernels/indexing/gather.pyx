@@ -1,25 +1,12 @@
-"""The loops of gather, and the one that turns indices into offsets.
+"""The loops of gather, and those that check indices or turn them into offsets."""
 
-An index in shared memory is read once and checked before it is used, as another thread may change it.
-"""
-
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport llabs
 
 from ctensor._kernels.copying.move cimport copy_bytes, copy_ends, move_block
 from ctensor._kernels.indexing.flags cimport raise_flag
 from ctensor._runtime.elements cimport itemsize, word_t
-
-
-cdef extern from *:
-    """
-    #define CT_READ_ONCE(address) __atomic_load_n((const int64_t *)(address), __ATOMIC_RELAXED)
-    #define CT_RARELY(condition) __builtin_expect(condition, 0)
-    #define CT_PREFETCH_AT(base, offset) __builtin_prefetch((const char *)((uintptr_t)(base) + (offset)))
-    """
-    int64_t read_once "CT_READ_ONCE"(const char* address) nogil
-    bint rarely "CT_RARELY"(bint condition) nogil
-    void prefetch_at "CT_PREFETCH_AT"(const char* base, int64_t offset) nogil
+from ctensor._runtime.slices cimport grid, line, span, spans
 
 cdef enum:
     BAND = 4  # rows that share one reading of an index
@@ -27,37 +14,25 @@ cdef enum:
     STAGE_COLUMNS = 64
 
 
-cdef inline int64_t _position(const char* index, int64_t wrap) noexcept nogil:
-    """Unchecked. `wrap` is added to a negative index."""
-    cdef int64_t position = read_once(index)
-    return position + (wrap & (position >> 63))
-
-
 cdef inline bint _gather_rows_by(
     const Block* block, const Lookup* lookup, int64_t nbytes, int move
 ) noexcept nogil:
     """Each row takes two moves of `move` bytes, if that is not zero."""
-    cdef char* target = block.data[0]
+    cdef char[:, ::1] target = spans(block.data[0], block.rows, block.row_step[0], nbytes)
+    cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
+    cdef const char[:, ::1] choices
     cdef const char* source = block.data[1]
-    cdef const char* index = block.data[2]
-    cdef int64_t target_step = block.row_step[0], source_step = block.row_step[1]
-    cdef int64_t index_step = block.row_step[2]
-    cdef int64_t size = lookup.size, step = lookup.step, wrap = size if lookup.wraps else 0, rows = block.rows
-    cdef int64_t row, position, ahead, last = min(nbytes, 128) - 1  # even a short row may span two lines
-    for row in range(rows):
-        if row + AHEAD < rows:
-            ahead = read_once(index + (row + AHEAD) * index_step) * step
-            prefetch_at(source, ahead)
-            prefetch_at(source, ahead + last)
-        position = _position(index + row * index_step, wrap)
-        if <uint64_t>position >= <uint64_t>size:
+    cdef int64_t size = lookup.size, step = lookup.step, source_step = block.row_step[1], row, position
+    for row in range(target.shape[0]):
+        if row + AHEAD < index.shape[0]:
+            prefetch_row(source, read_once(&index[row + AHEAD]) * step, nbytes)
+        if not look_up(&index[row], size, lookup.wraps, &position):
             return False
+        choices = spans(source + row * source_step, size, step, nbytes)
         if move:
-            copy_ends(target, source + position * step, nbytes, move)
+            copy_ends(&target[row, 0], &choices[position, 0], nbytes, move)
         else:
-            copy_bytes(target, source + position * step, nbytes)
-        target += target_step
-        source += source_step
+            copy_bytes(&target[row, 0], &choices[position, 0], nbytes)
     return True
 
 
@@ -72,14 +47,17 @@ cdef bint _gather_rows(const Block* block, const Lookup* lookup, int64_t nbytes)
 
 cdef bint _gather_runs(const Block* block, const Lookup* lookup) noexcept nogil:
     """Rows of any step, with one index each."""
+    cdef char[:] starts = line(block.data[0], block.rows, block.row_step[0])
+    cdef const char[:, :] choices = grid(
+        block.data[1], block.rows, block.row_step[1], lookup.size, lookup.step
+    )
+    cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
     cdef int64_t row, position
     for row in range(block.rows):
-        position = _position(block.data[2] + row * block.row_step[2], lookup.size if lookup.wraps else 0)
-        if <uint64_t>position >= <uint64_t>lookup.size:
+        if not look_up(&index[row], lookup.size, lookup.wraps, &position):
             return False
         move_block(
-            block.data[0] + row * block.row_step[0], block.step[0], 0,
-            block.data[1] + row * block.row_step[1] + position * lookup.step, block.step[1], 0,
+            &starts[row], block.step[0], 0, &choices[row, position], block.step[1], 0,
             block.width, 1, itemsize(lookup.code),
         )
     return True
@@ -125,43 +103,29 @@ cdef bint _gather_columns(const Block* block, const Lookup* lookup) noexcept nog
     return True
 
 
-cdef inline bint _look_up(
-    word_t* target, const char* source, const int64_t* index, int64_t count, const Lookup* lookup
-) noexcept nogil:
-    """Adjacent indices into one line of the source."""
-    cdef int64_t size = lookup.size, step = lookup.step, wrap = size if lookup.wraps else 0, i, position
-    for i in range(count):
-        position = read_once(<const char*>(index + i))
-        if rarely(<uint64_t>position >= <uint64_t>size):
-            position += wrap
-            if <uint64_t>position >= <uint64_t>size:
-                return False
-        target[i] = (<const word_t*>(source + position * step))[0]
-    return True
-
-
 cdef inline bint _gather_band(
-    word_t* first_target, const Block* block, const Lookup* lookup, int64_t row, int height
+    word_t* first, const Block* block, const Lookup* lookup, int64_t row, int height, bint along_lines
 ) noexcept nogil:
-    """The general form, for one row; or for several that have the same indices."""
-    cdef int64_t target_step = block.step[0], source_step = block.step[1], index_step = block.step[2]
-    cdef int64_t target_row_step = block.row_step[0], source_row_step = block.row_step[1]
-    cdef int64_t size = lookup.size, step = lookup.step, wrap = size if lookup.wraps else 0, _column, position
-    cdef char* target = <char*>first_target + row * target_row_step
-    cdef const char* source = block.data[1] + row * source_row_step
-    cdef const char* index = block.data[2] + row * block.row_step[2]
+    """One row, or several that have the same indices. `along_lines` spells out the commonest steps."""
+    cdef word_t[:, :] target = grid(
+        first, block.rows, block.row_step[0], block.width, sizeof(word_t) if along_lines else block.step[0]
+    )
+    cdef const int64_t[:, :] index = grid(
+        <int64_t*>block.data[2], block.rows, block.row_step[2], block.width,
+        sizeof(int64_t) if along_lines else block.step[2],
+    )
+    cdef const word_t[:, :] choices
+    cdef int64_t source_step = 0 if along_lines else block.step[1], column, position
     cdef int below
-    for _column in range(block.width):
-        position = _position(index, wrap)
-        if <uint64_t>position >= <uint64_t>size:
+    for column in range(block.width):
+        if not look_up(&index[row, column], lookup.size, lookup.wraps, &position):
             return False
+        choices = grid(
+            <word_t*>(block.data[1] + column * source_step), block.rows, block.row_step[1], lookup.size,
+            lookup.step,
+        )
         for below in range(height):
-            (<word_t*>(target + below * target_row_step))[0] = (
-                (<const word_t*>(source + position * step + below * source_row_step))[0]
-            )
-        target += target_step
-        source += source_step
-        index += index_step
+            target[row + below, column] = choices[row + below, position]
     return True
 
 
@@ -172,16 +136,13 @@ cdef bint _gather_singly(word_t* target, const Block* given, const Lookup* given
     cdef int64_t row = 0
     if block.row_step[2] == 0 and <double>lookup.size * llabs(lookup.step) <= <double>CACHED_ROW:
         while row + BAND <= block.rows:
-            if not _gather_band(target, &block, &lookup, row, BAND):
+            if not _gather_band(target, &block, &lookup, row, BAND, False):
                 return False
             row += BAND
     for row in range(row, block.rows):
         if not (
-            _look_up(
-                <word_t*>(<char*>target + row * block.row_step[0]), block.data[1] + row * block.row_step[1],
-                <const int64_t*>(block.data[2] + row * block.row_step[2]), block.width, &lookup,
-            )
-            if along_lines else _gather_band(target, &block, &lookup, row, 1)
+            _gather_band(target, &block, &lookup, row, 1, True) if along_lines
+            else _gather_band(target, &block, &lookup, row, 1, False)
         ):
             return False
     return True
@@ -216,12 +177,31 @@ cdef void gather_block(const Block* block, void* context) noexcept nogil:
         raise_flag(&lookup.failed)
 
 
+cdef void check_block(const Block* block, void* context) noexcept nogil:
+    """Its one operand is an index."""
+    cdef Lookup* lookup = <Lookup*>context
+    cdef const int64_t[:, :] index = grid(
+        <int64_t*>block.data[0], block.rows, block.row_step[0], block.width, block.step[0]
+    )
+    cdef const int64_t[::1] adjacent
+    cdef int64_t last = lookup.size - 1, wrap = lookup.size if lookup.wraps else 0, outside = 0, row, i
+    for row in range(index.shape[0]):
+        if index.strides[1] == sizeof(int64_t):
+            adjacent = span(&index[row, 0], index.shape[1])
+            for i in range(adjacent.shape[0]):
+                outside |= (adjacent[i] + wrap) | (last - adjacent[i])
+        else:
+            for i in range(index.shape[1]):
+                outside |= (index[row, i] + wrap) | (last - index[row, i])
+    if outside < 0:
+        raise_flag(&lookup.failed)
+
+
 cdef void add_offsets(char** data, int64_t count, void* context) noexcept nogil:
     """Operands: byte offsets, the offsets so far, and an index that adds to them."""
     cdef Lookup* lookup = <Lookup*>context
-    cdef int64_t* offsets = <int64_t*>data[0]
-    cdef const int64_t* so_far = <const int64_t*>data[1]
-    cdef const int64_t* index = <const int64_t*>data[2]
+    cdef int64_t[::1] offsets = span(<int64_t*>data[0], count)
+    cdef const int64_t[::1] so_far = span(<int64_t*>data[1], count), index = span(<int64_t*>data[2], count)
     cdef int64_t size = lookup.size, step = lookup.step, wrap = size if lookup.wraps else 0
     cdef int64_t outside = 0, i, position
     for i in range(count):

@@ -6,7 +6,8 @@ Those that compact fill exactly `room` elements, even if another thread changed 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ctensor._runtime.elements cimport word_t
+from ctensor._runtime.elements cimport MAX_DIMS, word_t
+from ctensor._runtime.slices cimport span, spans
 
 
 cdef extern from "ctensor/_kernels/indexing/compact.h" nogil:
@@ -20,7 +21,8 @@ cdef enum:
     STAGE = 512
 
 
-cdef int64_t count_true(const uint8_t* mask, int64_t count) noexcept nogil:
+cdef int64_t count_true(const uint8_t* first, int64_t count) noexcept nogil:
+    cdef const uint8_t[::1] mask = span(first, count)
     cdef int64_t total = 0, done = 0, i
     cdef uint8_t in_run
     while done + RUN <= count:
@@ -34,17 +36,22 @@ cdef int64_t count_true(const uint8_t* mask, int64_t count) noexcept nogil:
     return total
 
 
-cdef inline int64_t _compact(
-    word_t* target, int64_t room, const word_t* source, const uint8_t* mask, int64_t count
+cdef int64_t _compact(
+    word_t* first_target, int64_t room, const word_t* first_source, const uint8_t* first_flag, int64_t count
 ) noexcept nogil:
+    cdef word_t[::1] target = span(first_target, room)
+    cdef const word_t[::1] source = span(first_source, count)
+    cdef const uint8_t[::1] mask = span(first_flag, count)
     cdef int64_t kept = 0, read = 0
     cdef uint64_t flags
     cdef int lane
     if word_t is uint32_t or word_t is uint64_t:
-        read = ct_compact_wide(<char*>target, room, &kept, <const char*>source, mask, count, sizeof(word_t))
+        read = ct_compact_wide(
+            <char*>first_target, room, &kept, <const char*>first_source, first_flag, count, sizeof(word_t)
+        )
     while read < count and kept < room:
         if read + 8 <= count:
-            memcpy(&flags, mask + read, 8)
+            memcpy(&flags, &mask[read], 8)
             if flags == 0 or kept + 8 <= room:
                 for lane in range(8 if flags else 0):
                     target[kept] = source[read + lane]
@@ -58,10 +65,11 @@ cdef inline int64_t _compact(
 
 
 cdef void _compact_all(
-    word_t* target, int64_t room, const word_t* source, const uint8_t* mask, int64_t count
+    word_t* first_target, int64_t room, const word_t* source, const uint8_t* mask, int64_t count
 ) noexcept nogil:
+    cdef word_t[::1] target = span(first_target, room)
     cdef int64_t missing
-    for missing in range(_compact(target, room, source, mask, count), room):
+    for missing in range(_compact(first_target, room, source, mask, count), room):
         target[missing] = source[0]
 
 
@@ -79,16 +87,18 @@ cdef void compact(
 
 
 cdef void list_true(
-    int64_t* target, int64_t room, int64_t first, const uint8_t* mask, int64_t count
+    int64_t* positions, int64_t room, int64_t first, const uint8_t* flags, int64_t count
 ) noexcept nogil:
     """The positions that are true, counted from `first`."""
+    cdef int64_t[::1] target = span(positions, room)
+    cdef const uint8_t[::1] mask = span(flags, count)
     cdef uint32_t numbers[STAGE]
     cdef uint32_t chosen[STAGE]
     cdef int64_t done = 0, kept = 0, found, i
     for i in range(min(count, <int64_t>STAGE)):
         numbers[i] = i
     while done < count and kept < room:
-        found = _compact[uint32_t](chosen, STAGE, numbers, mask + done, min(count - done, <int64_t>STAGE))
+        found = _compact[uint32_t](chosen, STAGE, numbers, &mask[done], min(count - done, <int64_t>STAGE))
         found = min(found, room - kept)
         for i in range(found):
             target[kept + i] = first + done + chosen[i]
@@ -98,10 +108,32 @@ cdef void list_true(
         target[i] = first
 
 
-cdef void _choose(word_t* target, char** data, int64_t count) noexcept nogil:
-    cdef const word_t* otherwise = <const word_t*>data[1]
-    cdef const uint8_t* mask = <const uint8_t*>data[2]
-    cdef const word_t* chosen = <const word_t*>data[3]
+cdef void spell_out(int64_t* first, int64_t count, const View* mask) noexcept nogil:
+    """The positions at the end of some rows become their coordinates. Each is read before it is hit."""
+    cdef int axis, last = mask.rank - 1
+    cdef int64_t[:, ::1] rows = spans(first, count, mask.rank * sizeof(int64_t), mask.rank)
+    cdef const int64_t[::1] positions = span(first + count * last, count)
+    cdef int64_t outer[MAX_DIMS]
+    cdef int64_t i, position, rest, line_start = 0, line_end = 0
+    for i in range(count):
+        position = positions[i]
+        if not line_start <= position < line_end:
+            rest = position // mask.sizes[last]
+            line_start = rest * mask.sizes[last]
+            line_end = line_start + mask.sizes[last]
+            for axis in range(last - 1, 0, -1):
+                outer[axis], rest = rest % mask.sizes[axis], rest // mask.sizes[axis]
+            outer[0] = rest
+        rows[i, 0] = outer[0]
+        for axis in range(1, last):
+            rows[i, axis] = outer[axis]
+        rows[i, last] = position - line_start
+
+
+cdef void _choose(word_t* result, char** data, int64_t count) noexcept nogil:
+    cdef word_t[::1] target = span(result, count)
+    cdef const word_t[::1] otherwise = span(<word_t*>data[1], count), chosen = span(<word_t*>data[3], count)
+    cdef const uint8_t[::1] mask = span(<uint8_t*>data[2], count)
     cdef word_t first, second
     cdef int64_t i
     for i in range(count):

@@ -1,5 +1,6 @@
 from libc.stdint cimport int64_t
 
+from ctensor._kernels.indexing.gather cimport Lookup
 from ctensor._runtime.elements cimport Block
 
 cdef enum:
@@ -10,6 +11,13 @@ cdef enum:
 cdef enum:
     TARGET_PARTS = 64
 
+# Operands: the target at index 0, which starts at `first`, the values, and the index.
+ctypedef void (*ScatterLoop)(
+    void* first, const Block* block, const Lookup* lookup, int combine
+) noexcept nogil
 
-cdef void scatter_block(const Block* block, int code, int combine) noexcept nogil
-cdef void scatter_into_parts(const Block* block, int size, int64_t begin, int64_t end) noexcept nogil
+
+cdef ScatterLoop scatter_loop(int code, int combine) except NULL
+cdef void scatter_into_parts(
+    const Block* block, const Lookup* lookup, int64_t begin, int64_t end
+) noexcept nogil

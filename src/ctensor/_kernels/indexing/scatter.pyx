@@ -1,13 +1,21 @@
-"""The loops of scatter, which replace, add to or multiply the elements at checked offsets."""
+"""The loops of scatter, which replace, add to or multiply the elements that an index chooses.
 
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+The caller has checked the index, so one that is out of range here was changed by another thread.
+"""
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
-from ctensor._kernels.indexing.gather cimport AHEAD, CACHED_ROW, LONG_RUN
-from ctensor._runtime.elements cimport (
-    BFLOAT16, BOOL, FLOAT16, FLOAT32, FLOAT64, bfloat_t, bfloat_to_float, bool8_t, float_to_bfloat,
-    float_to_half, half_t, half_to_float, itemsize, prefetch,
+from ctensor._kernels.indexing.gather cimport (
+    AHEAD, CACHED_ROW, LONG_RUN, look_up, prefetch_at, prefetch_row, read_once,
 )
+from ctensor._kernels.loops cimport find_loop
+from ctensor._runtime.elements cimport (
+    BFLOAT16, BOOL, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32,
+    UINT64, bfloat_t, bfloat_to_float, bool8_t, float_to_bfloat, float_to_half, half_t, half_to_float,
+    itemsize,
+)
+from ctensor._runtime.slices cimport grid, line, span, spans
 
 cdef enum:
     STAGE = 512
@@ -25,24 +33,26 @@ ctypedef fused combined_t:
     double
 
 
-cdef inline void _scatter_rows(const Block* given, int size, bint adjacent) noexcept nogil:
-    """Rows with one offset each, whose elements are adjacent on both sides or of any step."""
+cdef inline void _replace_rows(const Block* given, const Lookup* lookup, bint adjacent) noexcept nogil:
+    """Rows with one index each, whose elements are adjacent on both sides or of any step."""
     cdef Block block = given[0]  # a copy, which no write can be taken to change
-    cdef int64_t row, ahead, nbytes = block.width * size
-    cdef char* target
-    cdef const char* source
+    cdef int size = itemsize(lookup.code)
+    cdef int64_t row, position, nbytes = block.width * size
+    cdef char[:, :] starts = grid(block.data[0], block.rows, block.row_step[0], lookup.size, lookup.step)
+    cdef const char[:] sources = line(block.data[1], block.rows, block.row_step[1])
+    cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
     for row in range(block.rows):
         if row + AHEAD < block.rows:
-            ahead = (<const int64_t*>(block.data[2] + (row + AHEAD) * block.row_step[2]))[0]
-            prefetch(block.data[0] + ahead)
-            prefetch(block.data[0] + ahead + min(nbytes, 128) - 1)
-        target = block.data[0] + row * block.row_step[0]
-        target += (<const int64_t*>(block.data[2] + row * block.row_step[2]))[0]
-        source = block.data[1] + row * block.row_step[1]
+            prefetch_row(block.data[0], read_once(&index[row + AHEAD]) * starts.strides[1], nbytes)
+        if not look_up(&index[row], starts.shape[1], lookup.wraps, &position):
+            continue
         if adjacent:
-            copy_bytes(target, source, nbytes)
+            copy_bytes(&starts[row, position], &sources[row], nbytes)
         else:
-            move_block(target, block.step[0], 0, source, block.step[1], 0, block.width, 1, size)
+            move_block(
+                &starts[row, position], block.step[0], 0, &sources[row], block.step[1], 0,
+                block.width, 1, size,
+            )
 
 
 cdef inline void _combine(combined_t* target, combined_t value, int combine) noexcept nogil:
@@ -65,104 +75,137 @@ cdef inline void _combine(combined_t* target, combined_t value, int combine) noe
         target[0] = target[0] + value if combine == ADD else target[0] * value
 
 
-cdef inline void _scatter_row(
-    combined_t* target, const char* source, const char* offsets, const Block* block, int combine
+cdef inline void _scatter_runs(
+    combined_t* first, const Block* block, const Lookup* lookup, int combine
 ) noexcept nogil:
-    cdef int64_t target_step = block.step[0], source_step = block.step[1], offset_step = block.step[2]
-    cdef int64_t i, _column, ahead, width = block.width
-    if offset_step == 0 and target_step == sizeof(combined_t) and source_step == sizeof(combined_t):
-        target = <combined_t*>(<char*>target + (<const int64_t*>offsets)[0])
-        for i in range(width):
-            _combine(target + i, (<const combined_t*>source)[i], combine)
-        return
-    if target_step == 0 and 0 < block.row_step[0] <= CACHED_ROW:  # a row so short needs no prefetching
-        for _column in range(width):
-            _combine(
-                <combined_t*>(<char*>target + (<const int64_t*>offsets)[0]), (<const combined_t*>source)[0],
-                combine,
-            )
-            offsets += offset_step
-            source += source_step
-        return
-    cdef int64_t looks_ahead = width - AHEAD if offset_step else 0
-    for i in range(width):
-        if i < looks_ahead:
-            ahead = (<const int64_t*>(offsets + (i + AHEAD) * offset_step))[0]
-            prefetch(<char*>target + (i + AHEAD) * target_step + ahead)
-        _combine(
-            <combined_t*>(<char*>target + i * target_step + (<const int64_t*>(offsets + i * offset_step))[0]),
-            (<const combined_t*>(source + i * source_step))[0],
-            combine,
-        )
-
-
-cdef void _scatter(combined_t* first_target, const Block* given, int combine) noexcept nogil:
-    cdef Block block = given[0]  # a copy, which no write can be taken to change
-    cdef int64_t row
-    cdef combined_t* target
-    cdef const char* source
-    cdef const char* offsets
+    """Rows with one index each, whose elements are adjacent on both sides."""
+    cdef combined_t[:, :] starts = grid(first, block.rows, block.row_step[0], lookup.size, lookup.step)
+    cdef const combined_t[:, ::1] source = spans(
+        <combined_t*>block.data[1], block.rows, block.row_step[1], block.width
+    )
+    cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
+    cdef combined_t[::1] target
+    cdef int64_t row, position, i
     for row in range(block.rows):
-        target = <combined_t*>(<char*>first_target + row * block.row_step[0])
-        source, offsets = block.data[1] + row * block.row_step[1], block.data[2] + row * block.row_step[2]
         if row + AHEAD < block.rows:
-            prefetch(<char*>target + (<const int64_t*>(offsets + AHEAD * block.row_step[2]))[0])
-        if combine == REPLACE:
-            _scatter_row(target, source, offsets, &block, REPLACE)
-        elif combine == ADD:
-            _scatter_row(target, source, offsets, &block, ADD)
+            prefetch_at(first, row * block.row_step[0] + read_once(&index[row + AHEAD]) * lookup.step)
+        if look_up(&index[row], lookup.size, lookup.wraps, &position):
+            target = span(&starts[row, position], block.width)
+            for i in range(block.width):
+                _combine(&target[i], source[row, i], combine)
+
+
+cdef inline void _scatter_row(
+    combined_t* first, const Block* block, const Lookup* lookup, int64_t row, int combine, bint cached
+) noexcept nogil:
+    """A `cached` row is one line of the target, too short to need prefetching, with adjacent indices."""
+    cdef combined_t[:, :] target = grid(
+        first, block.width, 0 if cached else block.step[0],
+        lookup.size, sizeof(combined_t) if cached else lookup.step,
+    )
+    cdef const combined_t[:] source = line(
+        <combined_t*>(block.data[1] + row * block.row_step[1]), block.width, block.step[1]
+    )
+    cdef const int64_t[:] index = line(
+        <int64_t*>(block.data[2] + row * block.row_step[2]), block.width, 8 if cached else block.step[2]
+    )
+    cdef int64_t i, position
+    for i in range(block.width):
+        if not cached and i + AHEAD < block.width:
+            prefetch_at(first, (i + AHEAD) * block.step[0] + read_once(&index[i + AHEAD]) * lookup.step)
+        if look_up(&index[i], lookup.size, lookup.wraps, &position):
+            _combine(&target[i, position], source[i], combine)
+
+
+cdef inline void _scatter_by(
+    combined_t* first, const Block* given, const Lookup* given_lookup, int combine
+) noexcept nogil:
+    cdef Block block = given[0]  # copies, which no write can be taken to change
+    cdef Lookup lookup = given_lookup[0]
+    cdef combined_t[:] rows = line(first, block.rows, block.row_step[0])
+    cdef bint cached = (
+        block.step[0] == 0 and block.step[2] == 8 and lookup.step == sizeof(combined_t)
+        and lookup.size <= CACHED_ROW // lookup.step
+    )
+    cdef int64_t row
+    if combine != REPLACE and block.step[2] == 0 and block.step[0] == block.step[1] == sizeof(combined_t):
+        _scatter_runs(first, &block, &lookup, combine)
+        return
+    for row in range(block.rows):
+        if cached:
+            _scatter_row(&rows[row], &block, &lookup, row, combine, True)
         else:
-            _scatter_row(target, source, offsets, &block, MULTIPLY)
+            _scatter_row(&rows[row], &block, &lookup, row, combine, False)
 
 
-cdef void scatter_block(const Block* block, int code, int combine) noexcept nogil:
-    """Operands: the target at offset 0, the values, and byte offsets that are checked and private."""
-    cdef int size = itemsize(code)
-    if combine == REPLACE and block.step[2] == 0 and block.step[0] == size and block.step[1] == size:
-        _scatter_rows(block, size, True)
-    elif combine == REPLACE and block.step[2] == 0 and block.width >= LONG_RUN:
-        _scatter_rows(block, size, False)
-    elif code == BOOL:
-        _scatter(<bool8_t*>block.data[0], block, combine)
-    elif code == FLOAT16:
-        _scatter(<half_t*>block.data[0], block, combine)
-    elif code == BFLOAT16:
-        _scatter(<bfloat_t*>block.data[0], block, combine)
-    elif code == FLOAT32:
-        _scatter(<float*>block.data[0], block, combine)
-    elif code == FLOAT64:
-        _scatter(<double*>block.data[0], block, combine)
-    elif size == 1:
-        _scatter(<uint8_t*>block.data[0], block, combine)
-    elif size == 2:
-        _scatter(<uint16_t*>block.data[0], block, combine)
-    elif size == 4:
-        _scatter(<uint32_t*>block.data[0], block, combine)
+cdef void _accumulate(
+    combined_t* first, const Block* block, const Lookup* lookup, int combine
+) noexcept nogil:
+    if combine == ADD:
+        _scatter_by(first, block, lookup, ADD)
     else:
-        _scatter(<uint64_t*>block.data[0], block, combine)
+        _scatter_by(first, block, lookup, MULTIPLY)
 
 
-cdef void scatter_into_parts(const Block* block, int size, int64_t begin, int64_t end) noexcept nogil:
+cdef void _replace(void* first, const Block* block, const Lookup* lookup, int combine) noexcept nogil:
+    cdef int size = itemsize(lookup.code)
+    if block.step[2] == 0 and block.step[0] == size and block.step[1] == size:
+        _replace_rows(block, lookup, True)
+    elif block.step[2] == 0 and block.width >= LONG_RUN:
+        _replace_rows(block, lookup, False)
+    elif size == 1:
+        _scatter_by(<uint8_t*>first, block, lookup, REPLACE)
+    elif size == 2:
+        _scatter_by(<uint16_t*>first, block, lookup, REPLACE)
+    elif size == 4:
+        _scatter_by(<uint32_t*>first, block, lookup, REPLACE)
+    else:
+        _scatter_by(<uint64_t*>first, block, lookup, REPLACE)
+
+
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[BOOL] = <void*>_accumulate[bool8_t]
+LOOPS[UINT8] = LOOPS[INT8] = <void*>_accumulate[uint8_t]
+LOOPS[UINT16] = LOOPS[INT16] = <void*>_accumulate[uint16_t]
+LOOPS[UINT32] = LOOPS[INT32] = <void*>_accumulate[uint32_t]
+LOOPS[UINT64] = LOOPS[INT64] = <void*>_accumulate[uint64_t]
+LOOPS[FLOAT16] = <void*>_accumulate[half_t]
+LOOPS[BFLOAT16] = <void*>_accumulate[bfloat_t]
+LOOPS[FLOAT32] = <void*>_accumulate[float]
+LOOPS[FLOAT64] = <void*>_accumulate[double]
+
+
+cdef ScatterLoop scatter_loop(int code, int combine) except NULL:
+    return _replace if combine == REPLACE else <ScatterLoop>find_loop(LOOPS, code, "a scatter that reduces")
+
+
+cdef void scatter_into_parts(
+    const Block* block, const Lookup* lookup, int64_t begin, int64_t end
+) noexcept nogil:
     """Replaces those rows of adjacent elements that start in some of the target's TARGET_PARTS.
 
-    Its pages take turns to belong to them. Rows with one offset fall into one part, and keep their order.
+    Its pages take turns to belong to them. Rows with one index fall into one part, and keep their order.
     """
-    cdef int64_t offsets[STAGE + AHEAD]
-    cdef const char* sources[STAGE + AHEAD]
-    cdef Block own = block[0]
-    cdef int64_t row = 0, count = 0, offset, due, i, nbytes = own.width * size
-    while row < own.rows:
-        while row < own.rows and count < STAGE + AHEAD:
-            offset = offsets[count] = (<const int64_t*>(own.data[2] + row * own.row_step[2]))[0]
-            sources[count] = own.data[1] + row * own.row_step[1]
-            count += <uint64_t>((offset >> PAGE_BITS & TARGET_PARTS - 1) - begin) < <uint64_t>(end - begin)
+    cdef int64_t queues[2][STAGE + AHEAD]
+    cdef int64_t[::1] positions = span(&queues[0][0], STAGE + AHEAD)
+    cdef int64_t[::1] rows = span(&queues[1][0], STAGE + AHEAD)
+    cdef int64_t row = 0, count = 0, step = lookup.step, nbytes = block.width * itemsize(lookup.code)
+    cdef char[:, ::1] target = spans(block.data[0], lookup.size, step, nbytes)
+    cdef const char[:, ::1] source = spans(block.data[1], block.rows, block.row_step[1], nbytes)
+    cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
+    cdef int64_t position, part, due, i
+    while row < index.shape[0]:
+        while row < index.shape[0] and count < STAGE + AHEAD:
+            if look_up(&index[row], target.shape[0], lookup.wraps, &position):
+                positions[count], rows[count] = position, row
+                part = position * step >> PAGE_BITS & TARGET_PARTS - 1
+                count += <uint64_t>(part - begin) < <uint64_t>(end - begin)
             row += 1
-        due = count if row == own.rows else STAGE
+        due = count if row == index.shape[0] else STAGE
         for i in range(due):
             if i + AHEAD < count:
-                prefetch(own.data[0] + offsets[i + AHEAD])
-                prefetch(own.data[0] + offsets[i + AHEAD] + min(nbytes, 128) - 1)
-            copy_bytes(own.data[0] + offsets[i], sources[i], nbytes)
+                prefetch_row(&target[0, 0], positions[i + AHEAD] * step, nbytes)
+            copy_bytes(&target[positions[i], 0], &source[rows[i], 0], nbytes)
         count -= due
         for i in range(count):
-            offsets[i], sources[i] = offsets[due + i], sources[due + i]
+            positions[i], rows[i] = positions[due + i], rows[due + i]

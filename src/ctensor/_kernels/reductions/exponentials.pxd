@@ -1,6 +1,6 @@
-from ctensor._kernels.reductions.reducer cimport Lanes, Reducer
+from ctensor._kernels.reductions.reducer cimport LanesLoop, Reducer
 
 
-cdef Reducer logsumexp_reducer(int code) noexcept nogil
-cdef void softmax_lanes(Lanes lanes) noexcept nogil
-cdef void log_softmax_lanes(Lanes lanes) noexcept nogil
+cdef Reducer logsumexp_reducer(int code) except *
+cdef LanesLoop softmax_loop(int code) except NULL
+cdef LanesLoop log_softmax_loop(int code) except NULL

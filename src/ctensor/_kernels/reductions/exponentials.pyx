@@ -5,10 +5,11 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
 
 from ctensor._kernels.elementwise.formula cimport log
+from ctensor._kernels.loops cimport find_loop, refuse_dtype
 from ctensor._kernels.reductions.reducer cimport (
-    MOST_LANES, Merge, State, Tile, TileLoop, fold, further, real_extreme,
+    MOST_LANES, Lanes, Merge, State, Tile, TileLoop, fold, further, real_extreme,
 )
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, real_t
+from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, real_t
 
 
 cdef extern from "ctensor/_kernels/reductions/exponential.h" nogil:
@@ -138,17 +139,18 @@ cdef void _finish_double(State state, int64_t lanes, double divisor) noexcept no
     _finish(<double*>state.values, <const double*>state.extras, lanes)
 
 
-cdef Reducer logsumexp_reducer(int code) noexcept nogil:
-    """For FLOAT32 or FLOAT64."""
+cdef Reducer logsumexp_reducer(int code) except *:
     if code == FLOAT32:
         return Reducer(
             <TileLoop>_logsumexp_along[float], <TileLoop>_logsumexp_across[float], <Merge>_merge[float],
             _finish_float, NULL, 1, code, FLOAT64, code, 16,
         )
-    return Reducer(
-        <TileLoop>_logsumexp_along[double], <TileLoop>_logsumexp_across[double], <Merge>_merge[double],
-        _finish_double, NULL, 1, code, FLOAT64, code, 48,
-    )
+    if code == FLOAT64:
+        return Reducer(
+            <TileLoop>_logsumexp_along[double], <TileLoop>_logsumexp_across[double], <Merge>_merge[double],
+            _finish_double, NULL, 1, code, FLOAT64, code, 48,
+        )
+    refuse_dtype(code, "logsumexp")
 
 
 cdef void _softmax_along(real_t* target, const real_t* source, Lanes lanes, bint logarithm) noexcept nogil:
@@ -214,20 +216,32 @@ cdef void _softmax_across(real_t* target, const real_t* source, Lanes lanes, bin
     _normalise(target + end, source + end, peaks, norms, last, logarithm)
 
 
-cdef inline void _softmax(Lanes lanes, bint logarithm) noexcept nogil:
-    if lanes.code == FLOAT32 and lanes.step == 1:
-        _softmax_along(<float*>lanes.target, <const float*>lanes.source, lanes, logarithm)
-    elif lanes.code == FLOAT32:
-        _softmax_across(<float*>lanes.target, <const float*>lanes.source, lanes, logarithm)
-    elif lanes.step == 1:
-        _softmax_along(<double*>lanes.target, <const double*>lanes.source, lanes, logarithm)
+cdef void _softmax(real_t* target, Lanes lanes, bint logarithm) noexcept nogil:
+    if lanes.step == 1:
+        _softmax_along(target, <const real_t*>lanes.source, lanes, logarithm)
     else:
-        _softmax_across(<double*>lanes.target, <const double*>lanes.source, lanes, logarithm)
+        _softmax_across(target, <const real_t*>lanes.source, lanes, logarithm)
 
 
-cdef void softmax_lanes(Lanes lanes) noexcept nogil:
-    _softmax(lanes, False)
+ctypedef void (*Softmax)(void* target, Lanes lanes, bint logarithm) noexcept nogil
+
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[FLOAT32], LOOPS[FLOAT64] = <void*>_softmax[float], <void*>_softmax[double]
 
 
-cdef void log_softmax_lanes(Lanes lanes) noexcept nogil:
-    _softmax(lanes, True)
+cdef void _plain(Lanes lanes) noexcept nogil:
+    (<Softmax>LOOPS[lanes.code])(lanes.target, lanes, False)
+
+
+cdef void _logarithmic(Lanes lanes) noexcept nogil:
+    (<Softmax>LOOPS[lanes.code])(lanes.target, lanes, True)
+
+
+cdef LanesLoop softmax_loop(int code) except NULL:
+    find_loop(LOOPS, code, "softmax")
+    return _plain
+
+
+cdef LanesLoop log_softmax_loop(int code) except NULL:
+    find_loop(LOOPS, code, "softmax")
+    return _logarithmic

@@ -2,11 +2,12 @@
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
 
+from ctensor._kernels.loops cimport refuse_dtype
 from ctensor._kernels.reductions.reducer cimport (
     EQUAL, MOST_LANES, Merge, State, Tile, TileLoop, find, further, integer_extreme, is_nan, ordered_code,
     ordered_t, real_extreme,
 )
-from ctensor._runtime.elements cimport BOOL, FLOAT32, INT8, INT16, INT32, INT64, UINT8, UINT64
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT64
 
 
 cdef extern from "ctensor/_kernels/reductions/positions.h" nogil:
@@ -218,8 +219,8 @@ cdef inline void _choose_loops(
         reducer.across = <TileLoop>_lowest_across[ordered_t]
 
 
-cdef Reducer extreme_reducer(int code, bint highest, bint with_indices) noexcept nogil:
-    """For any dtype. The indices are the extras."""
+cdef Reducer extreme_reducer(int code, bint highest, bint with_indices) except *:
+    """The indices are the extras."""
     code = ordered_code(code)
     cdef Reducer reducer = Reducer(NULL, NULL, NULL, NULL, NULL, 1, code, code, INT64, with_indices)
     if code == UINT8:
@@ -236,8 +237,10 @@ cdef Reducer extreme_reducer(int code, bint highest, bint with_indices) noexcept
         _choose_loops(<uint64_t*>NULL, &reducer, highest, with_indices)
     elif code == FLOAT32:
         _choose_loops(<float*>NULL, &reducer, highest, with_indices)
-    else:
+    elif code == FLOAT64:
         _choose_loops(<double*>NULL, &reducer, highest, with_indices)
+    else:
+        refuse_dtype(code, "the search for an extreme")
     return reducer
 
 
@@ -278,7 +281,7 @@ cdef void _to_zeros_and_ones(State state, int64_t lanes, double divisor) noexcep
         (<uint8_t*>state.values)[lane] = (<uint8_t*>state.values)[lane] != 0
 
 
-cdef Reducer truth_reducer(bint highest) noexcept nogil:
+cdef Reducer truth_reducer(bint highest) except *:
     """`any` is the highest of some bools, and `all` the lowest."""
     cdef Reducer reducer = extreme_reducer(UINT8, highest, False)
     reducer.input_code = reducer.values_code = BOOL

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t
 
-from ctensor._runtime.elements cimport Block
+from ctensor._runtime.elements cimport BlockLoop
 
 cdef enum:
     LONG_SUM = 16  # from here on, integers are fastest when both factors are adjacent along the sum
@@ -14,5 +14,5 @@ cdef struct Product:
     int64_t right_stride  # along the sum
     int64_t column_stride
 
-cdef void multiply_rows(const Block* block, void* product) noexcept nogil
-cdef void dot_short_floats(const Block* block, void* product) noexcept nogil
+cdef BlockLoop rows_loop(int code) except NULL
+cdef BlockLoop dots_loop(int code) except NULL

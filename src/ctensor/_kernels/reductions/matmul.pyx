@@ -2,7 +2,10 @@
 
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t
 
-from ctensor._runtime.elements cimport FLOAT16, FLOAT32, FLOAT64, INT16, INT32, INT64, number_t
+from ctensor._kernels.loops cimport find_loop, refuse_dtype
+from ctensor._runtime.elements cimport (
+    BFLOAT16, CODE_COUNT, FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, Block, number_t,
+)
 
 
 cdef extern from "ctensor/_kernels/reductions/short_sums.h" nogil:
@@ -110,28 +113,25 @@ cdef void _multiply(number_t* out, const Block* block, const Product* product) n
         out = <number_t*>(<char*>out + block.row_step[0])
 
 
-cdef void multiply_rows(const Block* block, void* product) noexcept nogil:
-    """A position of the block is a row of the result, a row on the left and a matrix on the right."""
-    cdef int code = (<Product*>product).code
-    if code == FLOAT32:
-        _multiply(<float*>block.data[0], block, <Product*>product)
-    elif code == FLOAT64:
-        _multiply(<double*>block.data[0], block, <Product*>product)
-    elif code == INT64:
-        _multiply(<int64_t*>block.data[0], block, <Product*>product)
-    elif code == INT32:
-        _multiply(<int32_t*>block.data[0], block, <Product*>product)
-    elif code == INT16:
-        _multiply(<int16_t*>block.data[0], block, <Product*>product)
-    else:
-        _multiply(<uint8_t*>block.data[0], block, <Product*>product)
+ctypedef void (*Multiply)(char* out, const Block* block, const Product* product) noexcept nogil
+
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = LOOPS[INT8] = <void*>_multiply[uint8_t]
+LOOPS[INT16] = <void*>_multiply[int16_t]
+LOOPS[INT32] = <void*>_multiply[int32_t]
+LOOPS[INT64] = <void*>_multiply[int64_t]
+LOOPS[FLOAT32] = <void*>_multiply[float]
+LOOPS[FLOAT64] = <void*>_multiply[double]
 
 
-cdef void dot_short_floats(const Block* block, void* product) noexcept nogil:
-    """A position of the block is a float32 result, and two runs of float16 or bfloat16."""
+cdef void _multiply_rows(const Block* block, void* product) noexcept nogil:
+    (<Multiply>LOOPS[(<Product*>product).code])(block.data[0], block, <Product*>product)
+
+
+cdef void _dot_short_floats(const Block* block, void* product) noexcept nogil:
     cdef int64_t inner = (<Product*>product).inner, row, position
     cdef char* data[3]
-    cdef float total
+    cdef float total = 0
     cdef int operand
     for row in range(block.rows):
         for position in range(block.width):
@@ -141,6 +141,19 @@ cdef void dot_short_floats(const Block* block, void* product) noexcept nogil:
                 )
             if (<Product*>product).code == FLOAT16:
                 total = ct_dot_short_floats(<uint16_t*>data[1], <uint16_t*>data[2], inner, True)
-            else:
+            elif (<Product*>product).code == BFLOAT16:
                 total = ct_dot_short_floats(<uint16_t*>data[1], <uint16_t*>data[2], inner, False)
             (<float*>data[0])[0] = total
+
+
+cdef BlockLoop rows_loop(int code) except NULL:
+    """A position of its block is a row of the result, a row on the left and a matrix on the right."""
+    find_loop(LOOPS, code, "a matrix product")
+    return _multiply_rows
+
+
+cdef BlockLoop dots_loop(int code) except NULL:
+    """A position of its block is a float32 result, and two runs of float16 or bfloat16."""
+    if code != FLOAT16 and code != BFLOAT16:
+        refuse_dtype(code, "a matrix product")
+    return _dot_short_floats

@@ -1,4 +1,4 @@
 from ctensor._kernels.reductions.reducer cimport Reducer
 
 
-cdef Reducer product_reducer(int code) noexcept nogil
+cdef Reducer product_reducer(int code) except *

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport int64_t
 
+from ctensor._kernels.loops cimport refuse_dtype
 from ctensor._kernels.reductions.reducer cimport Merge, State, Tile, TileLoop, fold_runs, wide_t
-from ctensor._runtime.elements cimport FLOAT64, INT64
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64
 
 
 cdef void _product_along(const wide_t* run, State state, Tile tile) noexcept nogil:
@@ -36,8 +37,11 @@ cdef inline Reducer _product_reducer(const wide_t* _type, int code) noexcept nog
     )
 
 
-cdef Reducer product_reducer(int code) noexcept nogil:
-    """For INT64, FLOAT32 or FLOAT64."""
+cdef Reducer product_reducer(int code) except *:
     if code == INT64:
         return _product_reducer(<int64_t*>NULL, code)
-    return _product_reducer(<double*>NULL, code) if code == FLOAT64 else _product_reducer(<float*>NULL, code)
+    if code == FLOAT32:
+        return _product_reducer(<float*>NULL, code)
+    if code == FLOAT64:
+        return _product_reducer(<double*>NULL, code)
+    refuse_dtype(code, "a product")

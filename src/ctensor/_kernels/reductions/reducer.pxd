@@ -86,6 +86,8 @@ cdef struct Lanes:
     int64_t length
     int64_t step
 
+ctypedef void (*LanesLoop)(Lanes lanes) noexcept nogil
+
 
 cdef inline int ordered_code(int code) noexcept nogil:
     """The type of `ordered_t` that holds the values of a dtype."""

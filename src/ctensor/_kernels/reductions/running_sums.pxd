@@ -1,4 +1,4 @@
-from ctensor._kernels.reductions.reducer cimport Lanes
+from ctensor._kernels.reductions.reducer cimport LanesLoop
 
 
-cdef void cumulate_lanes(Lanes lanes) noexcept nogil
+cdef LanesLoop cumsum_loop(int code) except NULL

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport int64_t
 
-from ctensor._kernels.reductions.reducer cimport MOST_LANES, wide_t
-from ctensor._runtime.elements cimport FLOAT64, INT64
+from ctensor._kernels.loops cimport find_loop
+from ctensor._kernels.reductions.reducer cimport MOST_LANES, Lanes, wide_t
+from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, INT64
 
 ctypedef fused total_t:
     int64_t
@@ -24,18 +25,20 @@ cdef inline void _cumulate_lane(
         target[0] = <wide_t>(total + <total_t>source[0])
 
 
-cdef void _cumulate(wide_t* target, const wide_t* source, Lanes lanes, total_t* totals) noexcept nogil:
+cdef void _cumulate(wide_t* target, Lanes lanes, total_t start) noexcept nogil:
+    cdef const wide_t* source = <const wide_t*>lanes.source
+    cdef total_t totals[MOST_LANES]
     cdef int64_t lane, length = lanes.length, _row
     if lanes.step == 1:
         for lane in range(lanes.count):
-            _cumulate_lane[wide_t, total_t](target + lane * length, source + lane * length, length, 1, 0)
+            _cumulate_lane[wide_t, total_t](target + lane * length, source + lane * length, length, 1, start)
         return
     if lanes.count < 4:  # a total in memory would delay each row
         for lane in range(lanes.count):
-            _cumulate_lane[wide_t, total_t](target + lane, source + lane, length, lanes.step, 0)
+            _cumulate_lane[wide_t, total_t](target + lane, source + lane, length, lanes.step, start)
         return
     for lane in range(lanes.count):
-        totals[lane] = 0
+        totals[lane] = start
     for _row in range(length):
         for lane in range(lanes.count):
             totals[lane] += <total_t>source[lane]
@@ -43,12 +46,21 @@ cdef void _cumulate(wide_t* target, const wide_t* source, Lanes lanes, total_t* 
         source, target = source + lanes.step, target + lanes.step
 
 
-cdef void cumulate_lanes(Lanes lanes) noexcept nogil:
-    """Running sums of INT64, FLOAT32 or FLOAT64."""
-    cdef double totals[MOST_LANES]
-    if lanes.code == INT64:
-        _cumulate(<int64_t*>lanes.target, <const int64_t*>lanes.source, lanes, <int64_t*>totals)
-    elif lanes.code == FLOAT64:
-        _cumulate(<double*>lanes.target, <const double*>lanes.source, lanes, <double*>totals)
-    else:
-        _cumulate(<float*>lanes.target, <const float*>lanes.source, lanes, <double*>totals)
+cdef void _add_integers(Lanes lanes) noexcept nogil:
+    _cumulate[int64_t, int64_t](<int64_t*>lanes.target, lanes, 0)
+
+
+cdef void _add_floats(Lanes lanes) noexcept nogil:
+    _cumulate[float, double](<float*>lanes.target, lanes, 0)
+
+
+cdef void _add_doubles(Lanes lanes) noexcept nogil:
+    _cumulate[double, double](<double*>lanes.target, lanes, 0)
+
+
+cdef void* SUMS[CODE_COUNT]
+SUMS[INT64], SUMS[FLOAT32], SUMS[FLOAT64] = <void*>_add_integers, <void*>_add_floats, <void*>_add_doubles
+
+
+cdef LanesLoop cumsum_loop(int code) except NULL:
+    return <LanesLoop>find_loop(SUMS, code, "cumsum")

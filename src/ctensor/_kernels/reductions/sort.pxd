@@ -8,7 +8,7 @@ cdef enum:
 # Lanes of `length` elements of an `ordered_t` that follow each other. Each gives its first `kept` in order.
 cdef struct Ordering:
     const char* source
-    int code
+    int code  # from `sort_code`
     int64_t length
     int64_t kept
     bint descending
@@ -20,6 +20,7 @@ cdef struct Ordering:
     int idle_bits
     int key_bits
 
+cdef int sort_code(int code) except -1
 cdef void measure_keys(int64_t begin, int64_t end, void* ordering) noexcept nogil
 cdef bint suits_radix_sort(const Ordering* job) noexcept nogil
 cdef void radix_sort_lanes(int64_t begin, int64_t end, void* ordering) noexcept nogil

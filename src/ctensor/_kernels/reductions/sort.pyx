@@ -8,8 +8,9 @@ from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
-from ctensor._kernels.reductions.reducer cimport ABOVE, BELOW, find, ordered_t
-from ctensor._runtime.elements cimport FLOAT32, INT8, INT16, INT32, INT64, UINT8, UINT64
+from ctensor._kernels.loops cimport find_loop
+from ctensor._kernels.reductions.reducer cimport ABOVE, BELOW, find, ordered_code, ordered_t
+from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT64
 
 
 cdef extern from * nogil:
@@ -290,23 +291,29 @@ cdef void _run(
             (<ordered_t*>job.values)[number * job.kept + i] = lane[indices[i]]
 
 
+ctypedef void (*Run)(
+    const char* source, const Ordering* job, int64_t begin, int64_t end, Step step
+) noexcept nogil
+
+cdef void* LOOPS[CODE_COUNT]
+LOOPS[UINT8] = <void*>_run[uint8_t]
+LOOPS[INT8] = <void*>_run[int8_t]
+LOOPS[INT16] = <void*>_run[int16_t]
+LOOPS[INT32] = <void*>_run[int32_t]
+LOOPS[INT64] = <void*>_run[int64_t]
+LOOPS[FLOAT32] = <void*>_run[float]
+LOOPS[FLOAT64] = <void*>_run[double]
+LOOPS[UINT64] = <void*>_run[uint64_t]
+
+
+cdef int sort_code(int code) except -1:
+    """The dtype in which a job sorts this one."""
+    find_loop(LOOPS, ordered_code(code), "sorting")
+    return ordered_code(code)
+
+
 cdef void _run_step(const Ordering* job, int64_t begin, int64_t end, Step step) noexcept nogil:
-    if job.code == UINT8:
-        _run(<const uint8_t*>job.source, job, begin, end, step)
-    elif job.code == INT8:
-        _run(<const int8_t*>job.source, job, begin, end, step)
-    elif job.code == INT16:
-        _run(<const int16_t*>job.source, job, begin, end, step)
-    elif job.code == INT32:
-        _run(<const int32_t*>job.source, job, begin, end, step)
-    elif job.code == INT64:
-        _run(<const int64_t*>job.source, job, begin, end, step)
-    elif job.code == UINT64:
-        _run(<const uint64_t*>job.source, job, begin, end, step)
-    elif job.code == FLOAT32:
-        _run(<const float*>job.source, job, begin, end, step)
-    else:
-        _run(<const double*>job.source, job, begin, end, step)
+    (<Run>LOOPS[job.code])(job.source, job, begin, end, step)
 
 
 cdef void rank_lanes(int64_t begin, int64_t end, void* ordering) noexcept nogil:

@@ -7,6 +7,7 @@ A plain sum, of integers or of one block, stays in the type of its terms.
 from libc.math cimport isfinite
 from libc.stdint cimport uint8_t, uint16_t
 
+from ctensor._kernels.loops cimport refuse_dtype
 from ctensor._kernels.reductions.reducer cimport (
     MOST_LANES, STREAMS, Merge, State, Tile, TileLoop, fold_runs, wide_t,
 )
@@ -264,7 +265,7 @@ cdef void _correct_and_divide(State state, int64_t lanes, double divisor) noexce
     _divide(state, lanes, divisor)
 
 
-cdef Reducer sum_reducer(int code, int64_t length, double divisor) noexcept nogil:
+cdef Reducer sum_reducer(int code, int64_t length, double divisor) except *:
     """For lanes of `length` elements of BOOL, UINT8, INT64 or any float. Only floats are divided."""
     cdef Reducer reducer = Reducer(
         NULL, NULL, <Merge>_merge_sums[double], _divide, NULL, divisor, code, FLOAT64, FLOAT64, 0
@@ -292,6 +293,8 @@ cdef Reducer sum_reducer(int code, int64_t length, double divisor) noexcept nogi
     elif code == BFLOAT16:
         reducer.along = <TileLoop>_sum_shorts_along[bfloat_t]
         reducer.across = <TileLoop>_sum_shorts_across[bfloat_t]
-    else:
+    elif code == FLOAT32:
         reducer.along, reducer.across = <TileLoop>_sum_along[float], <TileLoop>_sum_across[float]
+    else:
+        refuse_dtype(code, "a sum")
     return reducer

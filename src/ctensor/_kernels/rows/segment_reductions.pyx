@@ -2,8 +2,9 @@
 
 cimport cython
 
+from ctensor._kernels.loops cimport refuse_dtype
 from ctensor._kernels.reductions.reducer cimport fold, further, integer_extreme, real_extreme, wide_t
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, itemsize
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, itemsize
 from ctensor._runtime.threads cimport run_task
 
 
@@ -117,7 +118,7 @@ cdef class _Job:
             _reduce[double](
                 self.double_results, self.doubles, self.starts, self.lengths, self.reduction, begin, end
             )
-        else:
+        elif self.code == INT64:
             _reduce[int64_t](
                 self.integer_results, self.integers, self.starts, self.lengths, self.reduction, begin, end
             )
@@ -142,7 +143,9 @@ cdef int reduce_segments(
         job.float_results, job.floats = results, items
     elif code == FLOAT64:
         job.double_results, job.doubles = results, items
-    else:
+    elif code == INT64:
         job.integer_results, job.integers = results, items
+    else:
+        refuse_dtype(code, "a reduction of rows")
     run_task(_run, <void*>job, count, elements // count * itemsize(code) + WORK_PER_SEGMENT)
     return 0

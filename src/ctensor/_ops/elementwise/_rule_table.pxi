@@ -184,81 +184,81 @@ _rule(
 )
 _rule(
     op.EQUAL, "eq", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.NOT_EQUAL, "ne", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.LESS, "lt", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.LESS_EQUAL, "le", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.GREATER, "gt", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.GREATER_EQUAL, "ge", comparison, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED | HELD | COMPARED, 0,
+    GIVES_BOOL | HELD | COMPARED, 0,
 )
 _rule(
     op.IS_CLOSE, "isclose", comparison, AS_BYTES, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 10,
+    GIVES_BOOL, 10,
 )
 _rule(
     op.IS_NAN, "isnan", comparison, op.NEVER, op.NEVER, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.IS_INF, "isinf", comparison, op.NEVER, op.NEVER, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.IS_FINITE, "isfinite", comparison, op.ALWAYS, op.ALWAYS, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.NEVER, "false", logic, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.ALWAYS, "true", logic, OWN, OWN, OWN,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.LOGICAL_AND, "logical_and", logic, OWN, OWN, AS_BOOL,
-    GIVES_BOOL | WIDE_UNSIGNED | ON_TRUTHS, 0,
+    GIVES_BOOL | ON_TRUTHS, 0,
 )
 _rule(
     op.LOGICAL_OR, "logical_or", logic, OWN, OWN, AS_BOOL,
-    GIVES_BOOL | WIDE_UNSIGNED | ON_TRUTHS, 0,
+    GIVES_BOOL | ON_TRUTHS, 0,
 )
 _rule(
     op.LOGICAL_XOR, "logical_xor", logic, OWN, OWN, AS_BOOL,
-    GIVES_BOOL | WIDE_UNSIGNED | ON_TRUTHS, 0,
+    GIVES_BOOL | ON_TRUTHS, 0,
 )
 _rule(
     op.LOGICAL_NOT, "logical_not", logic, OWN, OWN, AS_BOOL,
-    GIVES_BOOL | WIDE_UNSIGNED, 0,
+    GIVES_BOOL, 0,
 )
 _rule(
     op.BITWISE_AND, "bitwise_and", bitwise, op.LOGICAL_AND, OWN, REFUSED,
-    WIDE_UNSIGNED | NEEDS_TENSOR, 0,
+    NEEDS_TENSOR, 0,
 )
 _rule(
     op.BITWISE_OR, "bitwise_or", bitwise, op.LOGICAL_OR, OWN, REFUSED,
-    WIDE_UNSIGNED | NEEDS_TENSOR, 0,
+    NEEDS_TENSOR, 0,
 )
 _rule(
     op.BITWISE_XOR, "bitwise_xor", bitwise, op.LOGICAL_XOR, OWN, REFUSED,
-    WIDE_UNSIGNED | NEEDS_TENSOR, 0,
+    NEEDS_TENSOR, 0,
 )
 _rule(
     op.BITWISE_NOT, "bitwise_not", bitwise, op.LOGICAL_NOT, OWN, REFUSED,
-    WIDE_UNSIGNED | NEEDS_TENSOR, 0,
+    NEEDS_TENSOR, 0,
 )

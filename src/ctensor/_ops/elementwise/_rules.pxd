@@ -1,6 +1,5 @@
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._ops.elementwise._elementwise cimport Operand
-from ctensor._runtime.elements cimport is_integer, is_signed, itemsize
 from ctensor._runtime.tensor cimport TensorBase
 
 
@@ -14,8 +13,3 @@ cdef object operate(int operation, object left, object right, object out=*)
 cdef bint holds_everywhere(Formula* formula, Operand* inputs) except -1
 cdef bint contains(TensorBase tensor, object element) except -1
 cdef int require_same_dtype(str name, int first, int second) except -1
-
-
-cdef inline bint is_wide_unsigned(int code) noexcept:
-    """As in PyTorch, these dtypes are stored, cast and compared, but have no arithmetic."""
-    return is_integer(code) and not is_signed(code) and itemsize(code) > 1

@@ -14,7 +14,9 @@ from ctensor._ops.elementwise._elementwise cimport (
     result_code,
 )
 from ctensor._runtime.dtypes cimport dtype_of, name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT32, UINT8, Kernel, category, is_short_float
+from ctensor._runtime.elements cimport (
+    BOOL, FLOAT32, UINT8, Kernel, category, is_integer, is_short_float, itemsize,
+)
 from ctensor._runtime.layout cimport numel
 
 from ctensor._runtime.wording import Phrase, function_name
@@ -36,12 +38,13 @@ cdef enum:
     DIVIDES = 16  # an integer divisor may not be zero
     GIVES_BOOL = 32
     ON_TRUTHS = 64  # inputs of different dtypes are read as bools
-    WIDE_UNSIGNED = 128  # the kernel takes unsigned integers wider than a byte
-    NEEDS_TENSOR = 256  # two numbers are refused, as in PyTorch
+    NEEDS_TENSOR = 128  # two numbers are refused, as in PyTorch
+
+ctypedef Kernel (*KernelFinder)(int code) noexcept nogil
 
 cdef struct Rule:
     const char* name
-    Kernel kernel
+    KernelFinder kernel_for
     int by_category[3]
     int traits
     int work
@@ -50,9 +53,10 @@ cdef Rule RULES[<int>op.OPERATION_COUNT]
 
 
 cdef void _rule(
-    int operation, const char* name, Kernel kernel, int bools, int integers, int floats, int traits, int work
+    int operation, const char* name, KernelFinder kernel_for, int bools, int integers, int floats, int traits,
+    int work,
 ) noexcept:
-    RULES[operation] = Rule(name, kernel, [bools, integers, floats], traits, work)
+    RULES[operation] = Rule(name, kernel_for, [bools, integers, floats], traits, work)
 
 
 include "_rule_table.pxi"
@@ -102,7 +106,7 @@ cdef void _for_one_value(char** data, int64_t count, void* context) noexcept nog
     cdef Formula formula = (<Formula*>context)[0]
     formula.has_numbers = True
     memcpy(formula.numbers, data[2], itemsize(formula.code))
-    RULES[formula.operation].kernel(data, count, &formula)
+    RULES[formula.operation].kernel_for(formula.code)(data, count, &formula)
 
 
 cdef int _write_recipe(
@@ -116,10 +120,10 @@ cdef int _write_recipe(
     if handling == REFUSED:
         _refuse(asked, code)
     code = FLOAT32 if handling == AS_FLOAT else BOOL if handling == AS_BOOL else code
-    if is_wide_unsigned(code) and not _has(formula.operation, WIDE_UNSIGNED):
-        _refuse(asked, code)
     formula.code = UINT8 if handling == AS_BYTES else FLOAT32 if is_short_float(code) else code
-    recipe.kernel, recipe.context = RULES[formula.operation].kernel, formula
+    recipe.kernel, recipe.context = RULES[formula.operation].kernel_for(formula.code), formula
+    if recipe.kernel == NULL:
+        _refuse(asked, code)
     recipe.extra_work = RULES[formula.operation].work
     recipe.result_code, recipe.codes[0] = code, formula.code
     if _has(formula.operation, GIVES_BOOL):

@@ -15,7 +15,7 @@ from cpython.pythread cimport (
 from libc.stdint cimport int64_t, uint64_t
 
 from ctensor._engine.iterator cimport walk, walk_in_order
-from ctensor._runtime.elements cimport FLOAT32, Block, itemsize
+from ctensor._runtime.elements cimport CODE_COUNT, Block, itemsize, traits_of
 from ctensor._runtime.sharing cimport load_int, store_int
 
 
@@ -51,8 +51,8 @@ cdef enum:
     THREADED_BY_BLAS = 1 << 18  # multiplications in one product
     SEAT_COUNT = 32  # NumPy's OpenBLAS has 128 buffers, of which its own threads take up to 64
 
-cdef Call FOUND[2]
-cdef int IS_FOUND[2]  # set last, for a thread that reads while another writes
+cdef Call FOUND[CODE_COUNT]
+cdef int IS_FOUND[CODE_COUNT]  # set last, for a thread that reads while another writes
 # One more is for the calls of LAPACK, which pass through Python.
 cdef PyThread_type_lock SEATS[SEAT_COUNT + 1]
 
@@ -107,17 +107,17 @@ def call_lapack(function, *arguments):
 
 
 cdef int _find_loop(Call* call, int code) except -1:
-    cdef int which = code != FLOAT32, position
-    cdef Call* found = &FOUND[which]
+    cdef int position
+    cdef Call* found = &FOUND[code]
     cdef UniversalFunction* function
-    if not load_int(&IS_FOUND[which]):
+    if not load_int(&IS_FOUND[code]):
         from numpy import matmul
         ct_run_once(&FORK_HOOK, _hook_fork)
-        position = matmul.types.index("ff->f" if code == FLOAT32 else "dd->d")
+        position = matmul.types.index("{0}{0}->{0}".format(traits_of(code).buffer_format.decode()))
         function = <UniversalFunction*>(<char*><PyObject*>matmul + sizeof(PyObject))
         found.context = function.contexts[position] if function.contexts != NULL else NULL
         found.loop = function.loops[position]
-        store_int(&IS_FOUND[which], True)
+        store_int(&IS_FOUND[code], True)
     call.loop, call.context = found.loop, found.context
     return 0
 

@@ -7,9 +7,9 @@ from ctensor._args.outputs cimport accumulator_code, casts_on_the_way, code_of_r
 from ctensor._engine.copying cimport Temporaries, assign_view, contiguous_copy, move_to_copy, set_aside
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport move_block
-from ctensor._kernels.reductions.exponentials cimport log_softmax_lanes, softmax_lanes
-from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, Lanes
-from ctensor._kernels.reductions.running_sums cimport cumulate_lanes
+from ctensor._kernels.reductions.exponentials cimport log_softmax_loop, softmax_loop
+from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, Lanes, LanesLoop
+from ctensor._kernels.reductions.running_sums cimport cumsum_loop
 from ctensor._runtime.dtypes cimport code_of, name_of
 from ctensor._runtime.elements cimport BOOL, INT64, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_axis, copy_layout, is_contiguous, numel
@@ -23,11 +23,12 @@ cdef enum:
     SHORT_LANE = 32  # too few elements for a softmax along
     CACHED_BYTES = 262144  # of adjacent lanes that are read more than once
 
-ctypedef void (*LanesLoop)(Lanes lanes) noexcept nogil
+ctypedef LanesLoop (*LoopFinder)(int code) except NULL
 
 # Contiguous data of shape (outer, length, inner), in tiles of `tile_lanes` lanes.
 cdef struct Scan:
     LanesLoop loop
+    bint is_slow
     char* target
     const char* source
     int code  # that the loop computes in
@@ -78,12 +79,8 @@ cdef void _scan_across(int64_t begin, int64_t end, void* context) noexcept nogil
         scan.loop(_lanes_at(scan, tile // tiles * scan.length * scan.inner + first, count))
 
 
-cdef inline bint _is_slow(const Scan* scan) noexcept nogil:
-    return scan.loop != cumulate_lanes
-
-
 cdef inline bint _is_transposed(const Scan* scan) noexcept nogil:
-    return scan.inner == 1 and _is_slow(scan) and scan.length < SHORT_LANE and scan.outer > 4
+    return scan.inner == 1 and scan.is_slow and scan.length < SHORT_LANE and scan.outer > 4
 
 
 cdef inline int64_t _tiles_across(const Scan* scan, int64_t outer) noexcept nogil:
@@ -121,8 +118,9 @@ cdef void _scan_converted(int64_t begin, int64_t end, void* context) noexcept no
         begin += count
 
 
-cdef Scan _plan(LanesLoop loop, const View* source, int axis, int code) noexcept:
-    cdef Scan scan = Scan(loop, NULL, NULL, code, code, code, 1, 1, 1, 1)
+cdef Scan _plan(LoopFinder find, const View* source, int axis, int code) except *:
+    cdef bint is_slow = find == softmax_loop or find == log_softmax_loop
+    cdef Scan scan = Scan(find(code), is_slow, NULL, NULL, code, code, code, 1, 1, 1, 1)
     cdef int i
     for i in range(source.rank):
         (&scan.outer if i < axis else &scan.length if i == axis else &scan.inner)[0] *= source.sizes[i]
@@ -136,7 +134,7 @@ cdef void _run(Scan* scan, const View* target, const View* source) noexcept:
     if numel(source) == 0:
         return
     cdef int64_t lane_bytes = scan.length * itemsize(scan.code)
-    cdef int64_t lane_work = lane_bytes * (6 if _is_slow(scan) else 3)
+    cdef int64_t lane_work = lane_bytes * (6 if scan.is_slow else 3)
     scan.target, scan.target_code = target.data, target.code
     scan.source, scan.source_code = source.data, source.code
     if scan.inner > 1:
@@ -155,13 +153,13 @@ cdef void _run(Scan* scan, const View* target, const View* source) noexcept:
         )
 
 
-cdef TensorBase _scan(LanesLoop loop, TensorBase input, dim, int code, out):
+cdef TensorBase _scan(LoopFinder find, TensorBase input, dim, int code, out):
     """The loops want contiguous data of their own dtype. Where that takes a copy, they work in it."""
     cdef View source, result, work
     cdef int computed = accumulator_code(code)
     cdef TensorBase target = None, copy = None
     read_view(input, &source)
-    cdef Scan scan = _plan(loop, &source, as_axis(dim, source.rank), computed)
+    cdef Scan scan = _plan(find, &source, as_axis(dim, source.rank), computed)
     copy_layout(&result, &source)
     result.code = code
     if out is not None:
@@ -193,7 +191,7 @@ cdef TensorBase _scan(LanesLoop loop, TensorBase input, dim, int code, out):
 cdef TensorBase _cumulate(TensorBase input, dim, int code, out):
     if code == BOOL:
         raise TypeError("a running sum cannot be bool; use " + function("cumsum") + " with an integer dtype")
-    return _scan(cumulate_lanes, input, dim, code, out)
+    return _scan(cumsum_loop, input, dim, code, out)
 
 
 def cumsum(TensorBase input not None, dim=None, *, dtype=None, out=None, axis=None):
@@ -226,10 +224,10 @@ cdef int _float_code(TensorBase input, dtype, str operation) except -1:
 def softmax(TensorBase input not None, dim=None, dtype=None, *, out=None, axis=None):
     """The exponentials, scaled to add up to 1 along `dim`."""
     dim = required_dim(dim, axis)
-    return _scan(softmax_lanes, input, dim, _float_code(input, dtype, "softmax"), out)
+    return _scan(softmax_loop, input, dim, _float_code(input, dtype, "softmax"), out)
 
 
 def log_softmax(TensorBase input not None, dim=None, dtype=None, *, out=None, axis=None):
     """The logarithm of `softmax`, accurate even where that is zero."""
     dim = required_dim(dim, axis)
-    return _scan(log_softmax_lanes, input, dim, _float_code(input, dtype, "log_softmax"), out)
+    return _scan(log_softmax_loop, input, dim, _float_code(input, dtype, "log_softmax"), out)

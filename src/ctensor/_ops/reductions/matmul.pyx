@@ -7,12 +7,12 @@ from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._kernels.elementwise.operations cimport MULTIPLY, SCALED_SUM
-from ctensor._kernels.reductions.matmul cimport LONG_SUM, Product, dot_short_floats, multiply_rows
+from ctensor._kernels.reductions.matmul cimport LONG_SUM, Product, dots_loop, rows_loop
 from ctensor._ops.elementwise._elementwise cimport TENSOR_TIER, Operand, read_plain, read_tensor
-from ctensor._ops.elementwise._rules cimport evaluate, evaluate_as, is_wide_unsigned, require_same_dtype
+from ctensor._ops.elementwise._rules cimport evaluate, evaluate_as, require_same_dtype
 from ctensor._ops.reductions._blas cimport multiply_by_blas, suits_blas
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, is_float
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, UINT8, is_float, is_signed
 from ctensor._runtime.layout cimport (
     View, broadcast_sizes, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap, numel,
     remove_axis, same_sizes, set_contiguous_strides, shape_of, swap_axes,
@@ -56,7 +56,7 @@ cdef int _read_factors(
     _read_factor(name, first, left, first_rank, "first")
     _read_factor(name, second, right, second_rank, "second")
     require_same_dtype(name, left.code, right.code)
-    if left.code == BOOL or is_wide_unsigned(left.code):
+    if not (is_signed(left.code) or left.code == UINT8):
         raise TypeError(function_name(name) + f" does not take {name_of(left.code)}; cast it first")
     cdef int64_t inner = left.sizes[left.rank - 1], other_inner = right.sizes[max(right.rank - 2, 0)]
     if inner != other_inner or (first_rank == 3 and left.sizes[0] != right.sizes[0]):
@@ -160,7 +160,7 @@ cdef int _multiply_by_loops(View* result, View* left, View* right) except -1:
     right.sizes[last - 1], right.strides[last - 1] = result.sizes[last - 1], 0
     result.rank = left.rank = right.rank = last
     views[0], views[1], views[2] = result, left, right
-    walk(multiply_rows, &product, views, 3, 100 + 8 * (product.inner + 1) * product.columns)
+    walk(rows_loop(product.code), &product, views, 3, 100 + 8 * (product.inner + 1) * product.columns)
     return 0
 
 
@@ -183,7 +183,7 @@ cdef int _multiply_by_dots(View* result, View* left, View* right) except -1:
     expand_to(left, result)
     expand_to(right, result)
     views[0], views[1], views[2] = result, left, right
-    walk(dot_short_floats, &product, views, 3, 100 + 4 * product.inner)
+    walk(dots_loop(product.code), &product, views, 3, 100 + 4 * product.inner)
     return 0
 
 

@@ -8,10 +8,9 @@ from libc.string cimport memcpy, memset
 from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.outputs cimport deliver_indices, deliver_pair
 from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous
-from ctensor._kernels.reductions.reducer cimport ordered_code
 from ctensor._kernels.reductions.sort cimport (
     LONGEST_LANE_BITS, MOST_SELECTED, SHORT_LANE, Ordering, measure_keys, pack_lanes, radix_sort_lanes,
-    rank_lanes, select_lanes, suits_radix_sort, unpack_lanes,
+    rank_lanes, select_lanes, sort_code, suits_radix_sort, unpack_lanes,
 )
 from ctensor._runtime.elements cimport BOOL, INT64, itemsize
 from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, numel, swap_axes
@@ -83,7 +82,7 @@ cdef object _order(TensorBase input, k, dim, bint descending, bint with_values, 
     cdef Ordering job
     read_view(input, &source)
     cdef int axis = as_axis(dim, source.rank), last = source.rank - 1, code = source.code
-    job.code, job.descending, job.values = ordered_code(code), descending, NULL
+    job.code, job.descending, job.values = sort_code(code), descending, NULL
     job.length = source.sizes[axis] if source.rank else 1
     job.kept = job.length if k is None else as_integer(k, "k")
     if not 0 <= job.kept <= job.length:

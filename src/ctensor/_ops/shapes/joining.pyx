@@ -1,3 +1,4 @@
+# cython: wraparound=False, show_performance_hints=False
 """Joins tensors, or any other sources, along an axis."""
 
 from libc.stdint cimport int64_t
@@ -16,6 +17,7 @@ from ctensor._runtime.elements cimport NO_CODE, add_overflows, itemsize
 from ctensor._runtime.layout cimport (
     View, as_axis, checked_numel, copy_layout, insert_axis, is_contiguous, may_overlap, numel, shape_of,
 )
+from ctensor._runtime.slices cimport span, spans
 from ctensor._runtime.storage cimport Storage, allocate_storage, has_room
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
 from ctensor._runtime.threads cimport run_task
@@ -45,6 +47,7 @@ cdef struct Piece:
 
 cdef struct Join:
     char* target
+    int64_t rows
     int64_t width
     int size
     Piece* pieces
@@ -56,6 +59,7 @@ cdef void _copy_columns(
 ) noexcept nogil:
     cdef int64_t low = 0, high = join.count, middle, first, count, width, size = join.size
     cdef const Piece* piece
+    cdef char[:, ::1] result = spans(join.target, join.rows, join.width * size, join.width * size)
     cdef char* target
     cdef const char* source
     while low < high and start:
@@ -68,8 +72,8 @@ cdef void _copy_columns(
         piece = &join.pieces[low]
         first, width = max(piece.start, start), piece.end - piece.start
         count = min(piece.end, end) - first
-        target = join.target + (row * join.width + first) * size
-        source = piece.data + (row * width + first - piece.start) * size
+        target = &result[row, first * size]
+        source = &spans(piece.data, join.rows, width * size, width * size)[row, (first - piece.start) * size]
         if rows == 1:
             copy_bytes(target, source, count * size)
         elif count == 1:
@@ -81,25 +85,26 @@ cdef void _copy_columns(
 
 cdef void _copy_row_by_row(const Join* join, int64_t row, int64_t rows) noexcept nogil:
     cdef const Piece* pieces = join.pieces
-    cdef char* target = join.target + row * join.width * join.size
     cdef int64_t size = join.size, count = join.count, each, i, nbytes
+    cdef char[:, ::1] result = spans(join.target, join.rows, join.width * size, join.width * size)
     for each in range(row, row + rows):
         for i in range(count):
             nbytes = (pieces[i].end - pieces[i].start) * size
-            copy_bytes(target + pieces[i].start * size, pieces[i].data + each * nbytes, nbytes)
-        target += join.width * size
+            copy_bytes(&result[each, pieces[i].start * size], pieces[i].data + each * nbytes, nbytes)
 
 
 cdef void _interleave(const Join* join, int64_t row, int64_t rows) noexcept nogil:
     """Pieces of one column each are lined up in a buffer, from which a vector loop transposes them."""
     cdef int64_t buffer[BAND_BYTES >> 3]
     cdef int64_t size = join.size, first = 0, count, i
+    cdef char[::1] lined_up = span(<char*>buffer, BAND_BYTES)
+    cdef char[:, ::1] result = spans(join.target, join.rows, join.width * size, join.width * size)
     while first < join.width:
         count = min(BAND_BYTES // (rows * size), join.width - first)
         for i in range(count):
-            copy_bytes(<char*>buffer + i * rows * size, join.pieces[first + i].data + row * size, rows * size)
+            copy_bytes(&lined_up[i * rows * size], join.pieces[first + i].data + row * size, rows * size)
         move_block(
-            join.target + (row * join.width + first) * size, size, join.width * size,
+            &result[row, first * size], size, join.width * size,
             <char*>buffer, rows * size, size, count, rows, size,
         )
         first += count
@@ -242,7 +247,7 @@ cdef int _lay_out(list tensors, Style style, object dim, View* result, Join* joi
     if style == STACK:
         insert_axis(result, axis, 0, 0)
     result.code, result.sizes[axis] = code, start
-    join.width, join.size = start * inner, itemsize(code)
+    join.rows, join.width, join.size = outer, start * inner, itemsize(code)
     checked_numel(result)
     return axis
 

@@ -4,16 +4,18 @@ from libc.stdint cimport int64_t
 from libc.stdlib cimport llabs
 
 from ctensor._args.shapes cimport spread_or_listed
-from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous, move_to_copy
+from ctensor._engine.copying cimport Temporaries, make_contiguous, move_to_copy
 from ctensor._kernels.copying.cast cimport convert
-from ctensor._kernels.copying.repeats cimport repeat_items
+from ctensor._kernels.copying.repeats cimport Repeats, repeat_items
 from ctensor._ops.elementwise._narrow_rows cimport copy_rearranged, has_scattered_rows
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT32, INT64, add_overflows, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, copy_layout, insert_axis, numel, read_sizes, shape_of,
 )
+from ctensor._runtime.slices cimport span
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
+from ctensor._runtime.threads cimport run_task
 
 from ctensor._ops.creation.create import arange
 from ctensor._runtime.errors import ShapeError
@@ -109,21 +111,24 @@ cdef int _check_output_size(object output_size, int64_t length) except -1:
 
 cdef TensorBase _repeated_unevenly(View* source, int axis, View* counts, object output_size):
     cdef View result
+    cdef Repeats job
     if counts.sizes[0] != source.sizes[axis]:
         raise ShapeError(
             f"repeats has {counts.sizes[0]} counts, but axis {axis} has size {source.sizes[axis]}"
         )
-    cdef int64_t[::1] ends = contiguous_copy(counts, INT64)
+    cdef Temporaries held = Temporaries()
+    move_to_copy(counts, INT64, held)
     copy_layout(&result, source)
-    result.sizes[axis] = _add_up(ends)
+    result.sizes[axis] = _add_up(span(<int64_t*>counts.data, counts.sizes[0]))
     _check_output_size(output_size, result.sizes[axis])
     cdef TensorBase repeated = allocate(&result)
     cdef int64_t item = result.strides[axis]
     if numel(&result):
-        held = Temporaries()
         make_contiguous(source, source.code, held)
-        rows = numel(&result) // (result.sizes[axis] * item)
-        repeat_items(result.data, source.data, rows, ends, item * itemsize(source.code))
+        job = Repeats(
+            result.data, source.data, item * itemsize(source.code), <int64_t*>counts.data, counts.sizes[0]
+        )
+        run_task(repeat_items, &job, numel(&result) // item, 2 * job.item_bytes + 4)
     return repeated
 
 

@@ -1,3 +1,4 @@
+# cython: wraparound=False, show_performance_hints=False
 """Keeps the lower or the upper triangle of matrices."""
 
 from libc.stdint cimport int64_t
@@ -10,6 +11,7 @@ from ctensor._runtime.elements cimport itemsize
 from ctensor._runtime.layout cimport (
     View, as_integer, copy_layout, is_contiguous, may_overlap_itself, numel, shape_of, swap_axes,
 )
+from ctensor._runtime.slices cimport line
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, writable_view
 from ctensor._runtime.threads cimport run_alone, run_task
 
@@ -30,8 +32,7 @@ cdef struct Triangle:
 
 cdef inline void _zero(char* target, int64_t step, int64_t count, int size) noexcept nogil:
     if step != size:
-        if count:
-            move_block(target, step, 0, <char*>ZEROS, 0, 0, count, 1, size)
+        move_block(target, step, 0, <char*>ZEROS, 0, 0, count, 1, size)
     elif count * size <= SHORT_BYTES:
         copy_bytes(target, <char*>ZEROS, count * size)
     else:
@@ -55,24 +56,25 @@ cdef void _write_rows(int64_t begin, int64_t end, void* context) noexcept nogil:
     cdef int64_t width = view.sizes[view.rank - 1], step = view.strides[view.rank - 1] * size
     cdef int64_t matrix = begin // rows, row = begin % rows, position = begin, count, split, kept, start
     cdef bint rows_adjoin = row_step == width * step
-    cdef char* target = _matrix_at(view, matrix) + row * row_step
+    cdef char* first = _matrix_at(view, matrix)
+    cdef const char[:] source = line(triangle.source, numel(view), size)
+    cdef char[:] target
     while position < end:
         if row == rows:
             matrix, row = matrix + 1, 0
-            target = _matrix_at(view, matrix)
+            first = _matrix_at(view, matrix)
         count, split = 1, min(max(row + triangle.split, 0), width)
         if rows_adjoin and (split == 0 or split == width):  # rows that are not split count as one
             count = min(rows - row, end - position, rows if split else 1 - triangle.split - row)
             split *= count
         start = 0 if triangle.lower else split
         kept = split if triangle.lower else count * width - split
-        if triangle.source:
-            copy_bytes(
-                target + start * size, triangle.source + (position * width + start) * size, kept * size
-            )
-        _zero(target + (split * step if triangle.lower else 0), step, count * width - kept, size)
+        target = line(first + row * row_step, count * width, step)
+        if triangle.source and kept:
+            copy_bytes(&target[start], &source[position * width + start], kept * size)
+        if kept < count * width:
+            _zero(&target[split if triangle.lower else 0], step, count * width - kept, size)
         row, position = row + count, position + count
-        target += count * row_step
 
 
 cdef int64_t _read_diagonal(object diagonal, const View* view) except? -1:
