@@ -6,7 +6,7 @@ from ctensor._api.tensor import Tensor
 from ctensor._rows.batch import Batch
 from ctensor._rows.buckets import Buckets
 from ctensor._ops.creation._generator import Generator
-from ctensor._rows.sequences import Pack
+from ctensor._rows.pack import Pack
 from ctensor._rows.ragged import Ragged
 from ctensor._runtime.errors import RaggedError
 from ctensor._runtime.errors import ShapeError
@@ -147,8 +147,8 @@ from ctensor._ops.creation.random import normal
 from ctensor._ops.creation.create import ones
 from ctensor._ops.creation.create import ones_like
 from ctensor._ops.reductions.matmul import outer
-from ctensor._rows.sequences import pack
-from ctensor._rows.sequences import pad_sequence
+from ctensor._rows.pack import pack
+from ctensor._rows.pad_sequence import pad_sequence
 from ctensor._args.index_text import parse_index
 from ctensor._ops.shapes.views import permute
 from ctensor._ops.indexing.gathering import pick
@@ -215,7 +215,7 @@ from ctensor._ops.shapes.reshaping import unsqueeze
 from ctensor._ops.reductions.reduce import var
 from ctensor._ops.shapes.joining import vstack
 from ctensor._ops.indexing.masking import where
-from ctensor._rows.sequences import windows
+from ctensor._rows.windows import windows
 from ctensor._ops.creation.create import zeros
 from ctensor._ops.creation.create import zeros_like
 

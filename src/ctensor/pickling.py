@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from ctensor._ops.creation.create import empty
 from ctensor._pack.sources import from_blob, frombuffer
 from ctensor._rows.batch import Batch
+from ctensor._rows.pack import Pack
 from ctensor._rows.ragged import Ragged
-from ctensor._rows.sequences import Pack
 from ctensor._runtime import dtypes
 from ctensor._runtime.tensor import TensorBase
 
 if TYPE_CHECKING:
     from ctensor._typing import Tensor
 
-__all__ = ["batch_v1", "batch_v2", "pack_v1", "ragged_v1", "tensor_v1"]
+__all__ = ["batch_v1", "batch_v2", "pack_v1", "pack_v2", "ragged_v1", "tensor_v1"]
 
 _DTYPES = {str(dtype).removeprefix("ctensor."): dtype for dtype in dtypes.ALL}
 _UINT8, _INT64 = _DTYPES["uint8"], _DTYPES["int64"]
@@ -83,10 +83,13 @@ def batch_v2(
 
 def pack_v1(values: Tensor, begins: Tensor, ends: Tensor) -> Pack:
     """A pack, whose source row `i` is `values.flatten(0, 1)[begins[i]:ends[i]]`."""
+    return pack_v2(values, begins, ends, None)
+
+
+def pack_v2(values: Tensor, begins: Tensor, ends: Tensor, numbers: Tensor | None) -> Pack:
+    """As `pack_v1`, for some rows of a pack: `numbers` are those that the source rows had in the whole."""
     _require(isinstance(values, TensorBase) and values.ndim >= 2, "Pack", "values is no tensor of rows")
-    packed = Pack._of(values, begins, ends)
-    packed._rows()  # checks them
-    return packed
+    return Pack._of(values, begins, ends, numbers)
 
 
 def ragged_v1(values: Tensor, offsets: Tensor) -> Ragged:

@@ -5,15 +5,13 @@ from libc.stdint cimport INT64_MAX, INT64_MIN
 
 from ctensor._engine.copying cimport contiguous_as, copy_elements, fill_elements
 from ctensor._engine.vectors cimport new_vector
-from ctensor._kernels.rows.best_fit cimport fit_rows
 from ctensor._kernels.rows.segment_reductions cimport HIGHEST, LOWEST, MEAN, SUM, Reduction, reduce_segments
 from ctensor._kernels.rows.segments cimport Bounds, Items, copy_segments, number_segments
-from ctensor._pack.padding cimport Draft, Padding, open_draft
 from ctensor._pack.ragged cimport depth_of, new_offsets, new_ragged, read_rows, total_of
 from ctensor._runtime.dtypes cimport dtype_of
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, UINT64, add_overflows, is_float, itemsize
-from ctensor._runtime.layout cimport as_integer, copy_layout, insert_axis, set_contiguous_strides
-from ctensor._runtime.storage cimport allocate_storage, has_room
+from ctensor._runtime.layout cimport as_integer, copy_layout, set_contiguous_strides
+from ctensor._runtime.storage cimport allocate_storage
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 
 from ctensor._runtime.errors import RaggedError, ShapeError
@@ -202,66 +200,6 @@ cdef class Segments:
             matrix = results.view(count, self.width)
             reduce_segments(matrix, items, wide, starts, lengths, reduction)
         return (results ^ INT64_MIN if code == UINT64 else results).to(dtype_of(code))
-
-    def windows(self, int64_t length, int64_t overlap):
-        """The segments of all windows, and the row of each. The overlap is from 0 to less than the length."""
-        cdef int64_t[::1] starts, lengths
-        starts, lengths = self._starts_and_lengths()
-        values = view_of(self.values, &self.view)
-        cdef int64_t count = 0, window = 0, row, start, end, step = length - overlap
-        if not 0 <= overlap < length:
-            raise ValueError(f"overlap must be from 0 to less than the length, {length}, but it is {overlap}")
-        for row in range(self.count):
-            if add_overflows(count, max(lengths[row] - overlap - 1, 0) // step + 1, &count):
-                _refuse_total()
-        cdef double items = self.total + <double>overlap * (count - self.count)
-        cdef double nbytes = items * self.width * itemsize(self.view.code) + 48.0 * count
-        if nbytes >= <double>INT64_MAX or not has_room(<int64_t>nbytes):
-            raise MemoryError(f"{count} windows of length {length} do not fit in memory")
-        cdef int64_t[::1] begins = new_vector(count, INT64), ends = new_vector(count, INT64)
-        cdef int64_t[::1] sources = new_vector(count, INT64)
-        for row in range(self.count):
-            start, end = starts[row], starts[row] + lengths[row]
-            while True:
-                begins[window], ends[window], sources[window] = start, start + min(length, end - start), row
-                window += 1
-                if end - start <= length:
-                    break
-                start += step
-        return segments_from(values, begins.base, ends.base), sources.base
-
-    def pack(self, length, pad_value):
-        """The rows in few bins of this length, and where each begins and ends among all the bins' items."""
-        cdef int64_t[::1] lengths = self._starts_and_lengths()[1]
-        cdef Padding padding = Padding(pad_value, length)
-        cdef int64_t capacity = padding.limits[0].length, count = self.count, row
-        cdef View extents
-        for row in range(count):
-            if lengths[row] > capacity:
-                raise ShapeError(
-                    f"data[{row}] has length {lengths[row]}, but the pack has length {capacity}; cut it "
-                    "with " + function("windows") + " first"
-                )
-        if not has_room(min(self.total * <object>self.width * itemsize(self.view.code), INT64_MAX)):
-            _refuse_total()
-        order = lengths.base.argsort(descending=True, stable=True)
-        cdef int64_t[::1] bins = new_vector(count, INT64).zero_(), places = new_vector(count, INT64).zero_()
-        cdef int64_t[::1] used = new_vector(count, INT64).zero_()
-        cdef int64_t bin_count = fit_rows(lengths, order, min(capacity, self.total), bins, places, used)
-        copy_layout(&extents, &self.view)
-        extents.sizes[0] = capacity
-        insert_axis(&extents, 0, bin_count, 0)
-        cdef Draft draft
-        try:
-            draft = open_draft(padding, &extents, 0, 0, False)
-        except MemoryError:
-            raise MemoryError(f"{bin_count} rows of length {capacity} do not fit in memory") from None
-        for row in range(bin_count):
-            draft.lengths[1][row] = used[row]
-        for row in range(count):
-            places[row] += bins[row] * capacity
-        self.copy_to(draft.view.data, <int64_t*>(<TensorBase>places.base).data)
-        return draft.finish().dense, places.base, places.base + lengths.base
 
 
 def empty_row(row, str name):

@@ -1,87 +1,107 @@
 """Bin packing: each row goes into the fullest bin that has room for it, in O(log capacity) steps."""
 
-cimport cython
 from libc.stdint cimport uint8_t
+from libc.string cimport memset
 
-from ctensor._runtime.elements cimport INT64, UINT8
-from ctensor._runtime.layout cimport View
-from ctensor._runtime.tensor cimport allocate
+from ctensor._runtime.slices cimport span
+from ctensor._runtime.storage cimport Storage, allocate_storage
+
+# A queue of open bins for each amount of room, and a binary tree that says which queues hold any.
+cdef struct OpenBins:
+    int64_t* first  # by room
+    int64_t* last
+    int64_t* following  # by bin
+    uint8_t* tree  # node n has the children 2n and 2n + 1
+    int64_t rooms
+    int64_t most_bins
+    int64_t leaves
 
 
-cdef object _zeros(int64_t count, int code):
-    cdef View view
-    view.rank, view.code, view.sizes[0] = 1, code, count
-    return allocate(&view, True)
+cdef inline void _add(OpenBins* bins, int64_t bin, int64_t room) noexcept nogil:
+    cdef int64_t[::1] first = span(bins.first, bins.rooms), last = span(bins.last, bins.rooms)
+    cdef int64_t[::1] following = span(bins.following, bins.most_bins)
+    cdef uint8_t[::1] tree = span(bins.tree, 2 * bins.leaves)
+    cdef int64_t node = bins.leaves + room
+    if tree[node]:
+        following[last[room]] = bin
+    else:
+        first[room] = bin
+    last[room] = bin
+    while node and not tree[node]:
+        tree[node] = True
+        node >>= 1
 
 
-@cython.final
-cdef class _OpenBins:
-    """A queue of bins for each amount of room, and a binary tree that says which queues hold any."""
-
-    cdef int64_t[::1] first, last  # by room
-    cdef int64_t[::1] following  # by bin
-    cdef uint8_t[::1] tree  # node n has the children 2n and 2n + 1
-    cdef int64_t leaves
-
-    def __cinit__(self, int64_t capacity, int64_t most_bins):
-        self.first, self.last = _zeros(capacity + 1, INT64), _zeros(capacity + 1, INT64)
-        self.following, self.leaves = _zeros(most_bins, INT64), 1
-        while self.leaves <= capacity:
-            self.leaves *= 2
-        self.tree = _zeros(2 * self.leaves, UINT8)
-
-    cdef inline void add(self, int64_t bin, int64_t room) noexcept nogil:
-        cdef int64_t node = self.leaves + room
-        if self.tree[node]:
-            self.following[self.last[room]] = bin
-        else:
-            self.first[room] = bin
-        self.last[room] = bin
-        while node and not self.tree[node]:
-            self.tree[node] = True
+cdef inline int64_t _take(OpenBins* bins, int64_t needed) noexcept nogil:
+    """Remove the oldest of the bins with the least room that is enough. -1 if there is none."""
+    cdef int64_t[::1] first = span(bins.first, bins.rooms), last = span(bins.last, bins.rooms)
+    cdef int64_t[::1] following = span(bins.following, bins.most_bins)
+    cdef uint8_t[::1] tree = span(bins.tree, 2 * bins.leaves)
+    cdef int64_t node = bins.leaves + needed
+    while not tree[node]:
+        while node & 1:
             node >>= 1
-
-    cdef inline int64_t take(self, int64_t needed) noexcept nogil:
-        """Remove the oldest of the bins with the least room that is enough. -1 if there is none."""
-        cdef int64_t node = self.leaves + needed
-        while not self.tree[node]:
-            while node & 1:
-                node >>= 1
-            if node == 0:
-                return -1
-            node += 1
-        while node < self.leaves:
-            node = 2 * node + (not self.tree[2 * node])
-        cdef int64_t room = node - self.leaves, bin = self.first[room]
-        self.first[room] = self.following[bin]
-        if bin == self.last[room]:
-            self.tree[node] = False
-            while node > 1 and not self.tree[node ^ 1]:
-                node >>= 1
-                self.tree[node] = False
+        if node == 0:
+            return -1
+        node += 1
+    while node < bins.leaves:
+        node = 2 * node + (not tree[2 * node])
+    cdef int64_t room = node - bins.leaves, bin = first[room]
+    if bin != last[room]:
+        first[room] = following[bin]
         return bin
+    tree[node] = False
+    while node > 1 and not tree[node ^ 1]:
+        node >>= 1
+        tree[node] = False
+    return bin
+
+
+cdef inline int64_t _fit(
+    OpenBins* open_bins, const int64_t[::1] lengths, const int64_t[::1] order, int64_t[::1] bins,
+    int64_t[::1] places, int64_t[::1] used,
+) noexcept nogil:
+    cdef int64_t capacity = open_bins.rooms - 1, count = 0, turn, row, bin
+    for turn in range(order.shape[0]):
+        row = order[turn]
+        if lengths[row] == 0:
+            bins[row] = places[row] = 0
+            continue
+        bin = _take(open_bins, lengths[row])
+        if bin < 0:
+            bin, count = count, count + 1
+            used[bin] = 0
+        bins[row], places[row] = bin, used[bin]
+        used[bin] += lengths[row]
+        if used[bin] < capacity:
+            _add(open_bins, bin, capacity - used[bin])
+    return count
 
 
 cdef int64_t fit_rows(
-    const int64_t[::1] lengths, const int64_t[::1] order, int64_t capacity, int64_t[::1] bins,
-    int64_t[::1] places, int64_t[::1] used,
+    const int64_t* lengths, const int64_t* order, int64_t count, int64_t capacity, int64_t* bins,
+    int64_t* places, int64_t* used,
 ) except -1:
-    """Give each row that is not empty a bin and a place in it, in this order. Returns the count of bins.
+    """Give each of `count` rows a bin and a place in it, in this order. Returns the count of bins.
 
-    No row is longer than `capacity`. `used` starts as zeros, one for each row, and ends as each bin's load.
+    No row is longer than `capacity`. `used` has room for a bin for each row, and ends as each bin's load.
     """
-    cdef _OpenBins open_bins = _OpenBins(capacity, lengths.shape[0])
-    cdef int64_t count = 0, turn, row, bin
+    cdef OpenBins open_bins
+    cdef int64_t bin_count
+    if capacity >> 56:
+        raise MemoryError()
+    open_bins.rooms, open_bins.most_bins, open_bins.leaves = capacity + 1, count, 1
+    while open_bins.leaves <= capacity:
+        open_bins.leaves *= 2
+    cdef Storage scratch = allocate_storage((2 * open_bins.rooms + count) * 8 + 2 * open_bins.leaves)
+    open_bins.first = <int64_t*>scratch.data
+    open_bins.last = open_bins.first + open_bins.rooms
+    open_bins.following = open_bins.last + open_bins.rooms
+    open_bins.tree = <uint8_t*>(open_bins.following + count)
+    memset(open_bins.tree, 0, 2 * open_bins.leaves)
     with nogil:
-        for turn in range(order.shape[0]):
-            row = order[turn]
-            if lengths[row] == 0:
-                continue
-            bin = open_bins.take(lengths[row])
-            if bin < 0:
-                bin, count = count, count + 1
-            bins[row], places[row] = bin, used[bin]
-            used[bin] += lengths[row]
-            if used[bin] < capacity:
-                open_bins.add(bin, capacity - used[bin])
-    return count
+        bin_count = _fit(
+            &open_bins, span(lengths, count), span(order, count), span(bins, count), span(places, count),
+            span(used, count),
+        )
+    return bin_count

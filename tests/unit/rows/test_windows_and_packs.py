@@ -1,4 +1,4 @@
-"""`windows`, `pack`, `buckets` and `pad_sequence`, against plain Python."""
+"""`windows`, `pack` and `pad_sequence`, against plain Python."""
 
 import doctest
 import pickle
@@ -76,10 +76,10 @@ HUGE = ct.Ragged(ct.zeros(1).expand(2**50), [0, 2**50])
         (lambda: ct.pack([[1]], 2, 0.5), ValueError, "pad_value"),
         (lambda: ct.pack([[1]], 2).with_values([1, 2]), ct.ShapeError, "first two axes"),
         (lambda: pack_v1(ct.ones(1, 2), ct.tensor([0]), ct.tensor([3])), ValueError, "offsets 0 and 3"),
-        (lambda: ct.buckets([1, 5], 4), ct.ShapeError, r"lengths\[1\] is 5, but max_elements is 4"),
-        (lambda: ct.buckets([1, -1], 4), ValueError, r"lengths\[1\] is -1"),
-        (lambda: ct.buckets([1.5], 4), TypeError, "must be integers"),
-        (lambda: ct.buckets([[1]], 4), ct.ShapeError, "one number for each row"),
+        (lambda: pack_v1(ct.ones(2, 2), ct.tensor([1]), ct.tensor([3])), ValueError, "leaves its packed row"),
+        (lambda: pack_v1(ct.ones(1, 4), ct.tensor([0, 1]), ct.tensor([2, 3])), ValueError, "overlaps"),
+        (lambda: ct.pack([[1]], 2)[0, 0], TypeError, "rows are chosen by"),
+        (lambda: ct.pack([[1]], 2)[[1]], IndexError, "out of"),
         (lambda: ct.pad_sequence([]), ct.ShapeError, "at least one"),
         (lambda: ct.pad_sequence([ct.ones(1, 2), ct.ones(1, 3)]), ct.RaggedError, r"data\[1\]"),
         (lambda: ct.pad_sequence([[1]], padding_side="top"), ValueError, "padding_side"),
@@ -90,26 +90,70 @@ def test_bad_arguments_are_refused(call, error, message):
         call()
 
 
-@given(st.lists(st.integers(0, 12), max_size=40), st.integers(12, 50), st.booleans())
-def test_buckets_are_full_and_hold_every_row_once(lengths, most, shuffle):
-    sampler = ct.buckets(lengths, most, shuffle=shuffle)
-    groups = list(sampler)
-    assert sorted(row for group in groups for row in group) == list(range(len(lengths)))
-    rest, wanted = sorted(lengths, reverse=True), []
-    while rest:
-        count = most // max(rest[0], 1)
-        wanted, rest = [*wanted, rest[:count]], rest[count:]
-    assert sorted([lengths[row] for row in group] for group in groups) == sorted(wanted)
-    assert len(sampler) == len(wanted)
+PACKS = st.integers(1, 9).flatmap(lambda n: st.tuples(st.just(n), st.lists(st.integers(0, n), max_size=20)))
 
 
-def test_each_epoch_is_shuffled_anew_and_repeatably():
-    def epochs():
-        sampler = ct.buckets([3] * 40, 12, shuffle=True, generator=ct.Generator().manual_seed(1))
-        return list(sampler), list(sampler)
+@given(PACKS, st.booleans(), st.sampled_from([None, ct.int64, ct.float16]))
+def test_a_place_sees_its_own_row_and_padding_sees_itself(case, causal, dtype):
+    length, lengths = case
+    packed = ct.pack(numbered(lengths), length)
+    rows = packed.segments.numpy()
+    wanted = (rows[:, :, None] == rows[:, None]) & (rows[:, None] >= 0) | np.eye(length, dtype=bool)
+    mask = packed.mask(causal, dtype)
+    assert mask.dtype is (dtype or ct.bool) and mask.shape == (len(packed), 1, length, length)
+    assert (mask.numpy()[:, 0] == (np.tril(wanted) if causal else wanted)).all()
+    bounds = packed.cu_seqlens()
+    assert bounds.dtype is ct.int32 and bounds[-1] == rows.size
+    assert sorted(bounds.diff().tolist()) == sorted([*filter(None, lengths), *[1] * (rows < 0).sum()])
 
-    first, second = epochs()
-    assert epochs() == (first, second) and set(map(frozenset, first)) != set(map(frozenset, second))
+
+def test_a_mask_that_threads_share_out():
+    packed = ct.pack(numbered([700, 300, 24, 513, 2]), 1024)
+    rows = packed.segments.numpy()
+    wanted = (rows[:, :, None] == rows[:, None]) & (rows[:, None] >= 0) | np.eye(1024, dtype=bool)
+    assert (packed.mask(dtype=ct.float32).numpy()[:, 0] == wanted).all()
+
+
+@given(PACKS, st.data())
+def test_packed_rows_are_chosen_with_their_source_rows(case, data):
+    length, lengths = case
+    rows = numbered(lengths)
+    packed = ct.pack(rows, length, -1)
+    count = len(packed)
+    for _ in range(2):  # the second time, of rows that were chosen
+        numbers = st.lists(st.integers(-count, count - 1), max_size=4) if count else st.just([])
+        masks = st.lists(st.booleans(), min_size=count, max_size=count).map(lambda flags: ct.tensor(flags, ct.bool))
+        index = data.draw(st.slices(count) | numbers | masks)
+        whole, packed = packed, pickle.loads(pickle.dumps(packed[index]))
+        for part in "values", "positions", "segments":
+            assert getattr(packed, part).tolist() == getattr(whole, part)[index].tolist()
+        sources = packed.segments[(packed.positions == 0) & (packed.segments >= 0)].tolist()
+        assert packed.unpack().tolist() == [rows[source] for source in sorted(sources)]
+        assert [row.tolist() for row in packed] == [row[row >= 0].tolist() for row in packed.values]
+        count = len(packed)
+
+
+def test_a_pack_keeps_its_own_state():
+    packed = ct.pack([[1], [2, 3]], 3)
+    for handed_out in packed.positions, packed.segments, packed.cu_seqlens(), *packed.__reduce__()[1][1:]:
+        handed_out.add_(2)
+    assert (packed.positions.tolist(), packed.segments.tolist()) == ([[0, 1, 0]], [[1, 1, 0]])
+    assert packed.unpack().tolist() == [[1], [2, 3]]
+
+
+@pytest.mark.parametrize("rows", [[[1], [2, 300]], ct.ragged([[1], [2, 300]]), ct.batch([[1], [2, 300]])])
+def test_a_pack_takes_a_dtype(rows):
+    assert ct.pack(rows, 3, dtype=ct.int16).dtype is ct.int16
+    with pytest.raises(OverflowError, match=r"data\[1\]\[1\]"):
+        ct.pack(rows, 3, dtype=ct.uint8)
+
+
+@pytest.mark.parametrize(
+    "call", [lambda p: p + 1, lambda p: p == 0, lambda p: -p, lambda p: np.ones(2) * p, lambda p: ct.ones(2) * p]
+)
+def test_an_operator_on_a_pack_names_its_values(call):
+    with pytest.raises(TypeError, match="values"):
+        call(ct.pack([[1, 2]], 2))
 
 
 def test_pad_sequence_has_time_first():
@@ -119,7 +163,7 @@ def test_pad_sequence_has_time_first():
 
 
 @pytest.mark.parametrize(
-    "name", ["Batch", "Ragged", "batch", "buckets", "collate", "pack", "pad_sequence", "ragged", "windows"]
+    "name", ["Batch", "Pack", "Ragged", "batch", "buckets", "collate", "pack", "pad_sequence", "ragged", "windows"]
 )
 def test_the_examples_in_docstrings_hold(name):
     owner = getattr(ct, name)
