@@ -5,13 +5,21 @@ Each loads on first use. Hosts are released with the core, so these may change w
 
 from __future__ import annotations
 
+import builtins
+from collections.abc import Iterator
+
 from ctensor._api.deferred import load
 
 MODULES = {
     "nested_tensors": "ctensor._rows.host_data",
     "plan_fields": "ctensor._rows.host_fields",
 }
-__all__ = list(MODULES)
+__all__ = [*MODULES, "next"]
+
+
+def next(iterator: Iterator[object]) -> object:
+    """None at the end."""
+    return builtins.next(iterator, None)
 
 
 def __getattr__(name: str) -> object:
