@@ -339,6 +339,35 @@ NATIVE(jboolean, readElement, jlong source, jint source_dtype, jint dtype, jlong
     return true;
 }
 
+#define INDEX_PARAMETERS jint count, jlong first, jlong second, jlong third, jlong fourth
+#define INDEX (int64_t[]){first, second, third, fourth}, count
+#define DECLINED ((jlong)0x800000005EE00001)
+
+NATIVE(jlong, tryRead, jlong tensor, jint dtype, INDEX_PARAMETERS) {
+    jlong bits = 0;
+    return ct->try_read((ct_handle)tensor, INDEX, &bits, dtype, 1) ? bits : DECLINED;
+}
+
+/* Beside a longer row, the general way costs little. */
+#define MOST_ROW_ELEMENTS 2048
+
+NATIVE(jboolean, tryWrite, jlong tensor, jint dtype, jlong bits, jarray row, jint length, INDEX_PARAMETERS) {
+    if (!row) return ct->try_write((ct_handle)tensor, INDEX, &bits, dtype, 1) != 0;
+    if (length > MOST_ROW_ELEMENTS) return false;
+    jlong room[MOST_ROW_ELEMENTS];
+    void *copy = room;
+    switch (dtype) {
+        case CT_INT8: (*env)->GetByteArrayRegion(env, row, 0, length, copy); break;
+        case CT_INT16: (*env)->GetShortArrayRegion(env, row, 0, length, copy); break;
+        case CT_INT32: (*env)->GetIntArrayRegion(env, row, 0, length, copy); break;
+        case CT_INT64: (*env)->GetLongArrayRegion(env, row, 0, length, copy); break;
+        case CT_FLOAT32: (*env)->GetFloatArrayRegion(env, row, 0, length, copy); break;
+        case CT_FLOAT64: (*env)->GetDoubleArrayRegion(env, row, 0, length, copy); break;
+        default: return false;
+    }
+    return ct->try_write((ct_handle)tensor, INDEX, copy, dtype, length) != 0;
+}
+
 NATIVE(jint, promote, jint first, jint second) {
     ct_dtype result = first;
     succeeded(env, ct->promote(first, second, &result));

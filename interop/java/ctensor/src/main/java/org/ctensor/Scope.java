@@ -25,6 +25,14 @@ public final class Scope implements AutoCloseable {
 
     private static final int FIRST_PRUNING = 1024;
 
+    /** Noting where a scope was opened costs microseconds, so only this many in a row do it. */
+    private static final int NOTES = 20_000;
+
+    /** Threads race on it, which at worst takes a few more notes. */
+    private static int notesLeft = NOTES;
+
+    private final Throwable opening = note();
+    private final String thread = Thread.currentThread().getName();
     private final AtomicReference<Scope> innermostOfThread;
     private final boolean collects;
     private final List<Lease> leases = new ArrayList<>();
@@ -106,6 +114,28 @@ public final class Scope implements AutoCloseable {
             Collector.end(leases, this);
             leases.clear();
         }
+    }
+
+    /** Says where it was opened, as an error does about a tensor that it has closed. */
+    @Override
+    public String toString() {
+        notesLeft = NOTES;
+        StackTraceElement[] calls =
+                opening == null ? new StackTraceElement[0] : opening.getStackTrace();
+        for (StackTraceElement call : calls) {
+            if (!call.getClassName().equals(Scope.class.getName())) {
+                return "Scope, opened at " + call;
+            }
+        }
+        return "Scope, opened on the thread " + thread + " (the next such error gives the line)";
+    }
+
+    private static Throwable note() {
+        if (notesLeft <= 0) {
+            return null;
+        }
+        notesLeft--;
+        return new Throwable();
     }
 
     /** The scope that takes what this thread makes now, if any. */

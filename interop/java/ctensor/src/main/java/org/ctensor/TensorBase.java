@@ -9,6 +9,7 @@ import org.ctensor.internal.memory.Buffers;
 import org.ctensor.internal.memory.Collector;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.memory.TensorOwner;
+import org.ctensor.internal.pack.Elements;
 import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Sources;
@@ -109,7 +110,8 @@ abstract class TensorBase extends Resource implements TensorOwner {
      *     cast
      */
     public Tensor set(Object value, String index, Object... arguments) {
-        return assign(value, this, Objects.requireNonNull(index), placeholders(arguments));
+        boolean isDone = Elements.writeRow(handle(), value, index, arguments);
+        return isDone ? reachable() : assign(value, this, index, placeholders(arguments));
     }
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */
@@ -144,27 +146,27 @@ abstract class TensorBase extends Resource implements TensorOwner {
 
     /** Writes the element at one index per axis, with a cast, and returns this tensor. */
     public Tensor setDouble(double value, long... index) {
-        return writeElement(value, index);
+        return tryWrite(DType.FLOAT64, Double.doubleToRawLongBits(value), index) ? reachable() : writeElement(value, index);
     }
 
     /** As {@link #setDouble}. */
     public Tensor setFloat(float value, long... index) {
-        return writeElement(value, index);
+        return tryWrite(DType.FLOAT32, Float.floatToRawIntBits(value), index) ? reachable() : writeElement(value, index);
     }
 
     /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
     public Tensor setLong(long value, long... index) {
-        return writeElement(value, index);
+        return tryWrite(DType.INT64, value, index) ? reachable() : writeElement(value, index);
     }
 
     /** As {@link #setLong}. */
     public Tensor setInt(int value, long... index) {
-        return writeElement(value, index);
+        return tryWrite(DType.INT32, value, index) ? reachable() : writeElement(value, index);
     }
 
     /** As {@link #setDouble}. */
     public Tensor setBoolean(boolean value, long... index) {
-        return writeElement(value, index);
+        return tryWrite(DType.BOOL, value ? 1 : 0, index) ? reachable() : writeElement(value, index);
     }
 
     /**
@@ -241,6 +243,12 @@ abstract class TensorBase extends Resource implements TensorOwner {
     }
 
     private long readElement(long[] index, DType as) {
+        long bits = Elements.read(handle(), as, index);
+        reachable();
+        return bits != Elements.DECLINED ? bits : readWithCast(index, as);
+    }
+
+    private long readWithCast(long[] index, DType as) {
         try (Info info = Info.pin(handle())) {
             return Casts.read(info.addressOf(index), info.dtype(), as);
         } catch (Casts.OutOfRange misfit) {
@@ -248,6 +256,16 @@ abstract class TensorBase extends Resource implements TensorOwner {
         } finally {
             Reference.reachabilityFence(this);
         }
+    }
+
+    private boolean tryWrite(DType dtype, long bits, long[] index) {
+        return Elements.write(handle(), dtype, bits, index);
+    }
+
+    /** Comes after a call with this tensor's handle, which the collector must not overtake. */
+    private Tensor reachable() {
+        Reference.reachabilityFence(this);
+        return (Tensor) this;
     }
 
     private Tensor writeElement(Object value, long[] index) {

@@ -12,6 +12,9 @@ import java.nio.charset.StandardCharsets;
 public final class Table {
     public static final int MAX_DIMS = 32;
 
+    /** What {@link #tryRead} gives where it declines: bits that few elements have. */
+    public static final long DECLINED = 0x8000_0000_5EE0_0001L;
+
     private Table() {}
 
     /** The UTF-8 message of this thread's last failure in the core. */
@@ -67,6 +70,23 @@ public final class Table {
 
     /** As {@link #convertChecked}, for one element. Gives whether it fits. */
     static native boolean readElement(long source, int sourceDtype, int dtype, long[] bits);
+
+    /** The index is the first {@code count} of the four positions. */
+    public static native long tryRead(
+            long tensor, int dtype, int count, long first, long second, long third, long fourth);
+
+    /** Writes a primitive array of that dtype and length, or for null the bits of one element. */
+    public static native boolean tryWrite(
+            long tensor,
+            int dtype,
+            long bits,
+            Object row,
+            int length,
+            int count,
+            long first,
+            long second,
+            long third,
+            long fourth);
 
     public static native int promote(int first, int second);
 

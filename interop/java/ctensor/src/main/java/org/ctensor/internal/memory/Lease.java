@@ -17,7 +17,7 @@ public final class Lease extends PhantomReference<Object> {
     // The ledger's lock guards changes. A stale read of `slot` is caught by the core.
     int slot;
     Object keeper;
-    boolean endedByKeeper;
+    Object endedBy;
 
     Lease(Object holder, long handle, boolean isPin, long bytes, Object keeper) {
         super(holder, Collector.QUEUE);
@@ -37,15 +37,18 @@ public final class Lease extends PhantomReference<Object> {
     public static long handleOf(Owner owner) {
         Lease lease = owner.lease;
         if (!lease.isOpen()) {
-            String cause =
-                    lease.endedByKeeper
-                            ? "was closed by its Scope; to use it for longer, pass it to"
-                                    + " scope.keep(), or call persist() on it"
-                            : "is closed";
-            throw new IllegalStateException(
-                    "this " + owner.getClass().getSimpleName() + " " + cause);
+            throw lease.closed(owner.getClass().getSimpleName());
         }
         return lease.handle;
+    }
+
+    private IllegalStateException closed(String type) {
+        return new IllegalStateException(
+                endedBy == null
+                        ? "this " + type + " is closed"
+                        : ("this %s was closed by its %s; to use it for longer, pass it to"
+                                        + " scope.keep(), or call persist() on it")
+                                .formatted(type, endedBy));
     }
 
     public boolean isOpen() {
@@ -55,7 +58,7 @@ public final class Lease extends PhantomReference<Object> {
     /** Ends this lease of no handle, for the same cause as another. */
     public void endAs(Lease ended) {
         ledger.remove(this, null);
-        endedByKeeper = ended.endedByKeeper;
+        endedBy = ended.endedBy;
     }
 
     public Object keeper() {

@@ -86,7 +86,7 @@ class Ledger {
         leases[size] = null;
         WILL[number][2 * size] = 0;
         looseBytes -= looseBytesOf(lease);
-        lease.endedByKeeper = keeper != null;
+        lease.endedBy = keeper;
         lease.keeper = null;
         lease.slot = Lease.ENDED;
         if (leases.length > 64 * LEAST_ROOM && size < leases.length / 4) {

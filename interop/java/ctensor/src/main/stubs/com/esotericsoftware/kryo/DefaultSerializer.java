@@ -1,0 +1,6 @@
+package com.esotericsoftware.kryo;
+
+@java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)
+public @interface DefaultSerializer {
+    Class<?> value();
+}

@@ -1,0 +1,3 @@
+package com.esotericsoftware.kryo.serializers;
+
+public class JavaSerializer {}
