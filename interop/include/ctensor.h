@@ -138,6 +138,24 @@ typedef struct ct_draft {
     int64_t *lengths[CT_MAX_DIMS]; /* where not NULL, takes the kept length of each node of the axis, by cell */
 } ct_draft;
 
+typedef int32_t ct_layout;
+enum {
+    CT_END_TO_END = 0,   /* `bounds` has count + 1 offsets on axis 0 of the values */
+    CT_PADDED_RIGHT = 1, /* `bounds` has count lengths on axis 1 of the values */
+    CT_PADDED_LEFT = 2   /* likewise, and each row ends at the far edge */
+};
+
+/* Rows of one uneven axis. Check each bound against the shape before you follow it: a mapped file may change. */
+typedef struct ct_rows {
+    ct_layout layout;
+    int64_t count;
+    const int64_t *bounds;
+    ct_info values;
+} ct_rows;
+
+/* As the `length` of `try_read` and `try_write`: an element, and not a row of one. */
+#define CT_ONE_ELEMENT (-1)
+
 /* A function of the Python API, found by `lookup`. It lives as long as the process. */
 typedef const struct ct_function *ct_function;
 
@@ -248,6 +266,10 @@ typedef struct ct_table {
 
     /* Comes after each collection, once its handles are released. */
     void (*collected)(ct_language host, int64_t loose_bytes);
+
+    /* As `pin`, for a Ragged of one uneven axis or a Batch with lengths on axis 1 alone. For any other handle it
+     * gives zero, and pins nothing. */
+    int32_t (*try_pin_rows)(ct_handle rows, ct_rows *info);
 } ct_table;
 
 #endif

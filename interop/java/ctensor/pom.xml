@@ -14,6 +14,32 @@
   </properties>
 
   <dependencies>
+    <!-- Only their annotations are used, which the JVM ignores where they are absent. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.23</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo</artifactId>
+      <version>5.7.1</version>
+      <scope>provided</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.23.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.3.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
@@ -50,7 +76,15 @@
           <compilerArgs combine.children="append">
             <!-- The default way costs tens of milliseconds at first use. -->
             <arg>-XDstringConcat=inline</arg>
+            <arg>-Xlint:-options</arg>
+            <arg>--add-reads=org.ctensor=ALL-UNNAMED</arg>
           </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <additionalOptions>--add-reads org.ctensor=ALL-UNNAMED</additionalOptions>
         </configuration>
       </plugin>
     </plugins>

@@ -28,6 +28,7 @@ bool ct_bare_tensor(ct_bare *tensor, ct_dtype dtype, int32_t ndim, const int64_t
     }
     tensor->dtype = dtype;
     tensor->ndim = ndim;
+    tensor->is_ragged = false;
     tensor->lengths = (ct_bare_memory){0};
     return allocate(&tensor->values, size);
 }
@@ -43,6 +44,15 @@ void ct_bare_describe(const ct_bare *bare, ct_info *values) {
         values->shape[axis] = bare->shape[axis];
         values->strides[axis] = stride;
     }
+}
+
+bool ct_bare_describe_rows(const ct_bare *bare, ct_rows *rows) {
+    if (!bare->lengths.data) return false;
+    rows->layout = bare->is_ragged ? CT_END_TO_END : bare->pads_left ? CT_PADDED_LEFT : CT_PADDED_RIGHT;
+    rows->count = bare->lengths.size / sizeof(int64_t) - bare->is_ragged;
+    rows->bounds = (const int64_t *)bare->lengths.data;
+    ct_bare_describe(bare, &rows->values);
+    return true;
 }
 
 /* A word full of the element in the first bytes of another. */
@@ -121,6 +131,30 @@ bool ct_bare_batch(ct_bare *batch, const ct_outline *outline, const ct_padding *
     draft->ndim = outline->ndim;
     draft->pads_left = batch->pads_left << 1;
     draft->cuts_left = (padding->truncate == CT_SIDE_LEFT) << 1;
+    return true;
+}
+
+bool ct_bare_ragged(ct_bare *rows, const ct_outline *outline, ct_dtype dtype, ct_draft *draft) {
+    int64_t count = outline->extents[0];
+    dtype = dtype == CT_NO_DTYPE ? outline->dtype : dtype;
+    if (dtype == CT_NO_DTYPE || !pads_only_axis_1(outline, &(ct_padding){0}) || count < 1 || count > MOST_BYTES) {
+        return false;
+    }
+    for (int axis = 0; axis < outline->ndim - 1; axis++) {
+        draft->shape[axis] = axis ? outline->extents[axis + 1] : outline->total_length;
+        draft->lengths[axis] = NULL;
+    }
+    if (!ct_bare_tensor(rows, dtype, outline->ndim - 1, draft->shape)) return false;
+    if (!allocate(&rows->lengths, (count + 1) * sizeof(int64_t))) {
+        ct_bare_free(rows);
+        return false;
+    }
+    rows->is_ragged = true;
+    draft->lengths[1] = (int64_t *)memset(rows->lengths.data, 0, rows->lengths.size) + 1;
+    draft->data = rows->values.data;
+    draft->dtype = dtype;
+    draft->ndim = outline->ndim - 1;
+    draft->pad_element = draft->pads_left = draft->cuts_left = 0;
     return true;
 }
 

@@ -6,7 +6,6 @@ from ctensor._pack.padding cimport (
     NOT_GIVEN, Draft, Limits, Padding, check_options, code_for_out, code_of_batch, open_draft,
     open_offsets, read_sizes_by_dim,
 )
-from ctensor._pack.ragged cimport new_ragged, offsets_on
 from ctensor._pack.sources cimport pad as pad_rows
 from ctensor._rows.batch cimport mask_of
 

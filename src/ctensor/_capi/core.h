@@ -32,6 +32,7 @@ typedef struct ct_core {
 
     /* Called without it. */
     ct_status (*describe)(PyObject *object, ct_info *info);
+    int (*describe_rows)(PyObject *object, ct_rows *info); /* zero for what `try_pin_rows` declines */
     void (*convert)(char *target, int target_dtype, const char *source, int source_dtype, int64_t count);
     int64_t (*convert_checked)(char *target, int target_dtype, const char *source, int source_dtype,
                                int64_t count); /* gives the position of a misfit, or `count` */

@@ -47,6 +47,14 @@ cdef extern from "ctensor.h":
         int64_t* shape
         int64_t* strides
 
+    enum: CT_END_TO_END, CT_PADDED_RIGHT, CT_PADDED_LEFT
+
+    ctypedef struct ct_rows:
+        int32_t layout
+        int64_t count
+        const int64_t* bounds
+        ct_info values
+
     ctypedef struct ct_padding:
         ct_value dtype, pad_value, dim, length, max_length, multiple_of
         ct_side side, truncate
@@ -82,7 +90,7 @@ cdef extern from "ctensor/_capi/bare.h":
         ct_bare_memory values, lengths
         int32_t* shape
         int dtype, ndim
-        bint pads_left
+        bint pads_left, is_ragged
 
 
 cdef extern from "ctensor/_capi/slots.h":
@@ -131,6 +139,7 @@ cdef extern from "ctensor/_capi/core.h":
         ct_status (*assign)(ct_handle, const ct_value*, int32_t, const ct_value*) noexcept
         int (*clothe)(ct_content*) except -1
         ct_status (*describe)(PyObject*, ct_info*) noexcept nogil
+        bint (*describe_rows)(PyObject*, ct_rows*) noexcept nogil
         void (*convert)(char*, int, const char*, int, int64_t) noexcept nogil
         int64_t (*convert_checked)(char*, int, const char*, int, int64_t) noexcept nogil
         PyObject* (*values_in)(PyObject*) noexcept nogil

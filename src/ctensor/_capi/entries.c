@@ -105,7 +105,8 @@ static void unpin(ct_handle tensor) {
 
 static ct_content *pin_bare_batch(ct_handle handle) {
     ct_content *content = ct_gate_is_shut() ? NULL : ct_slots_pin(handle);
-    if (!content || (!content->object && !content->batch && content->bare.lengths.data)) return content;
+    bool is_bare = content && !content->object && !content->batch;
+    if (!content || (is_bare && content->bare.lengths.data && !content->bare.is_ragged)) return content;
     unpin(handle);
     return NULL;
 }
@@ -131,6 +132,12 @@ static ct_status mask(ct_handle batch, int32_t ndim, ct_dtype dtype, ct_handle *
 
 static ct_status open_ragged(const ct_outline *outline, ct_dtype dtype, ct_draft *draft) {
     REQUIRE(is_outline(outline) && is_dtype_or_none(dtype) && draft);
+    ct_bare *bare = next_bare();
+    if (bare && ct_bare_ragged(bare, outline, dtype, draft)) {
+        draft->rows = ct_slots_open_bare();
+        draft->handle = 0;
+        return CT_OK;
+    }
     RETURN_WITH_GIL(core->open_ragged(outline, dtype, draft));
 }
 
@@ -203,6 +210,17 @@ static int32_t try_write(ct_handle tensor, const int64_t *index, int32_t count, 
     return is_done;
 }
 
+static int32_t try_pin_rows(ct_handle rows, ct_rows *info) {
+    ct_content *content = info ? ct_slots_pin(rows) : NULL;
+    if (!content) return false;
+    PyObject *object = content->object;
+    if (!content->batch && (object ? core->describe_rows(object, info) : ct_bare_describe_rows(&content->bare, info))) {
+        return true;
+    }
+    unpin_without_sweep(rows);
+    return false;
+}
+
 static int64_t storage_bytes(ct_handle tensor) {
     ct_content *content = ct_slots_pin(tensor);
     if (!content) return 0;
@@ -273,6 +291,7 @@ const ct_table *ct_make_table(const char *package_version, PyObject *does_nothin
         .try_write = try_write,
         .collection_is_due = ct_collection_is_due,
         .collected = ct_collected,
+        .try_pin_rows = try_pin_rows,
     };
     return &table;
 }

@@ -1,5 +1,6 @@
 # The Python objects behind handles. A part of table.pyx.
 
+from ctensor._pack.ragged cimport new_ragged, offsets_on
 from ctensor._rows.batch cimport Batch
 from ctensor._rows.ragged cimport Ragged
 from ctensor._runtime.storage cimport Storage, disown
@@ -62,11 +63,11 @@ cdef TensorBase tensor_over(const c.ct_bare_memory* memory, int code, int rank, 
     return tensor
 
 
-cdef Batch batch_over(const c.ct_bare* bare, TensorBase values):
+cdef Batch batch_over(const c.ct_bare* bare, TensorBase values, TensorBase lengths):
     cdef Batch batch = Batch.__new__(Batch)
     cdef int axis
     batch.dense = values
-    batch.row_lengths = batch.first_lengths = tensor_over(&bare.lengths, INT64, 1, bare.shape)
+    batch.row_lengths = batch.first_lengths = lengths
     batch.row_lengths_data = batch.real.by_node[1] = <int64_t*>bare.lengths.data
     batch.dims.count, batch.dims.axes[0] = 1, 1
     batch.real.rank, batch.real.pads_left = bare.ndim, bare.pads_left << 1
@@ -77,14 +78,16 @@ cdef Batch batch_over(const c.ct_bare* bare, TensorBase values):
 
 cdef int clothe(c.ct_content* content) except -1:
     cdef const c.ct_bare* bare = &content.bare
-    cdef TensorBase values = tensor_over(&bare.values, bare.dtype, bare.ndim, bare.shape)
-    cdef Batch batch = None if bare.lengths.data == NULL else batch_over(bare, values)
-    cdef Storage lengths = None if batch is None else batch.row_lengths.storage
+    cdef TensorBase values = tensor_over(&bare.values, bare.dtype, bare.ndim, bare.shape), bounds = None
+    cdef int32_t count = bare.lengths.size // sizeof(int64_t)
+    cdef object whole = values
+    if bare.lengths.data != NULL:
+        bounds = tensor_over(&bare.lengths, INT64, 1, &count)
+        whole = new_ragged(values, offsets_on(bounds)) if bare.is_ragged else batch_over(bare, values, bounds)
+        bounds.storage.block = bare.lengths.block
     values.storage.block = bare.values.block
-    if lengths is not None:
-        lengths.block = bare.lengths.block
-    if not c.ct_slots_clothe(content, values if batch is None else <object>batch):
+    if not c.ct_slots_clothe(content, whole):
         values.storage.block.start = NULL  # the other thread's object frees it
-        if lengths is not None:
-            lengths.block.start = NULL
+        if bounds is not None:
+            bounds.storage.block.start = NULL
     return 0

@@ -9,7 +9,7 @@
 
 /* NULL unless the index is in range, and leaves one element or a contiguous row of that length. */
 static inline char *find(const ct_info *tensor, const int64_t *index, int32_t count, int64_t length) {
-    bool is_element = count == tensor->ndim && length == 1;
+    bool is_element = count == tensor->ndim && (length == 1 || length == CT_ONE_ELEMENT);
     if (!is_element && !(count == tensor->ndim - 1 && tensor->shape[count] == length && tensor->strides[count] == 1)) {
         return NULL;
     }
@@ -42,6 +42,7 @@ static inline bool copy(void *target, ct_dtype target_dtype, const void *source,
         double wide;
         float narrow;
     } given, cast;
+    length = length == CT_ONE_ELEMENT ? 1 : length;
     /* Shared memory may hold any byte in a bool, and only 0 and 1 are passed on. */
     if (target_dtype == source_dtype && source_dtype != CT_BOOL) {
         move(target, source, length * ct_itemsize(source_dtype));

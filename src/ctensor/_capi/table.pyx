@@ -15,6 +15,7 @@ from ctensor._capi cimport declarations as c
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.ranges cimport convert_checked
 from ctensor._ops.indexing.indexing cimport get_item, set_item
+from ctensor._pack.fill cimport Lengths
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
 from ctensor._runtime.layout cimport View, checked_numel, is_contiguous, may_overlap, set_contiguous_strides
@@ -259,6 +260,25 @@ cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
     return c.CT_OK
 
 
+cdef bint describe_rows(PyObject* rows, c.ct_rows* info) noexcept nogil:
+    cdef int axis
+    if PyObject_TypeCheck(rows, RAGGED_TYPE):
+        if (<Ragged>rows).fences is None or (<Ragged>rows).fences.inner is not None:
+            return False
+        info.layout = c.CT_END_TO_END
+        info.count, info.bounds = (<Ragged>rows).fences.count, (<Ragged>rows).fences.data
+        return describe(<PyObject*>(<Ragged>rows).joined, &info.values) == c.CT_OK
+    if not PyObject_TypeCheck(rows, BATCH_TYPE) or (<Batch>rows).row_lengths_data == NULL:
+        return False
+    cdef const Lengths* real = &(<Batch>rows).real
+    for axis in range(2, real.rank):
+        if real.by_node[axis] != NULL or real.common[axis] != real.sizes[axis]:
+            return False
+    info.layout = c.CT_PADDED_LEFT if real.pads_left & 2 else c.CT_PADDED_RIGHT
+    info.count, info.bounds = real.sizes[0], real.by_node[1]
+    return describe(values_in(rows), &info.values) == c.CT_OK
+
+
 cdef bint host_is_exiting = False
 
 
@@ -312,6 +332,7 @@ core.index = index
 core.assign = assign
 core.clothe = clothe
 core.describe = describe
+core.describe_rows = describe_rows
 core.convert = convert
 core.convert_checked = convert_checked
 core.values_in = values_in

@@ -85,6 +85,9 @@ def build(sources: Path, target: Path, version: str) -> Path:
             *("--release", _OLDEST_JAVA, "-encoding", "UTF-8", "-g", "-parameters", "-d", classes),
             *("--module-version", version),
             "-XDstringConcat=inline",  # the default way costs tens of milliseconds at first use
+            # Stand-ins for the annotations of Jackson and Kryo, which stay out of the jar.
+            *("-cp", sources / "java/ctensor/src/main/stubs", "-implicit:none"),
+            *("--add-reads", "org.ctensor=ALL-UNNAMED"),
             *sorted((sources / "java/ctensor/src/main/java").rglob("*.java")),
         )
         manifest.write_text(f"Implementation-Version: {version}\n", encoding="utf-8")

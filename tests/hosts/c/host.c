@@ -518,7 +518,8 @@ int main(int count, char **arguments) {
         CASE(another_thread_frees_at_once), CASE(released_tensors_leave_no_trace),
         CASE(bare_batches_follow_the_rules), CASE(values_outlive_their_batch),
         CASE(small_requests_need_no_gil),    CASE(threads_show_one_batch_to_python),
-        CASE(elements_and_rows),             CASE(unusual_parts_are_left_to_indexing),
+        CASE(rows_show_where_they_lie),
+    CASE(elements_and_rows),             CASE(unusual_parts_are_left_to_indexing),
         CASE(collections_follow_growth),     CASE(scoped_memory_is_collected_only_past_the_limit),
     };
     CHECK(count == 3);

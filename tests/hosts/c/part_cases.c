@@ -31,12 +31,54 @@ static void case_unusual_parts_are_left_to_indexing(void) {
     CHECK(!ct->try_write(tensor, AT(0, 0), &(int64_t){(1 << 24) + 1}, CT_INT64, 1));
     CHECK(ct->try_read(tensor, AT(0), row, CT_FLOAT32, 3) && row[0] == 0 && row[1] == 1 && row[2] == 2);
 
+    ct_handle column;
+    OK(ct->index(tensor, ARGS(TEXT(":, 1:2")), &column));
+    CHECK(!ct->try_read(column, AT(1), row, CT_FLOAT32, CT_ONE_ELEMENT));
+    CHECK(ct->try_read(column, AT(1, 0), row, CT_FLOAT32, CT_ONE_ELEMENT) && row[0] == 4);
+
     float half = 0.5f;
     int64_t whole = 3;
     OK(ct->wrap(&half, CT_FLOAT32, 0, NULL, true, NULL, NULL, &fixed));
     CHECK(!ct->try_write(fixed, NULL, 0, &one, CT_FLOAT32, 1) && half == 0.5f);
     CHECK(!ct->try_read(fixed, NULL, 0, &whole, CT_INT64, 1) && whole == 3);
     CHECK(ct->try_read(fixed, NULL, 0, &one, CT_FLOAT32, 1) && one == 0.5f);
+}
+
+/* Of [[7], [8, 9]]. It also unpins. */
+static void check_rows(ct_handle handle, ct_layout layout, const int32_t *elements, size_t size) {
+    ct_rows rows;
+    CHECK(ct->try_pin_rows(handle, &rows) && rows.layout == layout && rows.count == 2);
+    CHECK(rows.values.dtype == CT_INT32 && !memcmp(rows.values.data, elements, size));
+    const int64_t *bounds = rows.bounds;
+    CHECK(layout == CT_END_TO_END ? !bounds[0] && bounds[1] == 1 && bounds[2] == 3 : bounds[0] == 1 && bounds[1] == 2);
+    ct->unpin(handle);
+}
+
+static void case_rows_show_where_they_lie(void) {
+    ct_outline outline = {.ndim = 2, .dtype = CT_INT32, .uneven_axes = 1 << 1, .total_length = 3, .extents = {2, 2}};
+    int32_t joined[] = {7, 8, 9}, padded[] = {0, 7, 8, 9};
+    ct_draft draft;
+    ct_handle batch;
+    ct_rows rows;
+    OK(ct->open_ragged(&outline, CT_NO_DTYPE, &draft));
+    memcpy(draft.data, joined, sizeof joined);
+    draft.lengths[1][0] = 1, draft.lengths[1][1] = 3;
+    check_rows(draft.rows, CT_END_TO_END, joined, sizeof joined);
+    CHECK(ct->values(draft.rows, &batch) == CT_TYPE_ERROR);
+
+    /* Python has seen the rows from here on. */
+    OK(ct->pad(draft.rows, &(ct_padding){.side = CT_SIDE_LEFT}, &batch));
+    check_rows(draft.rows, CT_END_TO_END, joined, sizeof joined);
+    check_rows(batch, CT_PADDED_LEFT, padded, sizeof padded);
+
+    OK(ct->open_batch(&outline, NULL, &draft));
+    memcpy(draft.data, (int32_t[]){7, 0, 8, 9}, sizeof padded);
+    draft.lengths[1][0] = 1, draft.lengths[1][1] = 2;
+    OK(ct->finish_batch(&draft, 0));
+    check_rows(draft.rows, CT_PADDED_RIGHT, (int32_t[]){7, 0, 8, 9}, sizeof padded);
+
+    release(batch);
+    CHECK(!ct->try_pin_rows(batch, &rows) && !ct->try_pin_rows(grid(), &rows) && !ct->try_pin_rows(draft.rows, NULL));
 }
 
 enum { MIB = 1 << 20 };

@@ -301,21 +301,39 @@ JNIEXPORT void JNICALL JNI_OnUnload(JavaVM *jvm, void *reserved) {
     leases_at_unload = NULL;
 }
 
-NATIVE(jlongArray, describe, jlong tensor, jboolean pin) {
-    ct_info info;
-    if (!succeeded(env, (pin ? ct->pin : ct->describe)((ct_handle)tensor, &info))) return NULL;
-    int64_t words[INFO_FIELDS + 2 * CT_MAX_DIMS];
-    words[0] = (int64_t)info.data;
-    words[1] = info.dtype;
-    words[2] = info.readonly;
-    words[3] = info.contiguous;
-    for (int axis = 0; axis < info.ndim; axis++) {
-        words[INFO_FIELDS + axis] = info.shape[axis];
-        words[INFO_FIELDS + info.ndim + axis] = info.strides[axis];
+/* Info.java has the order of the words. Those that do not fit the array are left out. */
+static void write_info(JNIEnv *env, const ct_info *info, const ct_rows *rows, jlongArray array, jint room) {
+    jlong words[INFO_FIELDS + 2 * CT_MAX_DIMS];
+    words[0] = (jlong)info->data;
+    words[1] = info->dtype | info->ndim << 8 | !!info->readonly << 16 | !!info->contiguous << 17;
+    words[1] |= rows ? rows->layout << 18 : 0;
+    words[2] = rows ? rows->count : 0;
+    words[3] = rows ? (jlong)rows->bounds : 0;
+    for (int axis = 0; axis < info->ndim; axis++) {
+        words[INFO_FIELDS + 2 * axis] = info->shape[axis];
+        words[INFO_FIELDS + 2 * axis + 1] = info->strides[axis];
     }
-    jlongArray array = new_longs(env, words, INFO_FIELDS + 2 * info.ndim);
-    if (!array && pin) ct->unpin((ct_handle)tensor);
-    return array;
+    jint size = INFO_FIELDS + 2 * info->ndim;
+    (*env)->SetLongArrayRegion(env, array, 0, size < room ? size : room, words);
+}
+
+NATIVE(void, describe, jlong tensor, jboolean pin, jlongArray words, jint room) {
+    ct_info info;
+    if (succeeded(env, (pin ? ct->pin : ct->describe)((ct_handle)tensor, &info))) {
+        write_info(env, &info, NULL, words, room);
+    }
+}
+
+NATIVE(jboolean, tryPinRows, jlong handle, jlongArray words, jint room) {
+    ct_rows rows;
+    if (!ct->try_pin_rows((ct_handle)handle, &rows)) return false;
+    write_info(env, &rows.values, &rows, words, room);
+    return true;
+}
+
+NATIVE(jboolean, isTensor, jlong handle) {
+    ct_info info;
+    return ct->describe((ct_handle)handle, &info) == CT_OK;
 }
 
 NATIVE(void, unpin, jlong tensor) {
@@ -345,14 +363,14 @@ NATIVE(jboolean, readElement, jlong source, jint source_dtype, jint dtype, jlong
 
 NATIVE(jlong, tryRead, jlong tensor, jint dtype, INDEX_PARAMETERS) {
     jlong bits = 0;
-    return ct->try_read((ct_handle)tensor, INDEX, &bits, dtype, 1) ? bits : DECLINED;
+    return ct->try_read((ct_handle)tensor, INDEX, &bits, dtype, CT_ONE_ELEMENT) ? bits : DECLINED;
 }
 
 /* Beside a longer row, the general way costs little. */
 #define MOST_ROW_ELEMENTS 2048
 
 NATIVE(jboolean, tryWrite, jlong tensor, jint dtype, jlong bits, jarray row, jint length, INDEX_PARAMETERS) {
-    if (!row) return ct->try_write((ct_handle)tensor, INDEX, &bits, dtype, 1) != 0;
+    if (!row) return ct->try_write((ct_handle)tensor, INDEX, &bits, dtype, CT_ONE_ELEMENT) != 0;
     if (length > MOST_ROW_ELEMENTS) return false;
     jlong room[MOST_ROW_ELEMENTS];
     void *copy = room;

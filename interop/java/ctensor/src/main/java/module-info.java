@@ -5,6 +5,9 @@ module org.ctensor {
 
     exports org.ctensor;
 
+    // Jackson calls the methods that carry its annotations, which are not public.
+    opens org.ctensor;
+
     uses org.ctensor.Source;
 
     // The module of each platform's runtime provides one, which makes the module path resolve it.

@@ -1,6 +1,8 @@
 package org.ctensor;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.ffi.Table;
 import org.ctensor.internal.memory.Collector;
@@ -32,7 +34,7 @@ public final class Batch extends Rows<Batch> {
         RIGHT
     }
 
-    private Batch(long handle) {
+    Batch(long handle) {
         super("Batch", handle);
     }
 
@@ -70,10 +72,20 @@ public final class Batch extends Rows<Batch> {
         return groups(Core.handle("buckets", Operands.data(lengths), maxElements));
     }
 
+    /** As {@link #buckets(Object, long)}. */
+    public static List<int[]> buckets(Object lengths, int maxElements) {
+        return buckets(lengths, (long) maxElements);
+    }
+
     /** As {@link #buckets(Object, long)}, shuffled by a generator, or by the default for null. */
     public static List<int[]> buckets(Object lengths, long maxElements, Generator generator) {
         Object[] arguments = {Operands.data(lengths), maxElements, true, generator};
         return groups(Core.handle("buckets:shuffle,generator", arguments));
+    }
+
+    /** As {@link #buckets(Object, long, Generator)}. */
+    public static List<int[]> buckets(Object lengths, int maxElements, Generator generator) {
+        return buckets(lengths, (long) maxElements, generator);
     }
 
     private static List<int[]> groups(long handle) {
@@ -86,11 +98,11 @@ public final class Batch extends Rows<Batch> {
     }
 
     /**
-     * The int64 length of each row, or its lengths if {@link Builder#dim} names several axes. It is
-     * the same object each time, and closes with this batch.
+     * A new int64 tensor with the length of each row, or its lengths if {@link Builder#dim} names
+     * several axes. It closes with this batch.
      */
     public Tensor lengths() {
-        return bounds();
+        return part(Core.handle("Batch.lengths", this));
     }
 
     /** A new tensor that is true at the real positions of axis 0 and of {@link Builder#dim}. */
@@ -147,9 +159,9 @@ public final class Batch extends Rows<Batch> {
         }
     }
 
-    @Override
-    long fetchBounds() {
-        return Core.handle("Batch.lengths", this);
+    @JsonCreator
+    static Batch fromJson(Object rows) {
+        return of(Json.dataOf(rows));
     }
 
     /**
@@ -192,10 +204,20 @@ public final class Batch extends Rows<Batch> {
             return this;
         }
 
+        /** As {@link #itemShape(long...)}. */
+        public Builder itemShape(int... sizes) {
+            return itemShape(Values.longs(sizes));
+        }
+
         /** Chooses the axes of the result that the lengths and sides concern; by default 1. */
         public Builder dim(long... dim) {
             padding.dim = dim.clone();
             return changed();
+        }
+
+        /** As {@link #dim(long...)}. */
+        public Builder dim(int... dim) {
+            return dim(Values.longs(dim));
         }
 
         /** Fixes the length; by default it is that of the longest row. */
@@ -204,16 +226,31 @@ public final class Batch extends Rows<Batch> {
             return changed();
         }
 
+        /** As {@link #length(long...)}. */
+        public Builder length(int... length) {
+            return length(Values.longs(length));
+        }
+
         /** Pads to the longest row, and at most to this length. */
         public Builder maxLength(long... maxLength) {
             padding.maxLength = maxLength.clone();
             return changed();
         }
 
+        /** As {@link #maxLength(long...)}. */
+        public Builder maxLength(int... maxLength) {
+            return maxLength(Values.longs(maxLength));
+        }
+
         /** Rounds the length up to a multiple. */
         public Builder multipleOf(long... multipleOf) {
             padding.multipleOf = multipleOf.clone();
             return changed();
+        }
+
+        /** As {@link #multipleOf(long...)}. */
+        public Builder multipleOf(int... multipleOf) {
+            return multipleOf(Values.longs(multipleOf));
         }
 
         /** Chooses the end that is padded; by default the right. */

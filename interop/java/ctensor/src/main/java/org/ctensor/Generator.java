@@ -13,10 +13,20 @@ public final class Generator extends Resource {
         return new Generator(Core.handle("Generator")).manualSeed(seed);
     }
 
+    /** As {@link #seeded(long)}. */
+    public static Generator seeded(int seed) {
+        return seeded((long) seed);
+    }
+
     /** Restarts the stream, and returns this generator. */
     public Generator manualSeed(long seed) {
         Core.run("Generator.manual_seed", this, seed);
         return this;
+    }
+
+    /** As {@link #manualSeed(long)}. */
+    public Generator manualSeed(int seed) {
+        return manualSeed((long) seed);
     }
 
     /** Restarts the stream from a seed that the system picks, and gives that seed. */

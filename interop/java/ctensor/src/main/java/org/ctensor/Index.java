@@ -32,6 +32,11 @@ public final class Index {
         return with(position);
     }
 
+    /** As {@link #at(long)}. */
+    public Index at(int position) {
+        return at((long) position);
+    }
+
     /** Keeps an axis whole: {@code :}. */
     public Index all() {
         return with(new Values.Slice(null, null, 1));
@@ -42,9 +47,19 @@ public final class Index {
         return slice(start, stop, 1);
     }
 
+    /** As {@link #slice(long, long)}. */
+    public Index slice(int start, int stop) {
+        return slice((long) start, stop);
+    }
+
     /** Selects a stepped range: {@code start:stop:step}. */
     public Index slice(long start, long stop, long step) {
         return with(new Values.Slice(start, stop, step));
+    }
+
+    /** As {@link #slice(long, long, long)}. */
+    public Index slice(int start, int stop, int step) {
+        return slice((long) start, stop, step);
     }
 
     /** Selects the rest of an axis: {@code start:}. */
@@ -52,14 +67,29 @@ public final class Index {
         return with(new Values.Slice(start, null, 1));
     }
 
+    /** As {@link #from(long)}. */
+    public Index from(int start) {
+        return from((long) start);
+    }
+
     /** Selects the beginning of an axis: {@code :stop}. */
     public Index until(long stop) {
         return with(new Values.Slice(null, stop, 1));
     }
 
+    /** As {@link #until(long)}. */
+    public Index until(int stop) {
+        return until((long) stop);
+    }
+
     /** Steps through a whole axis, backwards if the step is negative: {@code ::step}. */
     public Index step(long step) {
         return with(new Values.Slice(null, null, step));
+    }
+
+    /** As {@link #step(long)}. */
+    public Index step(int step) {
+        return step((long) step);
     }
 
     /** Keeps whole as many axes as the other items leave: {@code ...}. */

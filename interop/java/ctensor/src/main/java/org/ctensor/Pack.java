@@ -1,5 +1,6 @@
 package org.ctensor;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Operands;
@@ -30,9 +31,19 @@ public final class Pack extends Resource {
         return of(rows, length, 0);
     }
 
+    /** As {@link #of(Object, long)}. */
+    public static Pack of(Object rows, int length) {
+        return of(rows, (long) length);
+    }
+
     /** As {@link #of(Object, long)}, with a value other than zero where no row lies. */
     public static Pack of(Object rows, long length, Number padValue) {
         return new Pack(Core.handle("pack", Operands.rows(rows), length, padValue));
+    }
+
+    /** As {@link #of(Object, long, Number)}. */
+    public static Pack of(Object rows, int length, Number padValue) {
+        return of(rows, (long) length, padValue);
     }
 
     /** The packed rows. It is the same object each time, and closes with this one. */
@@ -68,6 +79,13 @@ public final class Pack extends Resource {
     @Override
     public String toString() {
         return describe("Pack");
+    }
+
+    @JsonValue
+    Object toJson() {
+        try (Ragged rows = unpack()) {
+            return rows.toJson();
+        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.ctensor;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.pack.Dialect;
 import org.ctensor.internal.pack.Operands;
@@ -76,6 +77,11 @@ public final class Ragged extends Rows<Ragged> {
         return windows(rows, length, 0);
     }
 
+    /** As {@link #windows(Object, long)}. */
+    public static Windows windows(Object rows, int length) {
+        return windows(rows, (long) length);
+    }
+
     /** As {@link #windows(Object, long)}; each window repeats {@code overlap} items of the last. */
     public static Windows windows(Object rows, long length, long overlap) {
         long[] parts = Core.handles("windows", Operands.rows(rows), length, overlap);
@@ -83,12 +89,17 @@ public final class Ragged extends Rows<Ragged> {
         return new Windows(new Ragged(parts[0]), source);
     }
 
-    /** Where each row starts, then where the last ends. It closes with this object. */
-    public Tensor offsets() {
-        return bounds();
+    /** As {@link #windows(Object, long, long)}. */
+    public static Windows windows(Object rows, int length, int overlap) {
+        return windows(rows, (long) length, overlap);
     }
 
-    /** A new int64 tensor with the length of each row. */
+    /** Where each row starts, then where the last ends, as read-only int64. It closes with this. */
+    public Tensor offsets() {
+        return part(Core.handle("Ragged.offsets", this));
+    }
+
+    /** The length of each row, as read-only int64. */
     public Tensor lengths() {
         return tensor("lengths", this);
     }
@@ -113,8 +124,8 @@ public final class Ragged extends Rows<Ragged> {
         return Core.handle("Ragged.values", this);
     }
 
-    @Override
-    long fetchBounds() {
-        return Core.handle("Ragged.offsets", this);
+    @JsonCreator
+    static Ragged fromJson(Object rows) {
+        return of(Json.dataOf(rows));
     }
 }

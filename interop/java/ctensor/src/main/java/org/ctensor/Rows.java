@@ -1,25 +1,31 @@
 package org.ctensor;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Operands;
+import org.ctensor.internal.pack.RowUnpacker;
 
-import java.util.ArrayList;
+import java.lang.ref.Reference;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.LongStream;
 
 /**
- * Rows of uneven lengths: what a {@link Batch} and a {@link Ragged} can both do.
+ * Rows of uneven lengths: what a {@link Batch} and a {@link Ragged} can both do. Iterating gives a
+ * view of each row, with no padding.
  *
  * @param <T> the type itself
  */
-public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Batch, Ragged {
+public abstract sealed class Rows<T extends Rows<T>> extends Resource
+        implements Iterable<Tensor> permits Batch, Ragged {
     private final String type;
+    private final Parts parts = new Parts();
 
-    // Each is made when it is first asked for. The bounds are a batch's lengths, or else offsets.
+    /** Made when it is first asked for. */
     private volatile Tensor values;
-    private volatile Tensor bounds;
 
     Rows(String type, long handle) {
         super(handle);
@@ -28,8 +34,6 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
 
     abstract long fetchValues();
 
-    abstract long fetchBounds();
-
     /** Takes over the handle of another object of this type. */
     abstract T another(long handle);
 
@@ -37,32 +41,30 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
      * The elements of all rows. While it is open it is the same object, and closes with this one.
      */
     public Tensor values() {
-        return isAtHand(values) ? values : fetch(true);
-    }
-
-    Tensor bounds() {
-        return isAtHand(bounds) ? bounds : fetch(false);
+        Tensor known = values;
+        return isAtHand(known) ? known : fetch();
     }
 
     private boolean isAtHand(Tensor part) {
         return part != null && (Lease.of(part).isOpen() || !Lease.of(this).isOpen());
     }
 
-    private Tensor fetch(boolean isValues) {
-        boolean isOpen = Lease.of(this).isOpen();
-        Tensor made = new Tensor(!isOpen ? 0 : isValues ? fetchValues() : fetchBounds(), this);
-        if (!isOpen) {
-            Lease.of(made).endAs(Lease.of(this));
-        }
+    private Tensor fetch() {
+        Tensor made = part(Lease.of(this).isOpen() ? fetchValues() : 0);
         Tensor known;
-        synchronized (Lease.of(this)) {
-            known = isValues ? values : bounds;
+        synchronized (parts) {
+            known = values;
             if (!isAtHand(known)) {
-                return isValues ? (values = made) : (bounds = made);
+                return values = made;
             }
         }
         made.close();
         return known;
+    }
+
+    /** A tensor that shares this object's scope, and closes with it. */
+    final Tensor part(long handle) {
+        return parts.add(new Tensor(handle, this), this);
     }
 
     /** The type of the elements. */
@@ -80,6 +82,11 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
         return tensor("__getitem__", this, row);
     }
 
+    /** As {@link #get(long)}. */
+    public Tensor get(int row) {
+        return get((long) row);
+    }
+
     /** Copies the rows that numbers or a mask select, given as a tensor or as Java data. */
     public T select(Object rowsOrMask) {
         Objects.requireNonNull(rowsOrMask, "rowsOrMask");
@@ -91,9 +98,34 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
         return rows(new Values.Slice(start, stop, 1));
     }
 
+    /** As {@link #slice(long, long)}. */
+    public T slice(int start, int stop) {
+        return slice((long) start, stop);
+    }
+
     /** The same rows over other values, such as a model's output for these. */
     public T withValues(Tensor values) {
         return another(Core.handle(type + ".with_values", this, values));
+    }
+
+    /**
+     * Copies the rows into nested arrays, without their padding, and casts as {@link
+     * Tensor#toArray(Class)} does.
+     *
+     * @param arrayClass a primitive array class with a level for each axis: {@code int[][].class}
+     */
+    public <A> A toArray(Class<A> arrayClass) {
+        return arrayClass.cast(unpack(Objects.requireNonNull(arrayClass, "arrayClass")));
+    }
+
+    /** As {@link #toArray(Class)}, into arrays of the nearest Java type. */
+    public Object toArray() {
+        return unpack(null);
+    }
+
+    @Override
+    public Iterator<Tensor> iterator() {
+        return LongStream.range(0, size()).mapToObj(this::get).iterator();
     }
 
     /** The sum of each row, without its padding. That of an empty row is 0. */
@@ -132,20 +164,36 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource permits Ba
         return describe(type);
     }
 
+    @JsonValue
+    final Object toJson() {
+        return Json.arraysOf(
+                dtype(),
+                as -> {
+                    if (as == dtype()) {
+                        return toArray();
+                    }
+                    try (Tensor cast = values().to(as);
+                            T rows = withValues(cast)) {
+                        return rows.toArray();
+                    }
+                });
+    }
+
     @Override
     List<Lease> leases() {
-        List<Lease> leases = new ArrayList<>(3);
-        leases.add(Lease.of(this));
-        for (Tensor part : new Tensor[] {values, bounds}) {
-            if (part != null) {
-                leases.add(Lease.of(part));
-            }
-        }
-        return leases;
+        return parts.leasesWith(this);
     }
 
     Tensor tensor(String method, Object... arguments) {
         return new Tensor(Core.handle(type + "." + method, arguments));
+    }
+
+    private Object unpack(Class<?> arrayClass) {
+        try {
+            return RowUnpacker.unpack(handle(), this instanceof Batch, arrayClass);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     private T rows(Object index) {

@@ -1,5 +1,6 @@
 package org.ctensor;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Casts;
@@ -224,6 +225,17 @@ abstract class TensorBase extends Resource implements TensorOwner {
     @Override
     public String toString() {
         return Lease.of(this).isOpen() ? describe("Tensor") : "tensor(closed)";
+    }
+
+    @JsonValue
+    final Object toJson() {
+        return Json.arraysOf(
+                dtype(),
+                as -> {
+                    try (Tensor cast = ((Tensor) this).to(as)) {
+                        return cast.toArray();
+                    }
+                });
     }
 
     private Info info() {

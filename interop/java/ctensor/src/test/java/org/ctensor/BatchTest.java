@@ -84,9 +84,10 @@ class BatchTest extends ScopedTest {
         }
         assertSame(values, batch.values());
         assertHolds("[2, 3, 4]", values.get(1));
+        Tensor lengths = batch.lengths();
         batch.close();
         assertRefused(IllegalStateException.class, "is closed", values::dim);
-        assertRefused(IllegalStateException.class, "is closed", batch.lengths()::dim);
+        assertRefused(IllegalStateException.class, "is closed", lengths::dim);
     }
 
     @Test

@@ -6,11 +6,17 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import org.ctensor.internal.ffi.Table;
 import org.junit.jupiter.api.Test;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 class IndexingTest extends ScopedTest {
     private static Tensor grid() {
@@ -64,6 +70,39 @@ class IndexingTest extends ScopedTest {
         assertThrows(IndexOutOfBoundsException.class, () -> column.getDouble(Long.MIN_VALUE, 0));
         assertThrows(IndexOutOfBoundsException.class, () -> column.setFloat(1, 0));
         assertThrows(IllegalArgumentException.class, () -> Tensor.of((byte) 0).setInt(300));
+    }
+
+    @Test
+    void theQuickWayToElementsAndRowsKeepsEveryRule() {
+        Tensor grid = grid();
+        grid.set(new int[] {7, 8, 9}, "{}", -1).set(new double[] {0, 1, 2.5}, "{}", 0L);
+        grid.t().set(new int[] {-1, -2}, "{}", 1);
+        assertHolds("[[0, -1, 2], [7, -2, 9]]", grid);
+        assertThrows(IndexOutOfBoundsException.class, () -> grid.set(new int[3], "{}", 2));
+        assertThrows(IndexOutOfBoundsException.class, () -> grid.get(":, :1").getInt(0));
+        assertHolds("[[5, 5, 5], [7, -2, 9]]", grid.set(new int[] {5}, "{}", 0));
+        assertEquals(1, Tensor.ones(1, 1, 1, 1, 1, 2).setInt(1, 0, 0, 0, 0, 0, 1).getInt(new int[6]));
+        assertEquals(Table.DECLINED, Tensor.of(Table.DECLINED).getLong());
+        Tensor fixed = Tensor.wrap(ByteBuffer.allocateDirect(2).asReadOnlyBuffer(), 1, 2);
+        assertThrows(IllegalArgumentException.class, () -> fixed.set(new byte[2], "{}", 0));
+        assertThrows(IllegalArgumentException.class, () -> fixed.setInt(1, 0, 0));
+    }
+
+    @Test
+    void anyKindOfNumberIsAnExactOperand() {
+        long odd = (1L << 53) + 1;
+        LongAdder adder = new LongAdder();
+        adder.add(odd);
+        Tensor pair = Tensor.of(new long[] {odd - 1, odd});
+        for (Number number :
+                List.of(new AtomicLong(odd), adder, BigInteger.valueOf(odd), new BigDecimal(odd))) {
+            assertHolds("[false, true]", pair.eq(number));
+            assertHolds("[-1, 0]", pair.sub(number));
+            assertEquals(odd, pair.clone().fill_(number).getLong(0));
+            assertEquals(odd, pair.clone().set(number, "0").getLong(0));
+        }
+        assertHolds("[3]", Tensor.of(new int[] {1}).add(new AtomicInteger(2)));
+        assertHolds("[1.5]", Tensor.of(new int[] {1}).add(new BigDecimal("0.5")));
     }
 
     @Test

@@ -3,6 +3,7 @@ package org.ctensor;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,7 @@ class ScopeTest extends ScopedTest {
         Tensor dropped;
         Tensor kept;
         Batch batch;
+        Tensor lengths;
         Tensor outside = Tensor.ones(1);
         try (Scope outer = Scope.open()) {
             try (Scope inner = Scope.open()) {
@@ -31,12 +33,36 @@ class ScopeTest extends ScopedTest {
             assertClosedByScope(dropped);
             assertHolds("[2.0]", kept);
             assertHolds("[[true], [false]]", batch.mask());
-            outer.keep(batch.lengths());
+            lengths = outer.keep(batch.lengths());
         }
         assertClosedByScope(kept);
         assertClosedByScope(batch.values());
-        assertHolds("[1, 0]", batch.lengths());
+        assertHolds("[1, 0]", lengths);
         assertHolds("[1.0]", outside);
+    }
+
+    /** Leaves its scope open, as a lazy iterator may, which then takes its caller's tensors. */
+    private static Scope openInAnIterator() {
+        return Scope.open();
+    }
+
+    private static String errorAfterAStrayScope() {
+        Tensor taken;
+        try (Scope stray = openInAnIterator()) {
+            taken = Tensor.ones(1);
+        }
+        return assertThrows(IllegalStateException.class, taken::numel).getMessage();
+    }
+
+    @Test
+    void theErrorSaysWhereItsScopeWasOpened() {
+        for (int i = 0; i < 50_000; i++) {
+            Scope.open().close();
+        }
+        String late = errorAfterAStrayScope();
+        assertTrue(late.contains("the thread " + Thread.currentThread().getName()), late);
+        String next = errorAfterAStrayScope();
+        assertTrue(next.contains("ScopeTest.openInAnIterator(ScopeTest.java:"), next);
     }
 
     @Test

@@ -71,6 +71,19 @@ public final class Values implements AutoCloseable {
         }
     }
 
+    /** The short cases have no loop, so that the JIT can keep their arrays off the heap. */
+    public static long[] longs(int[] integers) {
+        if (integers == null) {
+            return null;
+        }
+        return switch (integers.length) {
+            case 1 -> new long[] {integers[0]};
+            case 2 -> new long[] {integers[0], integers[1]};
+            case 3 -> new long[] {integers[0], integers[1], integers[2]};
+            default -> Arrays.stream(integers).asLongStream().toArray();
+        };
+    }
+
     public static Object spread(long[] integers) {
         Object[] items = new Object[integers.length];
         Arrays.setAll(items, i -> integers[i]);

@@ -6,7 +6,9 @@ import java.util.Arrays;
 
 /** A tensor's description at one moment. Reading it does not wait for the GIL. */
 public final class Info implements AutoCloseable {
+    // The address; the dtype, rank and flags; the count and bounds of rows; each size and stride.
     private static final int FIELDS = 4;
+    private static final int USUAL_RANK = 4;
 
     private final long[] words;
     private final long pinned;
@@ -17,12 +19,31 @@ public final class Info implements AutoCloseable {
     }
 
     public static Info of(long tensor) {
-        return new Info(Table.describe(tensor, false), 0);
+        return describe(tensor, false, USUAL_RANK);
     }
 
     /** Keeps the memory valid until {@link #close}, even if another thread closes the tensor. */
     public static Info pin(long tensor) {
-        return new Info(Table.describe(tensor, true), tensor);
+        return describe(tensor, true, USUAL_RANK);
+    }
+
+    private static Info describe(long tensor, boolean pin, int mostAxes) {
+        Info info = new Info(new long[FIELDS + 2 * mostAxes], pin ? tensor : 0);
+        Table.describe(tensor, pin, info.words, info.words.length);
+        if (info.rank() <= mostAxes) {
+            return info;
+        }
+        info.close();
+        return describe(tensor, pin, Table.MAX_DIMS);
+    }
+
+    /**
+     * Pins the values of rows that have one uneven axis, and gives null for any others. Only the
+     * first two axes are described.
+     */
+    public static Info pinRows(long rows) {
+        long[] words = new long[FIELDS + 2 * 2];
+        return Table.tryPinRows(rows, words, words.length) ? new Info(words, rows) : null;
     }
 
     public long address() {
@@ -30,35 +51,60 @@ public final class Info implements AutoCloseable {
     }
 
     public DType dtype() {
-        return DTypes.ofCode((int) words[1]);
-    }
-
-    public boolean isReadOnly() {
-        return words[2] != 0;
-    }
-
-    public boolean isContiguous() {
-        return words[3] != 0;
+        return DTypes.ofCode((byte) words[1]);
     }
 
     public int rank() {
-        return (words.length - FIELDS) / 2;
+        return (byte) (words[1] >> 8);
+    }
+
+    public boolean isReadOnly() {
+        return (words[1] & 1 << 16) != 0;
+    }
+
+    public boolean isContiguous() {
+        return (words[1] & 1 << 17) != 0;
+    }
+
+    /** Of pinned rows: whether their bounds are lengths, and not offsets. */
+    public boolean isPadded() {
+        return words[1] >> 18 != 0;
+    }
+
+    public boolean padsLeft() {
+        return words[1] >> 18 == 2;
+    }
+
+    public long rowCount() {
+        return words[2];
+    }
+
+    public long boundsAddress() {
+        return words[3];
     }
 
     public long[] shape() {
-        return Arrays.copyOfRange(words, FIELDS, FIELDS + rank());
+        return everyOther(FIELDS);
     }
 
     public long[] strides() {
-        return Arrays.copyOfRange(words, FIELDS + rank(), words.length);
+        return everyOther(FIELDS + 1);
+    }
+
+    private long[] everyOther(int first) {
+        long[] numbers = new long[rank()];
+        for (int axis = 0; axis < numbers.length; axis++) {
+            numbers[axis] = words[first + 2 * axis];
+        }
+        return numbers;
     }
 
     public long size(int axis) {
-        return words[FIELDS + axis];
+        return words[FIELDS + 2 * axis];
     }
 
     public long stride(int axis) {
-        return words[FIELDS + rank() + axis];
+        return words[FIELDS + 2 * axis + 1];
     }
 
     public long numel() {

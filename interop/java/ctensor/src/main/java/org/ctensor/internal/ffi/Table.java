@@ -59,8 +59,12 @@ public final class Table {
     /** Takes arrays of pairs: a handle, or 0, and whether it is pinned rather than owned. */
     public static native void endAtUnload(long[][] leases);
 
-    /** Gives the words that {@link Info} reads. */
-    static native long[] describe(long tensor, boolean pin);
+    /** Writes the words that {@link Info} reads, as far as there is room. */
+    static native void describe(long tensor, boolean pin, long[] words, int room);
+
+    static native boolean tryPinRows(long rows, long[] words, int room);
+
+    public static native boolean isTensor(long handle);
 
     public static native void unpin(long tensor);
 

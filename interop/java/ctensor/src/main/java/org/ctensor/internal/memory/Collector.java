@@ -67,6 +67,12 @@ public final class Collector {
         }
     }
 
+    /** Ends a lease, for the same cause as another. */
+    public static void endAs(Lease lease, Lease ended) {
+        end(lease);
+        lease.endedBy = ended.endedBy;
+    }
+
     /** Ends many leases in one call of the core: those of a keeper, or with null all of them. */
     public static void end(List<Lease> leases, Object keeper) {
         long[] handles = new long[leases.size()];

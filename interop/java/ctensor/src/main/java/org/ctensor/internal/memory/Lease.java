@@ -55,12 +55,6 @@ public final class Lease extends PhantomReference<Object> {
         return slot != ENDED;
     }
 
-    /** Ends this lease of no handle, for the same cause as another. */
-    public void endAs(Lease ended) {
-        ledger.remove(this, null);
-        endedBy = ended.endedBy;
-    }
-
     public Object keeper() {
         return keeper;
     }

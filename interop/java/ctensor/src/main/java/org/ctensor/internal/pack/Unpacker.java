@@ -12,6 +12,7 @@ import org.ctensor.internal.ffi.Table;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Arrays;
+import java.util.function.Function;
 
 /** Turns a contiguous tensor into nested Java arrays. */
 public final class Unpacker {
@@ -49,14 +50,15 @@ public final class Unpacker {
 
     /** A null class stands for the natural one, which at rank 0 is a box. */
     public static Object unpack(long tensor, Class<?> arrayClass) {
+        return unpack(tensor, arrayClass, index -> Nodes.place("tensor", index));
+    }
+
+    static Object unpack(long tensor, Class<?> arrayClass, Function<long[], String> placeOf) {
         // Checked first, since a broadcast view may be far too large to make contiguous.
         Info view = Info.of(tensor);
         Primitive type = arrayClass == null ? Primitive.holding(view.dtype()) : typeOf(arrayClass);
         requireRoom(view.shape(), type);
-        Class<?> natural = type.arrayClass.getComponentType();
-        for (int axis = 0; axis < view.rank(); axis++) {
-            natural = natural.arrayType();
-        }
+        Class<?> natural = arrayOf(type.arrayClass.getComponentType(), view.rank());
         if (arrayClass != null && arrayClass != natural) {
             throw new ShapeException(
                     "a tensor of shape %s does not fit a %s; reshape it first"
@@ -72,7 +74,7 @@ public final class Unpacker {
                     ? Array.get(unpacker.readRow(), 0)
                     : unpacker.read(natural, 0);
         } catch (Casts.OutOfRange misfit) {
-            String place = Nodes.place("tensor", Shapes.indexOf(misfit.position, view.shape()));
+            String place = placeOf.apply(Shapes.indexOf(misfit.position, view.shape()));
             throw misfit.at(place, type.arrayClass.getComponentType());
         } finally {
             if (scratch != 0) {
@@ -81,7 +83,11 @@ public final class Unpacker {
         }
     }
 
-    private static Primitive typeOf(Class<?> arrayClass) {
+    static Class<?> arrayOf(Class<?> element, int rank) {
+        return rank == 0 ? element : arrayOf(element, rank - 1).arrayType();
+    }
+
+    static Primitive typeOf(Class<?> arrayClass) {
         for (Class<?> level = arrayClass; level.isArray(); level = level.getComponentType()) {
             if (level.getComponentType().isPrimitive()) {
                 return Primitive.ofArray(level);
