@@ -63,8 +63,8 @@ lint: lint-java
 # Maven compiles the JUnit tests with the same flags. Here the Javadoc is checked too.
 lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.classpath
 	@$(call format_java,--dry-run --set-exit-if-changed)
-	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -d $(JAVA_BUILD)/lint \
-		-cp "$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
+	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -implicit:none -d $(JAVA_BUILD)/lint \
+		-cp "interop/java/ctensor/src/main/stubs:$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
 		$$(find interop/java/ctensor/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*' ! -path '*/neighbours/*')
 
 examples: examples-java

@@ -59,7 +59,7 @@ public final class Tensor extends TensorBase {
 
     @JsonCreator
     static Tensor fromJson(Object data) {
-        return of(Json.dataOf(data));
+        return of(Json.dataOf(data), Json.dtypeOf(data));
     }
 """
 PUBLIC_METHOD = re.compile(

@@ -64,7 +64,7 @@ public final class Batch extends Rows<Batch> {
 
     /**
      * Groups the numbers of rows of similar lengths, so that each group has at most {@code
-     * maxElements} once it is padded.
+     * maxElements} once it is padded. {@link Buckets} has epochs, ranks and more limits.
      *
      * @param lengths of the rows, as a tensor or as Java data
      */
@@ -91,8 +91,7 @@ public final class Batch extends Rows<Batch> {
     private static List<int[]> groups(long handle) {
         try (Handle buckets = new Handle(handle)) {
             return Arrays.stream((Object[]) Core.value("Buckets.tolist", buckets))
-                    .map(rows -> Arrays.stream((Object[]) rows))
-                    .map(rows -> rows.mapToInt(row -> Math.toIntExact((Long) row)).toArray())
+                    .map(Buckets::numbersOf)
                     .toList();
         }
     }
@@ -161,7 +160,7 @@ public final class Batch extends Rows<Batch> {
 
     @JsonCreator
     static Batch fromJson(Object rows) {
-        return of(Json.dataOf(rows));
+        return of(Json.dataOf(rows), Json.dtypeOf(rows));
     }
 
     /**

@@ -33,6 +33,17 @@ final class Json {
         return items;
     }
 
+    /** Uint64 for integers of which one needs it, and else null for the data's own dtype. */
+    static DType dtypeOf(Object data) {
+        return has(BigInteger.class, data) && !has(Double.class, data) ? DType.UINT64 : null;
+    }
+
+    private static boolean has(Class<?> type, Object node) {
+        return node instanceof List<?> items
+                ? items.stream().anyMatch(item -> has(type, item))
+                : type.isInstance(node);
+    }
+
     /** Widens what Jackson has read, so that the dtype does not depend on the sizes of numbers. */
     static Object dataOf(Object node) {
         if (node instanceof List<?> items) {

@@ -2,6 +2,7 @@ package org.ctensor;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Operands;
 
@@ -18,7 +19,7 @@ import java.util.List;
 public final class Pack extends Resource {
     private final Tensor values;
 
-    private Pack(long handle) {
+    Pack(long handle) {
         super(handle);
         values = new Tensor(Core.handle("Pack.values", this));
     }
@@ -38,12 +39,78 @@ public final class Pack extends Resource {
 
     /** As {@link #of(Object, long)}, with a value other than zero where no row lies. */
     public static Pack of(Object rows, long length, Number padValue) {
-        return new Pack(Core.handle("pack", Operands.rows(rows), length, padValue));
+        return of(rows, length, padValue, null);
     }
 
     /** As {@link #of(Object, long, Number)}. */
     public static Pack of(Object rows, int length, Number padValue) {
         return of(rows, (long) length, padValue);
+    }
+
+    /** As {@link #of(Object, long, Number)}, with a cast on the way. */
+    public static Pack of(Object rows, long length, Number padValue, DType dtype) {
+        return new Pack(Core.handle("pack:dtype", Operands.rows(rows), length, padValue, dtype));
+    }
+
+    /** As {@link #of(Object, long, Number, DType)}. */
+    public static Pack of(Object rows, int length, Number padValue, DType dtype) {
+        return of(rows, (long) length, padValue, dtype);
+    }
+
+    /** The type of the elements. */
+    public DType dtype() {
+        return (DType) Core.value("Pack.dtype", this);
+    }
+
+    /** The number of packed rows. */
+    public long size() {
+        return (Long) Core.value("Pack.__len__", this);
+    }
+
+    /** A view of one packed row, with no padding. A negative number counts from the last. */
+    public Tensor get(long row) {
+        return new Tensor(Core.handle("Pack.__getitem__", this, row));
+    }
+
+    /** As {@link #get(long)}. */
+    public Tensor get(int row) {
+        return get((long) row);
+    }
+
+    /** Copies the packed rows that numbers or a mask select, given as a tensor or as Java data. */
+    public Pack select(Object rowsOrMask) {
+        return new Pack(Core.handle("Pack.__getitem__", this, Rows.selection(rowsOrMask)));
+    }
+
+    /** The packed rows from {@code start} up to but without {@code stop}. */
+    public Pack slice(long start, long stop) {
+        return new Pack(Core.handle("Pack.__getitem__", this, new Values.Slice(start, stop, 1)));
+    }
+
+    /** As {@link #slice(long, long)}. */
+    public Pack slice(int start, int stop) {
+        return slice((long) start, stop);
+    }
+
+    /**
+     * A new tensor of shape (packed rows, 1, length, length) that is true where a place may look:
+     * within its own row, and if {@code causal} not ahead. A place of padding sees only itself.
+     */
+    public Tensor mask(boolean causal) {
+        return mask(causal, DType.BOOL);
+    }
+
+    /** As {@link #mask(boolean)}, with ones and zeros of a dtype. */
+    public Tensor mask(boolean causal, DType dtype) {
+        return new Tensor(Core.handle("Pack.mask", this, causal, dtype));
+    }
+
+    /**
+     * A new int32 tensor with where each row starts in the flattened pack, and then its end: what
+     * FlashAttention takes. Each place of padding is a row of its own.
+     */
+    public Tensor cuSeqlens() {
+        return new Tensor(Core.handle("Pack.cu_seqlens", this));
     }
 
     /** The packed rows. It is the same object each time, and closes with this one. */

@@ -126,6 +126,6 @@ public final class Ragged extends Rows<Ragged> {
 
     @JsonCreator
     static Ragged fromJson(Object rows) {
-        return of(Json.dataOf(rows));
+        return of(Json.dataOf(rows), Json.dtypeOf(rows));
     }
 }

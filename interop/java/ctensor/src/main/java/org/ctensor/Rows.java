@@ -89,8 +89,12 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource
 
     /** Copies the rows that numbers or a mask select, given as a tensor or as Java data. */
     public T select(Object rowsOrMask) {
+        return rows(selection(rowsOrMask));
+    }
+
+    static Object selection(Object rowsOrMask) {
         Objects.requireNonNull(rowsOrMask, "rowsOrMask");
-        return rows(Operands.data(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask));
+        return Operands.data(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask);
     }
 
     /** The rows from {@code start} up to but without {@code stop}. */

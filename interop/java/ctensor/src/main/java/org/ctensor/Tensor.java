@@ -34,7 +34,7 @@ public final class Tensor extends TensorBase {
 
     @JsonCreator
     static Tensor fromJson(Object data) {
-        return of(Json.dataOf(data));
+        return of(Json.dataOf(data), Json.dtypeOf(data));
     }
 
     /**
