@@ -48,7 +48,7 @@ $(JAR): $(JAVA_INPUTS) | extensions
 $(ASSEMBLY): $(DOTNET_INPUTS) | extensions
 	$(USING) dotnet -- python -m ctensor build dotnet
 
-NO_OTHER_TOOLS := $(addprefix --ignore=tests/,conformance packaging platforms)
+NO_OTHER_TOOLS := $(addprefix --ignore=tests/,conformance neighbours packaging platforms)
 ONLY_THE_CORE := $(NO_OTHER_TOOLS) $(addprefix --ignore=tests/,hosts/java hosts/dotnet project)
 PYTEST := $(USING) test bridges jdk dotnet -- python -m pytest --quiet $(NO_OTHER_TOOLS)
 

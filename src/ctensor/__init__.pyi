@@ -166,6 +166,7 @@ from ctensor._ops.creation.random import randn_like
 from ctensor._ops.creation.random import randperm
 from ctensor._ops.shapes.reshaping import ravel
 from ctensor._ops.elementwise.pointwise import reciprocal
+from ctensor._pack.source_table import register_source
 from ctensor._ops.elementwise.pointwise import relu
 from ctensor._ops.elementwise.pointwise import remainder
 from ctensor._ops.shapes.repeating import repeat_interleave
@@ -420,6 +421,7 @@ __all__ = [
     "randperm",
     "ravel",
     "reciprocal",
+    "register_source",
     "relu",
     "remainder",
     "repeat_interleave",

@@ -178,3 +178,35 @@ if __name__ == "__main__":
 def test_spawned_workers_repeat_the_top_of_the_script_and_then_draw_their_own_numbers(tmp_path):
     (tmp_path / "train.py").write_text(SEEDED_AT_THE_TOP)
     subprocess.run([sys.executable, tmp_path / "train.py"], check=True)
+
+
+OPERATIONS = {
+    "in place": lambda t, states: operator.imul(t, states),
+    "a method": lambda t, states: t.mul(states),
+    "where": lambda t, states: ct.where(t > 0, t, states),
+    "assignment": lambda t, states: t.__setitem__(0, states[0]),
+    "a scalar": lambda t, states: t.fill_(states.sum()),
+    "a later row": lambda t, states: t.copy_([states.detach()[0], states[0]]),
+    "a number in a list": lambda t, states: t.copy_([[0.0, 0.0], [1.0, states[1, 1]]]),
+    "stack": lambda t, states: ct.stack(list(states)),
+    "cat": lambda t, states: ct.cat([states, states]),
+    "cat beside a tensor": lambda t, states: ct.cat([t, states], 1),
+    "with_values": lambda t, states: ct.batch([[1, 2], [3]]).with_values(states),
+}
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+def test_an_operation_that_would_lose_the_gradient_is_refused(name):
+    states, tensor = torch.full((2, 2), 2.0, requires_grad=True), ct.ones(2, 2)
+    with pytest.raises(TypeError, match=r"detach\(\)"):
+        OPERATIONS[name](tensor, states)
+    assert tensor.tolist() == [[1, 1], [1, 1]]
+    OPERATIONS[name](tensor, states.detach())
+
+
+def test_constructors_copy_a_tracked_tensor_and_so_does_all_else_where_nothing_is_tracked():
+    states = torch.full((1, 2), 2.0, requires_grad=True)
+    for construct in ct.tensor, ct.as_tensor, ct.ones(1).new_tensor, ct.ragged, lambda x: ct.batch(x).values:
+        assert construct(states).tolist() == construct(list(states)).tolist() == [[2, 2]]
+    with torch.no_grad():
+        assert ct.ones(2).mul(states).tolist() == [[2, 2]]

@@ -196,7 +196,7 @@ def content_of(result):
 
 def check(random, column, spoiled):
     dtype = getattr(ct, random.choice([column.name, "float64"]))
-    options = {"pad_value": 1, "side": random.choice(["left", "right"])}
+    options = {"dim": 1, "pad_value": 1, "side": random.choice(["left", "right"])}
     options |= random.choice([{}, {"length": 2, "truncate": "left"}, {"length": 2, "truncate": "right"}])
     packers = [ct.tensor, ct.as_tensor] + [ct.ragged, lambda *given: ct.batch(*given, **options)] * 2 * bool(
         column.lists

@@ -102,7 +102,7 @@ def reshaped(random, pair):
 def exported(random, pair):
     ways = [ct.Tensor.numpy, memoryview, ct.Tensor.detach]
     if min(pair.tensor.stride()) >= 0:  # or DLPack copies
-        ways += [np.from_dlpack, lambda tensor: ct.from_dlpack(tensor.__dlpack__())]
+        ways += [np.from_dlpack, lambda tensor: ct.from_dlpack(tensor.__dlpack__(max_version=(1, 0)))]
     return Pair(ct.as_tensor(random.choice(ways)(pair.tensor)), pair.twin, pair.repeats)
 
 

@@ -185,6 +185,7 @@ def check_batch(random):
     side, truncate = random.choice(["left", "right"]), random.choice([None, "left", "right"])
     length, multiple = random.choice([None, random.randint(0, shape[1] + 2)]), random.choice([1, 1, 2, 3])
     options = {
+        "dim": 1,
         "pad_value": pad,
         "side": side,
         "truncate": truncate,

@@ -24,11 +24,11 @@ UPWARDS = {
     ("ctensor._rows.batch", "ctensor.pickling"),
     ("ctensor._rows.ragged", "ctensor.pickling"),
     ("ctensor._api.methods", "ctensor.pickling"),
-    ("ctensor._rows.sequences", "ctensor.pickling"),
+    ("ctensor._rows.pack", "ctensor.pickling"),
     # An adapter is loaded when its data turns up.
-    ("ctensor._pack.adapters", "ctensor._pack.arrow"),
-    ("ctensor._pack.adapters", "ctensor.interop._dotnet"),
-    ("ctensor._pack.adapters", "ctensor.interop._java"),
+    ("ctensor._pack.source_table", "ctensor._pack.arrow"),
+    ("ctensor._pack.source_table", "ctensor.interop._dotnet"),
+    ("ctensor._pack.source_table", "ctensor.interop._java"),
 }
 
 

@@ -165,6 +165,7 @@ FUNCTIONS = {
     "randperm": ("ctensor._ops.creation.random", "randperm"),
     "ravel": ("ctensor._ops.shapes.reshaping", "ravel"),
     "reciprocal": ("ctensor._ops.elementwise.pointwise", "reciprocal"),
+    "register_source": ("ctensor._pack.source_table", "register_source"),
     "relu": ("ctensor._ops.elementwise.pointwise", "relu"),
     "remainder": ("ctensor._ops.elementwise.pointwise", "remainder"),
     "repeat_interleave": ("ctensor._ops.shapes.repeating", "repeat_interleave"),

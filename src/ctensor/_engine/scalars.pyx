@@ -6,8 +6,9 @@ from cpython.long cimport PyLong_AsLongLongAndOverflow
 from cpython.number cimport PyIndex_Check, PyNumber_Index
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Check
-from libc.math cimport fabs, isfinite
+from libc.math cimport fabs, floor, isfinite, signbit
 
+from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
@@ -82,13 +83,32 @@ cdef bint read_scalar(object number, Scalar* scalar) except -1:
 
 cdef bint _offers_elements(object value) except -1:
     """An array of one element may also have `__index__` and `__float__`."""
-    if hasattr(value, "__dlpack__") or hasattr(value, "__array__"):
-        return True
-    return hasattr(type(value), "__array_interface__")
+    return hasattr(value, "__array__") or hasattr(type(value), "__array_interface__")
 
 
 cdef bint _is_array_of_rank_0(object value) except -1:
     return getattr(value, "ndim", None) == 0 and hasattr(value, "item") and not getattr(value, "mask", False)
+
+
+cdef bint _is_declared_real(object number) except -1:
+    """As Decimal, Fraction and those of SymPy and gmpy2 are. Some are sequences too, of bits."""
+    numbers = sys.modules.get("numbers")
+    if numbers is None or not isinstance(number, numbers.Number):
+        return False
+    return isinstance(number, numbers.Real) or not isinstance(number, numbers.Complex)
+
+
+cdef int _read_exactly(object number, Scalar* scalar) except -1:
+    """A number of more digits than a double has. A whole one counts as the integer that it is."""
+    cdef double real = number
+    _set(scalar, FLOAT64, FLOAT64)
+    scalar.value.real = real
+    if real == floor(real) and fabs(real) <= 2.0 ** 64 and (real != 0 or not signbit(real)):
+        whole = int(number)
+        if whole == number and (whole.bit_length() < 64 or (whole > 0 and whole.bit_length() == 64)):
+            _read_integer(whole, scalar)
+            scalar.own_code = FLOAT64
+    return 0
 
 
 cdef bint _read_other(object number, Scalar* scalar) except -1:
@@ -96,18 +116,25 @@ cdef bint _read_other(object number, Scalar* scalar) except -1:
     if code != NO_CODE:
         load_scalar(<char*><PyObject*>number + sizeof(PyObject), code, scalar)
         return True
-    if PySequence_Check(number) or PyObject_CheckBuffer(number) or isinstance(number, complex):
+    if PyObject_CheckBuffer(number) and type(number).__name__ != "longdouble":
         return False
-    if not isinstance(number, (int, float)) and _offers_elements(number):
+    cdef bint is_builtin = isinstance(number, (int, float))
+    if not is_builtin and (hasattr(number, "__dlpack__") or isinstance(number, complex)):
+        return False
+    cdef bint is_real = is_builtin or _is_declared_real(number)
+    if not is_real and (PySequence_Check(number) or _offers_elements(number)):
         return False
     if PyIndex_Check(number) and not isinstance(number, float):
         _read_integer(PyNumber_Index(number), scalar)
-    elif hasattr(type(number), "__float__"):
+    elif not hasattr(type(number), "__float__"):
+        return False
+    elif is_real and not is_builtin:
+        _read_exactly(number, scalar)
+    else:
         _set(scalar, FLOAT64, FLOAT32)
         scalar.value.real = number
-    else:
-        return False
-    scalar.own_code = JAVA_CODES.get(type(number).__name__, scalar.own_code)
+    if is_builtin:
+        scalar.own_code = JAVA_CODES.get(type(number).__name__, scalar.own_code)
     return True
 
 
@@ -119,8 +146,12 @@ cdef int require_scalar(object number, Scalar* scalar, str what) except -1:
         if view.rank == 0:
             load_scalar(view.data, view.code, scalar)
             return 0
-    elif read_scalar(number, scalar) or (_is_array_of_rank_0(number) and read_scalar(number.item(), scalar)):
+    elif read_scalar(number, scalar):
         return 0
+    elif _is_array_of_rank_0(number):
+        refuse_tracked(number)
+        if read_scalar(number.item(), scalar):
+            return 0
     raise TypeError(parameter(what) + " must be a number or a tensor of rank 0, not " + type_of(number))
 
 

@@ -6,6 +6,7 @@ from ctensor._exchange.arrow_abi cimport ArrowSchema
 cdef enum Layout:
     NUMBERS
     BITS
+    DECIMALS
     NULLS
     LIST
     LIST_VIEW
@@ -18,7 +19,8 @@ cdef enum Layout:
 cdef class ArrowType:
     cdef Layout layout
     cdef int code  # of its elements, or of its offsets; else NO_CODE
-    cdef int64_t size  # of a fixed-size list
+    cdef int64_t size  # of a fixed-size list, or in bytes of a decimal
+    cdef int scale  # of a decimal
     cdef int64_t flags
     cdef list children
     cdef list shape  # of one item as it is stored, where all have the same

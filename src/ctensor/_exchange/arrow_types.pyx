@@ -5,7 +5,9 @@ from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy, strcmp
 
-from ctensor._runtime.elements cimport BOOL, CODE_COUNT, INT8, INT32, INT64, MAX_DIMS, NO_CODE, traits_of
+from ctensor._runtime.elements cimport (
+    BOOL, CODE_COUNT, FLOAT64, INT8, INT32, INT64, MAX_DIMS, NO_CODE, traits_of,
+)
 
 from ctensor._runtime.errors import ShapeError
 
@@ -15,7 +17,7 @@ cdef dict LISTS = {
 # By the first letter of the format.
 cdef dict REFUSED = {
     "u": "strings", "U": "strings", "v": "strings or bytes", "z": "bytes", "Z": "bytes", "w": "bytes",
-    "d": "decimals", "t": "dates or times",
+    "t": "dates or times",
 }
 
 
@@ -71,7 +73,7 @@ cdef int _element_code(const char* format) except -1:
 
 
 cdef inline bint _holds_numbers(ArrowType kind) noexcept:
-    return kind.layout == NUMBERS or kind.layout == BITS or kind.layout == NULLS
+    return kind.layout in (NUMBERS, BITS, DECIMALS, NULLS)
 
 
 cdef ArrowType _read_column(const ArrowSchema* schema, int depth):
@@ -116,6 +118,15 @@ cdef int _read_tensor_parameters(ArrowType kind, bytes text) except -1:
     return 0
 
 
+cdef int _read_decimal_format(ArrowType kind, str format) except -1:
+    import re
+    parts = re.fullmatch(r"d:\d+,(-?\d\d?)(?:,(32|64|128|256))?", format)
+    require(parts is not None, f"{format!r} names no decimal type")
+    kind.layout, kind.code = DECIMALS, FLOAT64
+    kind.scale, kind.size = int(parts[1]), int(parts[2] or 128) // 8
+    return 0
+
+
 cdef ArrowType _read_type(const ArrowSchema* schema, int depth):
     if depth == MAX_DIMS:
         raise ShapeError(f"data is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has")
@@ -141,6 +152,9 @@ cdef ArrowType _read_type(const ArrowSchema* schema, int depth):
     elif format == "+s":
         kind.layout, children = STRUCT, max(schema.n_children, 0)
         kind.shape = [children]
+    elif format.startswith("d:"):
+        _read_decimal_format(kind, format)
+        children = 0
     elif format == "n":
         kind.layout, children = NULLS, 0
     else:

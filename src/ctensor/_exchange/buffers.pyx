@@ -15,7 +15,7 @@ from ctensor._exchange.ndarray cimport NPY_WRITEABLE, PY_LITTLE_ENDIAN, code_of_
 from ctensor._kernels.copying.bits cimport swap_bytes
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
-    CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,
+    BFLOAT16, CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,
 )
 from ctensor._runtime.layout cimport byte_span, checked_numel, is_contiguous, numel, read_sizes, swap_axes
 from ctensor._runtime.storage cimport borrow_storage
@@ -80,14 +80,25 @@ cdef int _code_of_format(const char* format, Py_ssize_t size) noexcept:
     return NO_CODE
 
 
+cdef TensorBase _as_bfloat16(TensorBase bits):
+    cdef View view
+    if bits is None:
+        return None
+    read_view(bits, &view)
+    view.code = BFLOAT16
+    return tensor_on(bits.storage, &view)
+
+
 cdef TensorBase import_buffer(object source, bint may_copy):
     """A tensor on the buffer. One that cannot be shared is copied, or gives None."""
     cdef View view
     if is_ndarray(source):
         if peek_ndarray(source, &view):
             return borrow(&view, not (<ct_npy_array*><PyObject*>source).flags & NPY_WRITEABLE, source)
-        if source.dtype.kind not in "biuf":
-            raise TypeError(f"a tensor cannot hold NumPy's {source.dtype}")
+        if source.dtype.name == "bfloat16":  # which ml_dtypes adds
+            return _as_bfloat16(import_buffer(source.view("uint16"), may_copy))
+        if source.dtype.char not in "?bBhHiIlLqQnNpPefd":
+            raise TypeError(f"a tensor cannot hold NumPy's {source.dtype}; convert it with astype()")
     held = memoryview(source)
     cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(held)
     cdef const char* format = buffer.format

@@ -14,38 +14,9 @@ cpdef bint is_missing(object item) except -1:
     return name == "NAType" or name == "MaskedConstant"
 
 
-cdef bint has_array_interface(object value) except -1:
-    """The class is asked first, since an image would copy its pixels to answer."""
-    return hasattr(type(value), "__array_interface__") or hasattr(value, "__array_interface__")
-
-
-cdef bint is_array(object value) except -1:
-    """Whether it is another library's array, and not one of NumPy's scalars."""
-    if hasattr(value, "__dlpack__"):
-        return True
-    return (hasattr(value, "__array__") or has_array_interface(value)) and type(value).__module__ != "numpy"
-
-
 cdef bint is_lazy(object tensor) except -1:
     """Whether it is a PyTorch view whose memory holds the negatives of the values that it shows."""
     return hasattr(tensor, "is_neg") and tensor.is_neg()
-
-
-cpdef bint is_tracked(object value) except -1:
-    """Whether PyTorch records what is computed from the value, for its gradient."""
-    if getattr(value, "requires_grad", False) is not True or not hasattr(value, "grad_fn"):
-        return False
-    import torch
-    return torch.is_grad_enabled()
-
-
-cdef int refuse_tracked(object value) except -1:
-    if is_tracked(value):
-        raise TypeError(
-            "PyTorch tracks this tensor's gradient, which ctensor would lose; "
-            "compute with to_torch(), or detach() the tensor"
-        )
-    return 0
 
 
 cdef bint overrides_dispatch(object kind) except -1:
@@ -76,7 +47,7 @@ cdef object masked_places(object array):
     return mask if mask is not None and array.dtype.names is None and mask.any() else None
 
 
-cdef object as_ndarray(object value):
+cpdef object as_ndarray(object value):
     """The array that `__array__` or `__array_interface__` gives, masked where pandas has a null."""
     import numpy
     if not (hasattr(value, "isna") and hasattr(getattr(value, "dtype", None), "na_value")):

@@ -7,8 +7,10 @@ from libc.stdint cimport int64_t
 from ctensor._exchange.arrow_abi cimport ArrowArray, ArrowArrayStream, ArrowSchema
 from ctensor._exchange.arrow_types cimport STRUCT, ArrowType, open_capsule, read_type, require
 from ctensor._pack.arrow_reader cimport Request, no_rows, read_chunk
-from ctensor._pack.columns cimport code_of_number, table_code
-from ctensor._pack.offsets cimport join_even, join_padded, join_ragged, ragged_chunk
+from ctensor._pack.columns cimport code_of_number, item_shape_error, table_code
+from ctensor._pack.offsets cimport (
+    Chunk, Lists, add_even_axis, join_even, join_padded, join_ragged, place_of, ragged_chunk,
+)
 from ctensor._pack.padding cimport Padding
 from ctensor._pack.ragged cimport RaggedBase
 from ctensor._runtime.dtypes cimport code_of
@@ -97,11 +99,40 @@ cdef list _read_stream(object data, Request* request, object null_value):
 cdef list _chunks_of(object data, Request* request, object null_value):
     if isinstance(data, RaggedBase):  # which may hold bfloat16
         return [ragged_chunk(data)]
-    if hasattr(data, "isna"):  # pandas keeps a column of pyarrow
-        data = getattr(data, "array", data).__arrow_array__()
     if hasattr(data, "__arrow_c_array__"):
         return _read_array(data, request, null_value)
     return _read_stream(data, request, null_value)
+
+
+cdef int _refuse_size(Chunk chunk, int axis, tuple item_shape) except -1:
+    cdef const Lists* lists = &chunk.axes[axis]
+    cdef int64_t node, length = lists.longest
+    for node in range(lists.count):
+        if lists.offsets != NULL:
+            length = lists.offsets[node + 1] - lists.offsets[node]
+        if length != item_shape[axis - 2]:
+            raise item_shape_error(f"{place_of(chunk, axis, node)} has length {length}", item_shape)
+    return 0
+
+
+cdef list _with_items(list chunks, tuple item_shape):
+    """Holds the axes after 1 to the shape. One that has no lists at all takes its size from it."""
+    cdef Chunk chunk
+    cdef int axis, rank = 0 if item_shape is None else 2 + len(item_shape)
+    for chunk in chunks if rank else ():
+        for axis in range(2, min(rank, chunk.rank)):
+            if chunk.axes[axis].count == 0:
+                chunk.axes[axis].longest = item_shape[axis - 2]
+            elif chunk.axes[axis].offsets != NULL or chunk.axes[axis].longest != item_shape[axis - 2]:
+                _refuse_size(chunk, axis, item_shape)
+        if chunk.rank > rank and chunk.axes[rank].count:
+            raise item_shape_error(f"{place_of(chunk, rank, 0)} is a sequence", item_shape)
+        if chunk.rank < rank and chunk.item_count:
+            raise item_shape_error(f"{place_of(chunk, chunk.rank, 0)} is a number", item_shape)
+        chunk.rank = min(chunk.rank, rank)
+        while chunk.rank < rank:
+            add_even_axis(chunk, item_shape[chunk.rank - 2] if chunk.rank > 1 else 0)
+    return chunks
 
 
 def tensor(data, dtype, null_value):
@@ -122,10 +153,10 @@ def share(data, dtype=None, null_value=None):
 def batch(data, dtype, Padding padding not None, null_value):
     cdef Request request = Request(code_of(dtype, NO_CODE), True)
     chunks = _chunks_of(data, &request, null_value)
-    return join_padded(chunks, request.code, padding)
+    return join_padded(_with_items(chunks, padding.item_shape), request.code, padding)
 
 
-def ragged(data, dtype, null_value):
+def ragged(data, dtype, null_value, tuple item_shape=None):
     cdef Request request = Request(code_of(dtype, NO_CODE), True)
     chunks = _chunks_of(data, &request, null_value)
-    return join_ragged(chunks, request.code)
+    return join_ragged(_with_items(chunks, item_shape), request.code)

@@ -11,11 +11,12 @@ from libc.string cimport memcpy
 
 from ctensor._engine.copying cimport fill_elements
 from ctensor._exchange.arrow_types cimport (
-    BITS, FIXED_LIST, LIST, LIST_VIEW, NULLS, STRUCT, VARIABLE_TENSOR, require,
+    BITS, DECIMALS, FIXED_LIST, LIST, LIST_VIEW, NULLS, STRUCT, VARIABLE_TENSOR, require,
 )
 from ctensor._exchange.buffers cimport borrow, bytes_at, import_buffer
 from ctensor._kernels.copying.bits cimport unpack_bits
 from ctensor._pack.columns cimport first_true, missing_error, side_by_side
+from ctensor._pack.decimals cimport Decimals, read_decimals
 from ctensor._pack.offsets cimport add_axis, add_even_axis, new_chunk, place_of
 from ctensor._runtime.elements cimport BOOL, INT32, itemsize
 from ctensor._runtime.layout cimport View
@@ -212,8 +213,16 @@ cdef class _Reader:
             )
         return self.read(data.children[0], _child(lists, 0))
 
-    cdef tuple column(self, ArrowType kind, const ArrowArray* array, int64_t count):
-        """The values, and which of them are missing."""
+    cdef TensorBase decimals(self, ArrowType kind, const void* buffer, TensorBase missing, object place):
+        cdef Decimals column = Decimals(<const char*>buffer + self.first * kind.size, kind.size, kind.scale)
+        positions = self.all_positions().astype("int64", copy=False)
+        return read_decimals(column, positions, missing, self.request.code, place)
+
+    cdef tuple column(
+        self, ArrowType kind, const ArrowArray* array, int64_t count, int64_t number=0, int64_t columns=1
+    ):
+        """The values, and which of them are missing. In a table, it has this number among so many columns."""
+        cdef Chunk chunk = self.chunk
         cdef View view
         cdef int64_t first = self.first
         if kind.layout == NULLS:
@@ -225,6 +234,11 @@ cdef class _Reader:
             missing = self.enter(array, 2, 0)
             if kind.layout == BITS:
                 values = self.bits(array.buffers[1], True)
+            elif kind.layout == DECIMALS:
+                values = self.decimals(
+                    kind, array.buffers[1], missing,
+                    lambda row: place_of(chunk, chunk.rank, row * columns + number),
+                )
             else:
                 values = self.numbers(array.buffers[1], kind.code)
         self.first = first
@@ -248,7 +262,8 @@ cdef class _Reader:
         if kind.layout == STRUCT:
             self.add_blocks(kind.shape, self.enter(array, 1, len(kind.children)))
             count = count if self.positions is None else len(self.positions)
-            columns = [self.column(kind.children[i], _child(array, i), count) for i in range(kind.shape[0])]
+            width = kind.shape[0]
+            columns = [self.column(kind.children[i], _child(array, i), count, i, width) for i in range(width)]
             self.chunk.elements = self.join(columns, count)
         elif count == 0:
             self.chunk.elements = _new_vector(self.request.code, 0)

@@ -13,6 +13,7 @@ from ctensor._runtime.elements cimport FLOAT32, FLOAT64, NO_CODE, is_float, item
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport allocate, read_view
 
+from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function, parameter
 
 
@@ -21,6 +22,10 @@ cdef object missing_error(str place, object word, bint is_row):
     if is_row:
         return TypeError(f"{place} is " + word + ", not a row; " + function("batch") + " can leave it empty")
     return TypeError(f"{place} is " + word + "; pass " + parameter("null_value") + " to fill what is missing")
+
+
+cdef object item_shape_error(str fault, tuple item_shape):
+    return ShapeError(f"{fault}, but " + parameter("item_shape") + f" is {item_shape}")
 
 
 cdef int code_of_number(object number) except -1:

@@ -8,11 +8,10 @@ from ctensor._pack.padding cimport Padding
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 
-# Which axes may be uneven.
 cdef enum:
     EVEN = 0
-    PADDED = 1  # all
-    RAGGED = 2  # axis 1
+    PADDED = 1
+    RAGGED = 2
 
 cdef enum:
     SEQUENCE = 0  # a list or a tuple
@@ -36,6 +35,9 @@ cdef class Outline:
     cdef int mode
     cdef int asked_code
     cdef object null_value
+    cdef bint drops_gradients  # else it refuses a tensor that has them
+    cdef int last_free_axis  # no later one may be uneven
+    cdef tuple item_shape  # or None
     cdef Padding padding
     cdef int64_t shortest_cut  # no shorter row is cut; -1 if none is
     cdef const char* out_start  # the memory of `out`
@@ -54,7 +56,7 @@ cdef class Outline:
     cdef int64_t uneven_axes
     cdef int64_t missing_depths  # a bit for each
     cdef int64_t longest_row
-    cdef int64_t total_length  # of axis 1
+    cdef int64_t totals[MAX_DIMS]  # the lengths on each axis, added up
     cdef bint spares_out  # the rows lie in `out`, or may yet be refused
 
     # Where the walk is.
@@ -65,6 +67,7 @@ cdef class Outline:
     cdef int64_t steps_at_check
     cdef int64_t steps_at_size_check
     cdef object array_type  # the last types met whose objects can be read in place
+    cdef object list_type
     cdef object exchange_type
     cdef Describe describe
     cdef object scalar_type
@@ -73,7 +76,8 @@ cdef class Outline:
     cdef int64_t unchecked_bytes  # of resolved rows
 
 
-cdef Outline new_outline(int mode, int asked_code, object null_value)
+cdef Outline new_outline(int mode, int asked_code, object null_value, bint drops_gradients)
+cdef int fix_items(Outline outline, tuple item_shape) except -1
 cdef int measure(Outline outline, object data, View* extents) except -1
 cdef object open_node(Outline outline, object item, int depth, Node* node)
 cdef str place(Outline outline, int depth)

@@ -8,27 +8,30 @@ cimport cython
 from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject, PyTypeObject
+from libc.math cimport fabs
 from libc.stdint cimport INT64_MAX, uintptr_t
 
+from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._engine.scalars cimport fits, load_scalar, read_scalar
-from ctensor._exchange.buffers cimport is_ndarray, peek_ndarray
+from ctensor._exchange.buffers cimport peek_ndarray
 from ctensor._exchange.dlpack cimport describer_of, peek_dlpack
 from ctensor._exchange.foreign cimport is_lazy, is_missing
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
 from ctensor._kernels.copying.ranges cimport can_misfit, first_misfit
-from ctensor._pack.adapters cimport BYTES_PER_ITEM, host_of, resolve
-from ctensor._pack.columns cimport code_of_number, missing_error
+from ctensor._pack.adapters cimport BYTES_PER_ITEM, host_of, place_error, resolve
+from ctensor._pack.columns cimport code_of_number, item_shape_error, missing_error
 from ctensor._pack.lists cimport ListLock, item_at, items_of, length_of, lock_list, unlock_list
 from ctensor._pack.numbers cimport admit_scalars, takes_all
 from ctensor._pack.padding cimport cut_extents, no_room_for_batch
+from ctensor._pack.source_table cimport AS_NDARRAY, BY_DLPACK, IN_PLACE, REGISTERED, Source, source_of
 from ctensor._runtime.dtypes cimport common_code, name_of
-from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, NO_CODE, is_integer, itemsize
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, is_integer, itemsize
 from ctensor._runtime.layout cimport byte_span, checked_numel, numel, shape_of
 from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport TensorBase, read_view
 
 from ctensor._runtime.errors import RaggedError, ShapeError
-from ctensor._runtime.wording import function, literal, message_of, parameter, type_of
+from ctensor._runtime.wording import function, literal, parameter, type_of
 
 
 cdef extern from "Python.h":
@@ -36,12 +39,9 @@ cdef extern from "Python.h":
     bint Py_IS_TYPE(PyObject* item, PyTypeObject* kind)
 
 cdef enum:
+    RESOLVED = MISSING + 1
     STEPS_PER_SIZE_CHECK = 64 * STEPS_PER_CHECK
     BYTES_PER_ROOM_CHECK = 128 << 20
-
-cdef tuple ERRORS_TO_PLACE = (
-    TypeError, ValueError, BufferError, MemoryError, OverflowError, ShapeError, RaggedError
-)
 
 
 @cython.final
@@ -51,24 +51,36 @@ cdef class Outline:
     pass
 
 
-cdef Outline new_outline(int mode, int asked_code, object null_value):
+cdef Outline new_outline(int mode, int asked_code, object null_value, bint drops_gradients):
     cdef Outline outline = Outline.__new__(Outline)
     outline.mode, outline.asked_code, outline.null_value = mode, asked_code, null_value
-    outline.shortest_cut = -1
+    outline.drops_gradients, outline.shortest_cut = drops_gradients, -1
+    outline.last_free_axis = 0 if mode == EVEN else <int>MAX_DIMS
     return outline
+
+
+cdef int fix_items(Outline outline, tuple item_shape) except -1:
+    """Allow only these sizes on the axes after 1. None allows any."""
+    if item_shape is not None:
+        outline.item_shape, outline.last_free_axis = item_shape, 1
+    return 0
 
 
 cdef int measure(Outline outline, object data, View* extents) except -1:
     """Sets the view to the longest length on each axis, and to the dtype."""
     outline.inferred_code = outline.empty_code = NO_CODE
     outline.found_elements = False
-    outline.rank = outline.uneven_axes = outline.missing_depths = 0
-    outline.longest_row = outline.total_length = 0
+    outline.rank = outline.uneven_axes = outline.missing_depths = outline.longest_row = 0
     _visit(outline, data, 0)
-    if outline.missing_depths:
-        if outline.mode != EVEN and outline.rank == 1 and not outline.found_elements:
+    if outline.mode != EVEN and outline.rank == 1 and not outline.found_elements:
+        if outline.missing_depths or outline.item_shape is not None:
             _add_axis(outline, 1, 0)  # there must be rows, so all of them are missing
-        outline.uneven_axes |= outline.missing_depths & ((<int64_t>1 << outline.rank) - 1)
+    if outline.item_shape is not None and outline.rank > 1:
+        for size in outline.item_shape[outline.rank - 2:]:
+            _add_axis(outline, outline.rank, size)
+    outline.uneven_axes |= outline.missing_depths & (
+        (<int64_t>1 << min(outline.rank, outline.last_free_axis + 1)) - 1
+    )
     return _read_extents(outline, extents)
 
 
@@ -94,6 +106,8 @@ cdef str place(Outline outline, int depth):
 
 cdef int refuse_depth(Outline outline, int depth, bint is_number) except -1:
     found, others = ("a number", "sequences") if is_number else ("a sequence", "numbers")
+    if outline.item_shape is not None:
+        raise item_shape_error(f"{place(outline, depth)} is {found}", outline.item_shape)
     raise RaggedError(f"{place(outline, depth)} is {found}, but other items at that depth are {others}")
 
 
@@ -112,7 +126,9 @@ cdef object _resolved(Outline outline, object item, int depth):
     known = outline.resolved.get(<size_t><PyObject*>item)
     if known is not None:
         return known[1]
-    content = resolve(item, outline.asked_code, outline.null_value, outline.mode != EVEN)
+    content = resolve(
+        item, outline.asked_code, outline.null_value, outline.mode != EVEN, outline.drops_gradients
+    )
     outline.resolved[<size_t><PyObject*>item] = (item, content)
     cdef int64_t nbytes = 0
     if isinstance(content, TensorBase) and (<TensorBase>content).storage.block.start != NULL:
@@ -128,18 +144,15 @@ cdef object _resolved(Outline outline, object item, int depth):
     return content
 
 
-cdef object _placed(Outline outline, object error, int depth):
-    message, here = message_of(error), place(outline, depth)
-    return type(error)(message.replace("data[", here + "[") if "data[" in message else f"{here}: " + message)
-
-
 cdef inline bint _peek_exchanged(Outline outline, object item, View* view) except -1:
     """Asking whether a view is lazy costs more than copying a row. PyTorch's own lazy views are parts of
     complex numbers, whose elements are not adjacent, so after the first tensor only such ones are asked.
     """
     cdef Describe describe
+    if not outline.drops_gradients:
+        refuse_tracked(item)
     if type(item) is not outline.exchange_type:
-        describe = NULL if _has_plain_class(item) else describer_of(type(item))
+        describe = describer_of(type(item))
         if describe == NULL or is_lazy(item):
             return False
         outline.exchange_type, outline.describe = type(item), describe
@@ -152,51 +165,76 @@ cdef inline bint _peek_exchanged(Outline outline, object item, View* view) excep
     return peek_dlpack(outline.describe, item, view)
 
 
+cdef inline bint _is_walked(object sequence) except -1:
+    """Not if its rows are a host's, which packs them all at once."""
+    return length_of(sequence) == 0 or not _is_of_a_host(item_at(sequence, 0))
+
+
 cdef object open_node(Outline outline, object item, int depth, Node* node):
     """Say what an item is. Returns the list or tuple to walk, or what keeps `node.view` alive."""
+    kind = type(item)
     node.kind = ARRAY
-    if isinstance(item, (list, tuple)):
-        if length_of(item) == 0 or not _is_of_a_host(item_at(item, 0)):
+    if kind is list or kind is tuple:
+        if _is_walked(item):
             node.kind = SEQUENCE
             return item
+    elif kind is float or kind is int or kind is bool:
+        node.kind = NUMBER
     elif isinstance(item, TensorBase):
         read_view(<TensorBase>item, &node.view)
         return _array_or_number(outline, item, node)
-    elif type(item) is outline.array_type or (is_ndarray(item) and not hasattr(item, "mask")):
-        if peek_ndarray(item, &node.view):
-            outline.array_type = type(item)
-            return _array_or_number(outline, item, node)
+    elif kind is outline.array_type and peek_ndarray(item, &node.view):
+        return _array_or_number(outline, item, node)
     try:
-        if not _is_of_a_host(item) and _peek_exchanged(outline, item, &node.view):
-            return _array_or_number(outline, item, node)
-        if not isinstance(item, (int, float)) and is_missing(item):
-            node.kind = MISSING
-        elif read_scalar(item, &node.number):
-            if PyObject_CheckBuffer(item):  # of the numbers, only NumPy's have one
-                outline.scalar_type, outline.scalar_code = type(item), node.number.own_code
-            node.kind = NUMBER
-            return item
-        else:
-            content = _resolved(outline, item, depth)
-    except ERRORS_TO_PLACE as error:
-        if depth == 0 or type(error) not in ERRORS_TO_PLACE:
-            raise
-        raise _placed(outline, error, depth) from error
-    if node.kind == MISSING:
-        if outline.null_value is None:
-            raise missing_error(place(outline, depth), spell_missing(item), False)
-        return item
+        content = item if node.kind == NUMBER and read_scalar(item, &node.number) else (
+            _open_by_source(outline, item, depth, node)
+        )
+    except Exception as error:
+        place_error(error, place(outline, depth))
+        raise
+    if node.kind == MISSING and outline.null_value is None:
+        raise missing_error(place(outline, depth), spell_missing(item), False)
+    if node.kind != RESOLVED:
+        return content
     if item is NotImplemented:  # which `item_at` gives
         refuse_change(outline, max(depth - 1, 0))
-    if content is None:
+    if content is item:
+        advice = source_of(item).how
         raise TypeError(
             f"{place(outline, depth)} is of type " + type_of(item)
-            + ", which is neither a number nor a sequence of numbers"
+            + ", which is neither a number nor a sequence of numbers" + ("; " + advice if advice else "")
         )
-    if isinstance(content, TensorBase):
-        return open_node(outline, content, depth, node)
-    node.kind = SEQUENCE
-    return content
+    return open_node(outline, content, depth, node)
+
+
+cdef object _open_by_source(Outline outline, object item, int depth, Node* node):
+    """As `open_node`, or for the kind RESOLVED the simpler object that the item stands for."""
+    cdef Source source = source_of(item)
+    if source.way == AS_NDARRAY and not hasattr(item, "mask") and peek_ndarray(item, &node.view):
+        outline.array_type = type(item)
+        return _array_or_number(outline, item, node)
+    if source.way == BY_DLPACK and _peek_exchanged(outline, item, &node.view):
+        return _array_or_number(outline, item, node)
+    if source.way == IN_PLACE and _is_walked(item):
+        node.kind, outline.list_type = SEQUENCE, type(item)
+    elif not source.traits & REGISTERED and is_missing(item):
+        node.kind = MISSING
+    elif not source.traits & REGISTERED and read_scalar(item, &node.number):
+        node.kind = NUMBER
+        _note_number(outline, item, &node.number)
+    else:
+        item = _resolved(outline, item, depth)
+        node.kind = SEQUENCE if isinstance(item, (list, tuple)) else RESOLVED
+    return item
+
+
+cdef inline int _note_number(Outline outline, object item, Scalar* number) except -1:
+    if PyObject_CheckBuffer(item) and item.itemsize == itemsize(number.own_code):  # one of NumPy's
+        outline.scalar_type, outline.scalar_code = type(item), number.own_code
+    elif number.code == FLOAT64 and outline.asked_code != NO_CODE and is_integer(outline.asked_code):
+        if number.own_code == FLOAT64 and fabs(number.value.real) <= 2.0 ** 64:
+            read_scalar(int(item), number)  # a decimal's fraction is cut off before a double rounds it
+    return 0
 
 
 cdef inline bint _has_plain_class(object item) noexcept:
@@ -227,6 +265,8 @@ cdef inline object _array_or_number(Outline outline, object item, Node* node):
 cdef int _refuse_length(Outline outline, int depth, int64_t length) except -1:
     cdef int64_t first[MAX_DIMS]
     cdef int axis
+    if outline.item_shape is not None:
+        raise item_shape_error(f"{place(outline, depth)} has length {length}", outline.item_shape)
     for axis in range(depth):
         first[axis] = outline.first_row[depth] if axis == 0 else 0
     raise RaggedError(
@@ -243,17 +283,22 @@ cdef int _add_axis(Outline outline, int depth, int64_t length) except -1:
             f"{place(outline, 3)}... is nested more than {<int>MAX_DIMS} deep, the most axes a tensor has; "
             "does the data contain itself?"
         )
+    if outline.item_shape is not None and depth > 1:
+        if depth - 2 == len(outline.item_shape):
+            refuse_depth(outline, depth, False)
+        if length != outline.item_shape[depth - 2]:
+            _refuse_length(outline, depth, length)
     outline.extents[depth], outline.first_row[depth], outline.rank = length, outline.path[0], depth + 1
+    outline.totals[depth] = 0
     return 0
 
 
-cdef inline int _note_length(Outline outline, int depth, int64_t length) except -1:
-    if depth == 1:
-        outline.total_length = min(outline.total_length, INT64_MAX - length) + length
+cdef inline int _note_length(Outline outline, int depth, int64_t length, int64_t times) except -1:
     if depth == outline.rank:
-        return _add_axis(outline, depth, length)
+        _add_axis(outline, depth, length)
+    outline.totals[depth] = min(outline.totals[depth], INT64_MAX - length * times) + length * times
     if length != outline.extents[depth]:
-        if outline.mode == EVEN or (outline.mode == RAGGED and depth > 1):
+        if depth > outline.last_free_axis:
             _refuse_length(outline, depth, length)
         outline.uneven_axes |= <int64_t>1 << depth
         if length > outline.extents[depth]:
@@ -276,7 +321,7 @@ cdef int _promote(Outline outline, int depth, int code) except -1:
 
 cdef inline int _note_elements(Outline outline, int depth, int code) except -1:
     """NO_CODE has no say in the dtype."""
-    if depth != outline.rank:
+    if depth != outline.rank or (outline.item_shape is not None and depth != 2 + len(outline.item_shape)):
         refuse_depth(outline, depth, True)
     outline.found_elements = True
     if code != outline.inferred_code and outline.asked_code == NO_CODE and code != NO_CODE:
@@ -286,7 +331,7 @@ cdef inline int _note_elements(Outline outline, int depth, int code) except -1:
 
 cdef int64_t _known_total_length(Outline outline) except -1:
     """Of axis 1, counting the rows that are yet to be walked where their length is at hand."""
-    cdef int64_t i, total = outline.total_length
+    cdef int64_t i, total = outline.totals[1]
     for i in range(outline.path[0] + 1, length_of(outline.rows)):
         row = item_at(outline.rows, i)
         if outline.resolved is not None:
@@ -307,7 +352,11 @@ cdef int _check_in(Outline outline) except -1:
         return 0
     outline.steps_at_size_check = outline.steps
     _read_extents(outline, &view)
-    if view.rank > 1 and outline.mode == RAGGED:
+    if outline.mode == RAGGED and outline.uneven_axes >> 2:
+        view.rank, view.sizes[0], view.sizes[1] = 2, 1, 0
+        for axis in range(1, outline.rank):
+            view.sizes[1] = max(view.sizes[1], outline.totals[axis])
+    elif outline.mode == RAGGED and view.rank > 1:
         view.sizes[0], view.sizes[1] = 1, _known_total_length(outline)
     elif outline.mode == PADDED:
         cut_extents(outline.padding, &view)
@@ -328,11 +377,11 @@ cdef inline void _note_empty(Outline outline, int code) noexcept:
 
 cdef inline int _note_array(Outline outline, const View* view, int depth) except -1:
     cdef int axis
+    cdef int64_t times = 1
     for axis in range(view.rank):
-        _note_length(outline, depth + axis, view.sizes[axis])
+        _note_length(outline, depth + axis, view.sizes[axis], times)
         outline.path[depth + axis] = 0
-    if depth == 0 and view.rank > 1:
-        outline.total_length = view.sizes[0] * view.sizes[1]
+        times *= view.sizes[axis]
     if numel(view):
         return _note_elements(outline, depth + view.rank, view.code)
     _note_empty(outline, view.code)
@@ -387,7 +436,7 @@ cdef inline bint _note_plain_row(Outline outline, object item, int depth) except
     """The usual innermost list or array, without the calls of the general path."""
     cdef Row row
     cdef Py_ssize_t count
-    if type(item) is list or type(item) is tuple:
+    if type(item) is list or type(item) is tuple or type(item) is outline.list_type:
         row.length = length_of(item)
         if row.length == 0:
             return False
@@ -404,7 +453,7 @@ cdef inline bint _note_plain_row(Outline outline, object item, int depth) except
                 outline.spares_out |= count < row.length
     else:
         return False
-    _note_length(outline, depth, row.length)
+    _note_length(outline, depth, row.length, 1)
     outline.path[depth] = 0
     _note_elements(outline, depth + 1, row.code)
     return True
@@ -427,7 +476,7 @@ cdef int _visit(Outline outline, object item, int depth) except -1:
         outline.spares_out = True
     else:
         length = length_of(content)
-        _note_length(outline, depth, length)
+        _note_length(outline, depth, length, 1)
         reads_on = _reads_every_number(outline, depth, length)
         if depth == 0 and outline.mode == RAGGED:
             outline.rows = content

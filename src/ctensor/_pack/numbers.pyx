@@ -1,3 +1,4 @@
+# cython: wraparound=False
 """The inner loop of packing: runs of plain Python or NumPy numbers. No Python code can run inside it."""
 
 from cpython.object cimport PyObject
@@ -10,6 +11,7 @@ from ctensor._pack.lists cimport ListLock, items_of, length_of, lock_list, unloc
 from ctensor._runtime.elements cimport (
     FLOAT32, FLOAT64, INT64, LINE_BYTES, is_float, is_integer, itemsize, prefetch, real_t, word_t,
 )
+from ctensor._runtime.slices cimport span
 
 
 cdef extern from "ctensor/_pack/plain_numbers.h":
@@ -47,13 +49,14 @@ cdef inline bint _are_four_floats(PyObject** items) noexcept:
 
 
 cdef inline Py_ssize_t _store_reals(
-    const Intake* intake, real_t* target, PyObject** items, Py_ssize_t count
+    const Intake* intake, real_t* first, PyObject** items, Py_ssize_t count
 ) noexcept:
+    cdef real_t[::1] target = span(first, count)
     cdef Py_ssize_t i = 0
     cdef int64_t integer
     while i < count:
         if intake.takes_floats:
-            while i + 4 <= count and _are_four_floats(items + i):
+            while i < count - 3 and _are_four_floats(items + i):
                 prefetch(<char*>items[i] + AHEAD_BYTES)
                 prefetch(<char*>items[i] + AHEAD_BYTES + LINE_BYTES)
                 target[i], target[i + 1], target[i + 2], target[i + 3] = (
@@ -72,8 +75,9 @@ cdef inline Py_ssize_t _store_reals(
 
 
 cdef inline Py_ssize_t _store_integers(
-    const Intake* intake, int64_t* target, PyObject** items, Py_ssize_t count
+    const Intake* intake, int64_t* first, PyObject** items, Py_ssize_t count
 ) noexcept:
+    cdef int64_t[::1] target = span(first, count)
     cdef Py_ssize_t i
     cdef int64_t integer, lowest = intake.lowest, highest = intake.highest
     cdef bint takes_ints = intake.takes_ints
@@ -90,8 +94,9 @@ cdef inline Py_ssize_t _store_integers(
 
 
 cdef inline Py_ssize_t _read_words(
-    word_t* target, PyTypeObject* scalar_type, PyObject** items, Py_ssize_t count
+    word_t* first, PyTypeObject* scalar_type, PyObject** items, Py_ssize_t count
 ) noexcept:
+    cdef word_t[::1] target = span(first, count)
     cdef Py_ssize_t i
     for i in range(count):
         if items[i].ob_type != scalar_type:

@@ -28,6 +28,7 @@ cdef class Padding:
     cdef bint truncates
     cdef TensorBase out
     cdef object allocator  # None, or a function from a shape and a dtype to the memory of the result
+    cdef tuple item_shape  # the sizes of the axes after 1, which the packers hold the data to; or None
     cdef bint for_a_part  # of larger nested data, which may be a single row
     cdef int64_t shortest_cut  # the least length to which some axis is cut, or -1
     cdef bint dim_is_given
@@ -54,6 +55,7 @@ cdef class Draft:
 
 
 cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of) except -1
+cdef tuple as_item_shape(object sizes)
 cdef int check_options(Padding padding) except -1
 cdef int code_for_out(int code, Padding padding) except -1
 cdef int code_of_batch(object dtype, Padding padding) except -1

@@ -16,6 +16,7 @@ class Padding:
         dim: Dims | None = None,
         out: Tensor | None = None,
         allocator: Callable[[tuple[int, ...], dtype], Tensor] | None = None,
+        item_shape: Dims | None = None,
     ) -> None: ...
     @property
     def pads_left(self) -> bool: ...

@@ -17,8 +17,8 @@ from ctensor._runtime.elements cimport (
     BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, add_overflows, is_float, is_integer, itemsize,
 )
 from ctensor._runtime.layout cimport (
-    as_integer, checked_numel, copy_layout, insert_axis, is_contiguous, remove_axis, same_sizes,
-    set_contiguous_strides, shape_of,
+    as_integer, checked_numel, copy_layout, insert_axis, is_contiguous, listed, read_sizes, remove_axis,
+    same_sizes, set_contiguous_strides, shape_of,
 )
 from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport allocate, read_view, require_tensor, writable_view
@@ -61,7 +61,7 @@ cdef int read_sizes_by_dim(Padding padding, dim, length, max_length, multiple_of
 cdef class Padding:
     def __init__(
         self, pad_value=0, length=None, max_length=None, multiple_of=1, side="right", truncate=None,
-        dim=None, out=None, allocator=None,
+        dim=None, out=None, allocator=None, item_shape=None,
     ):
         require_scalar(pad_value, &self.pad_value, "pad_value")
         if side != "right" and side != "left":
@@ -74,6 +74,36 @@ cdef class Padding:
         self.out = None if out is None else require_tensor(out, "out")
         self.allocator = allocator
         check_options(self)
+        if item_shape is not None:
+            self.item_shape = as_item_shape(item_shape)
+            _check_item_shape(self)
+
+
+cdef tuple as_item_shape(object sizes):
+    cdef View view
+    if sizes is None:
+        return None
+    view.code = BOOL
+    read_sizes(listed((sizes,), None), &view)
+    checked_numel(&view)
+    if view.rank > MAX_DIMS - 2:
+        raise ShapeError(parameter("item_shape") + f" has {view.rank} axes, and may have {MAX_DIMS - 2}")
+    return shape_of(&view)
+
+
+cdef int _check_item_shape(Padding padding) except -1:
+    cdef int place
+    for place in range(padding.dim_count):
+        if _axis_of(&padding.limits[place], 2 + len(padding.item_shape)) > 1:
+            raise ValueError(
+                parameter("item_shape") + " fixes the axes after 1, so dim cannot name one of them"
+            )
+    if padding.out is not None and padding.out.shape[2:] != padding.item_shape:
+        raise ShapeError(
+            f"out has shape {tuple(padding.out.shape)}, but " + parameter("item_shape")
+            + f" is {padding.item_shape}"
+        )
+    return 0
 
 
 cdef inline int64_t _bound(const Limits* limits) noexcept:

@@ -1,9 +1,11 @@
+# cython: wraparound=False
 """The second pass over nested Python data: copies it into the tensor that the first pass measured."""
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject, PyTypeObject
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport INT64_MAX, int64_t, uint32_t
 
+from ctensor._engine.gradients cimport is_tracked
 from ctensor._engine.scalars cimport Scalar, fits, python_number, require_scalar
 from ctensor._exchange.dlpack cimport peek_dlpack
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
@@ -14,17 +16,19 @@ from ctensor._pack.casts cimport copy_checked, misfit_error
 from ctensor._pack.columns cimport missing_error
 from ctensor._pack.lists cimport item_at, items_of, length_of
 from ctensor._pack.measure cimport (
-    ARRAY, EVEN, MISSING, NUMBER, PADDED, RAGGED, STEPS_PER_CHECK, Node, Outline, measure, new_outline,
-    open_node, place, refuse_change, refuse_depth, spell_missing,
+    ARRAY, EVEN, MISSING, NUMBER, PADDED, RAGGED, STEPS_PER_CHECK, Node, Outline, measure, open_node,
+    place, refuse_change, refuse_depth, spell_missing,
 )
 from ctensor._pack.numbers cimport Intake, admit_scalars, prepare_intake, store_numbers
 from ctensor._pack.padding cimport Draft, open_draft, open_offsets, store_exactly
+from ctensor._pack.ragged cimport nest
 from ctensor._runtime.dtypes cimport common_code, name_of
-from ctensor._runtime.elements cimport MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
+from ctensor._runtime.elements cimport INT64, MAX_DIMS, NO_CODE, is_integer, itemsize, prefetch
 from ctensor._runtime.layout cimport (
     View, byte_span, checked_numel, copy_layout, insert_axis, numel, remove_axis,
 )
 from ctensor._runtime.sharing cimport FREE_THREADED
+from ctensor._runtime.slices cimport span
 from ctensor._runtime.tensor cimport allocate, read_view
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
 
@@ -44,16 +48,27 @@ cdef struct Target:
     bint guessed
     uint32_t pads_left  # a bit for each axis
     uint32_t cuts_left
-    int64_t* lengths[MAX_DIMS]  # NULL where an axis has none
-    int last_lengths  # the last axis that has some
-    int64_t* offsets  # of ragged rows
+    int64_t nbytes
+    # For each list of an axis, its padded length, or where it starts among ragged ones. NULL for neither.
+    int64_t* by_node[MAX_DIMS]
+    int64_t node_counts[MAX_DIMS]
+    int last_by_node  # the last axis that has some
     int64_t steps_to_check
 
 # The items of a sequence that are kept, and where the first of them goes.
-cdef struct Span:
+cdef struct Cut:
     int64_t skipped
     int64_t kept
     int64_t start
+
+
+cdef inline char* _room(const Target* target, int64_t first, int64_t count) except? NULL:
+    """Where these elements of the target lie. The memoryview checks that they all do."""
+    cdef char[::1] memory = span(target.view.data, target.nbytes)
+    if count == 0:
+        return target.view.data
+    <void>&memory[(first + count) * target.size - 1]
+    return &memory[first * target.size]
 
 
 cdef inline int _check_signals(Target* target) except -1:
@@ -70,27 +85,30 @@ cdef inline int _check_length(Outline outline, int depth, int64_t length) except
     return 0
 
 
-cdef inline void _fit(const Target* target, int axis, int64_t length, Span* span) noexcept:
-    span.kept = min(length, target.view.sizes[axis])
-    span.skipped = length - span.kept if target.cuts_left >> axis & 1 else 0
-    span.start = target.view.sizes[axis] - span.kept if target.pads_left >> axis & 1 else 0
+cdef inline void _fit(const Target* target, int axis, int64_t length, Cut* cut) noexcept:
+    cut.kept = min(length, target.view.sizes[axis])
+    cut.skipped = length - cut.kept if target.cuts_left >> axis & 1 else 0
+    cut.start = target.view.sizes[axis] - cut.kept if target.pads_left >> axis & 1 else 0
 
 
 cdef inline int _place_items(
-    Outline outline, Target* target, int depth, int64_t position, int64_t length, Span* span
+    Outline outline, Target* target, int depth, int64_t position, int64_t length, Cut* cut
 ) except -1:
     """`position` counts the nodes at this depth, in the order of the target's memory."""
     _check_length(outline, depth, length)
-    span.skipped, span.kept, span.start = 0, length, 0
+    cut.skipped, cut.kept, cut.start = 0, length, 0
     if outline.mode == PADDED:
-        _fit(target, depth, length, span)
-        if target.lengths[depth] != NULL:
-            target.lengths[depth][position] = span.kept
-    elif depth == 1 and outline.mode == RAGGED:
-        span.start = target.offsets[position]
-        if length > target.view.sizes[1] - span.start:
-            refuse_change(outline, depth)
-        target.offsets[position + 1] = span.start + length
+        _fit(target, depth, length, cut)
+    if target.by_node[depth] == NULL:
+        return 0
+    cdef int64_t[::1] by_node = span(target.by_node[depth], target.node_counts[depth])
+    if outline.mode == PADDED:
+        by_node[position] = cut.kept
+        return 0
+    cut.start = by_node[position]
+    if length > outline.totals[depth] - cut.start:
+        refuse_change(outline, depth)
+    by_node[position + 1] = cut.start + length
     return 0
 
 
@@ -114,9 +132,7 @@ cdef inline bint _copy_row(
     return True
 
 
-cdef int _write_number(
-    Outline outline, Target* target, const Node* node, int depth, char* element
-) except -1:
+cdef int _write_number(Outline outline, Target* target, const Node* node, int depth, int64_t at) except -1:
     cdef int code = target.view.code
     if depth != outline.rank:
         refuse_change(outline, depth)
@@ -128,113 +144,123 @@ cdef int _write_number(
             return GUESSED_WRONG
         value = python_number(<char*>&node.number.value, node.number.code)
         raise OverflowError(f"{place(outline, depth)} is {value}, which does not fit {name_of(code)}")
-    convert(element, code, <char*>&node.number.value, node.number.code, 1)
+    convert(_room(target, at, 1), code, <char*>&node.number.value, node.number.code, 1)
     _admit_scalars(outline, target)
     return WRITTEN
 
 
 cdef int _write_missing(
-    Outline outline, Target* target, object item, int depth, char* data, int64_t position
+    Outline outline, Target* target, object item, int depth, int64_t at, int64_t position
 ) except -1:
     cdef Scalar number
-    cdef Span span
+    cdef Cut cut
     if depth == outline.rank:
         require_scalar(outline.null_value, &number, "null_value")
         try:
-            store_exactly(&number, data, target.view.code, "null_value")
+            store_exactly(&number, _room(target, at, 1), target.view.code, "null_value")
         except (OverflowError, ValueError):
             if target.guessed:
                 return GUESSED_WRONG
             raise
-    elif outline.mode == PADDED or (outline.mode == RAGGED and depth == 1):
-        _place_items(outline, target, depth, position, 0, &span)
+    elif outline.mode != EVEN and depth <= outline.last_free_axis:
+        _place_items(outline, target, depth, position, 0, &cut)
     else:
         raise missing_error(place(outline, depth), spell_missing(item), True)
     return WRITTEN
 
 
-cdef void _record_lengths(
-    Target* target, const Span* spans, int depth, int64_t first, int64_t count
-) noexcept:
+cdef int _record_lengths(Target* target, const Cut* cuts, int depth, int64_t first, int64_t count) except -1:
     """For the inner axes of an array, which are even in it but not across the batch."""
     cdef int64_t position, width = target.view.sizes[depth]
+    cdef int64_t[::1] lengths = span(target.by_node[depth], target.node_counts[depth])
     for position in range(first, first + count):
-        if target.lengths[depth] != NULL:
-            target.lengths[depth][position] = spans.kept
-        if depth < target.last_lengths and spans.kept:
-            _record_lengths(target, spans + 1, depth + 1, position * width + spans.start, spans.kept)
+        if target.by_node[depth] != NULL:
+            lengths[position] = cuts.kept
+        if depth < target.last_by_node and cuts.kept:
+            _record_lengths(target, cuts + 1, depth + 1, position * width + cuts.start, cuts.kept)
+    return 0
 
 
 cdef object _misfit_in_array(
-    Outline outline, int depth, const View* source, const Span* spans, int64_t misfit, int code
+    Outline outline, int depth, const View* source, const Cut* cuts, int64_t misfit, int code
 ):
     """`source` is what is kept of the array."""
     cdef int64_t rest = misfit
     cdef int axis
     for axis in range(source.rank - 1, -1, -1):
-        outline.path[depth + axis] = spans[axis].skipped + rest % source.sizes[axis]
+        outline.path[depth + axis] = cuts[axis].skipped + rest % source.sizes[axis]
         rest //= source.sizes[axis]
     return misfit_error(place(outline, depth + source.rank), source, misfit, code)
 
 
-cdef int _write_rows_of_array(Outline outline, Target* target, const View* source) except -1:
+cdef int _write_rows_of_array(
+    Outline outline, Target* target, const View* source, int depth, int64_t position
+) except -1:
+    """For an array that holds lists which are placed one by one."""
     cdef View row
-    cdef int64_t i, step = target.view.strides[0] * target.size
-    _check_length(outline, 0, source.sizes[0])
+    cdef Cut cut
+    cdef int64_t i
+    _place_items(outline, target, depth, position, source.sizes[0], &cut)
     for i in range(source.sizes[0]):
         copy_layout(&row, source)
         remove_axis(&row, 0)
         row.data += i * source.strides[0] * itemsize(source.code)
-        outline.path[0] = i
-        _write_array(outline, target, &row, 1, target.view.data + i * step, i)
+        outline.path[depth] = i
+        _write_array(outline, target, &row, depth + 1, i * target.view.strides[depth], cut.start + i)
         _check_signals(target)
     return WRITTEN
 
 
 cdef int _write_array(
-    Outline outline, Target* target, View* source, int depth, char* data, int64_t position
+    Outline outline, Target* target, View* source, int depth, int64_t at, int64_t position
 ) except -1:
-    cdef Span spans[MAX_DIMS]
+    cdef Cut cuts[MAX_DIMS]
     cdef View part
+    cdef int64_t reach = 1
     cdef int axis, spare_axes = outline.rank - depth - source.rank
     if spare_axes < 0 or (spare_axes and source.sizes[source.rank - 1]):
         refuse_change(outline, depth)
     if numel(source) and _widens(target, source.code):
         return GUESSED_WRONG
-    if depth == 0 and outline.mode != EVEN:
-        return _write_rows_of_array(outline, target, source)
-    _place_items(outline, target, depth, position, source.sizes[0], spans)
-    part.data, part.code, part.rank = data, target.view.code, source.rank
+    if (depth == 0 and outline.mode != EVEN) or (depth < target.last_by_node and outline.mode == RAGGED):
+        return _write_rows_of_array(outline, target, source, depth, position)
+    _place_items(outline, target, depth, position, source.sizes[0], cuts)
+    part.code, part.rank = target.view.code, source.rank
     for axis in range(source.rank):
         if axis:
             _check_length(outline, depth + axis, source.sizes[axis])
-            _fit(target, depth + axis, source.sizes[axis], &spans[axis])
-        part.sizes[axis] = source.sizes[axis] = spans[axis].kept
+            _fit(target, depth + axis, source.sizes[axis], &cuts[axis])
+        part.sizes[axis] = source.sizes[axis] = cuts[axis].kept
         part.strides[axis] = target.view.strides[depth + axis]
-        part.data += spans[axis].start * part.strides[axis] * target.size
-        source.data += spans[axis].skipped * source.strides[axis] * itemsize(source.code)
-    target.steps_to_check -= spans[0].kept + 1
-    if source.rank == 1 and source.strides[0] == 1 and spans[0].kept * target.size < RELEASE_GIL_WORK:
-        if _copy_row(target, part.data, source.data, source.code, spans[0].kept):
+        at += cuts[axis].start * part.strides[axis]
+        reach += (cuts[axis].kept - 1) * part.strides[axis]
+        source.data += cuts[axis].skipped * source.strides[axis] * itemsize(source.code)
+    target.steps_to_check -= cuts[0].kept + 1
+    if source.rank == 1 and source.strides[0] == 1 and cuts[0].kept * target.size < RELEASE_GIL_WORK:
+        if _copy_row(target, _room(target, at, cuts[0].kept), source.data, source.code, cuts[0].kept):
             return WRITTEN
     target.steps_to_check -= numel(&part)
-    if depth < target.last_lengths:
-        position = position * target.view.sizes[depth] + spans[0].start
-        _record_lengths(target, spans + 1, depth + 1, position, spans[0].kept)
+    if depth < target.last_by_node:
+        position = position * target.view.sizes[depth] + cuts[0].start
+        _record_lengths(target, cuts + 1, depth + 1, position, cuts[0].kept)
+    part.data = _room(target, at, reach if numel(&part) else 0)
     cdef int64_t misfit = copy_checked(&part, source)
     if misfit >= 0:
-        raise _misfit_in_array(outline, depth, source, spans, misfit, part.code)
+        raise _misfit_in_array(outline, depth, source, cuts, misfit, part.code)
     return WRITTEN
 
 
 cdef int64_t _write_plain_rows(
-    Outline outline, Target* target, object rows, int64_t first, int64_t count, int depth, char* data,
+    Outline outline, Target* target, object rows, int64_t first, int64_t count, int depth, int64_t at,
     int64_t position,
 ) except -1:
     """The usual innermost rows, without the calls of the general path. Returns how many it wrote."""
-    cdef int64_t i, length = length_of(rows), step = target.view.strides[depth - 1] * target.size
-    cdef Span span
+    cdef int64_t i, length = length_of(rows), step = target.view.strides[depth - 1]
+    cdef Cut cut
     cdef Row array
+    cdef char* data
+    cdef int size = target.size
+    cdef char[::1] memory = span(target.view.data, target.nbytes)
     for i in range(count):
         if length_of(rows) != length:  # another library's tensor may run any code
             return i
@@ -242,33 +268,36 @@ cdef int64_t _write_plain_rows(
             prefetch(items_of(rows)[first + i + PREFETCHED_ROWS])
         outline.path[depth - 1] = first + i
         row = item_at(rows, first + i)
-        if type(row) is list or type(row) is tuple:
-            _place_items(outline, target, depth, position + i, length_of(row), &span)
-            if span.kept != store_numbers(
-                &target.intake, data + span.start * target.size, row, span.skipped, span.kept
+        if type(row) is list or type(row) is tuple or type(row) is outline.list_type:
+            array.length, array.code = length_of(row), NO_CODE
+        elif not (
+            peek_ndarray_row(<PyObject*>row, &array) if type(row) is outline.array_type
+            else _peek_tensor_row(outline, row, &array)
+        ) or _widens(target, array.code):
+            return i
+        _place_items(outline, target, depth, position + i, array.length, &cut)
+        if cut.kept:
+            <void>&memory[(at + cut.start + cut.kept) * size - 1]
+            data = &memory[(at + cut.start) * size]
+            if array.code == NO_CODE:
+                if store_numbers(&target.intake, data, row, cut.skipped, cut.kept) < cut.kept:
+                    return i
+            elif cut.kept * size >= RELEASE_GIL_WORK or not _copy_row(
+                target, data, array.data + cut.skipped * itemsize(array.code), array.code, cut.kept
             ):
                 return i
-        elif _peek_row(outline, row, &array) and not _widens(target, array.code):
-            _place_items(outline, target, depth, position + i, array.length, &span)
-            if span.kept * target.size >= RELEASE_GIL_WORK:
-                return i
-            array.data += span.skipped * itemsize(array.code)
-            if not _copy_row(target, data + span.start * target.size, array.data, array.code, span.kept):
-                return i
-        else:
-            return i
-        data += step
-        target.steps_to_check -= span.kept + 1
+        at += step
+        target.steps_to_check -= cut.kept + 1
         if target.steps_to_check < 0:
             return i + 1
     return count
 
 
-cdef inline bint _peek_row(Outline outline, object item, Row* row) except -1:
+cdef bint _peek_tensor_row(Outline outline, object item, Row* row) except -1:
     cdef View view
-    if type(item) is outline.array_type:
-        return peek_ndarray_row(<PyObject*>item, row)
     if type(item) is outline.exchange_type:
+        if not outline.drops_gradients and is_tracked(item):
+            return False
         if not peek_dlpack(outline.describe, item, &view) or view.rank != 1 or view.sizes[0] < 2:
             return False  # a single element may be lazy
     elif isinstance(item, TensorBase):
@@ -282,33 +311,35 @@ cdef inline bint _peek_row(Outline outline, object item, Row* row) except -1:
 
 
 cdef int _write_sequence(
-    Outline outline, Target* target, object items, int depth, char* data, int64_t position
+    Outline outline, Target* target, object items, int depth, int64_t at, int64_t position
 ) except -1:
-    cdef Span span
-    cdef int64_t length = length_of(items), i = 0, step = target.view.strides[depth] * target.size
+    cdef Cut cut
+    cdef int64_t length = length_of(items), i = 0, step = target.view.strides[depth]
     cdef int outcome
-    _place_items(outline, target, depth, position, length, &span)
-    data += span.start * step
-    position = position * target.view.sizes[depth] + span.start
-    target.steps_to_check -= span.kept + 1
-    while i < span.kept:
+    _place_items(outline, target, depth, position, length, &cut)
+    at += cut.start * step
+    position = position * target.view.sizes[depth] + cut.start
+    target.steps_to_check -= cut.kept + 1
+    while i < cut.kept:
         if depth + 1 == outline.rank:
-            i += store_numbers(&target.intake, data + i * step, items, span.skipped + i, span.kept - i)
+            i += store_numbers(
+                &target.intake, _room(target, at + i, cut.kept - i), items, cut.skipped + i, cut.kept - i
+            )
         elif depth + 2 == outline.rank:
             i += _write_plain_rows(
-                outline, target, items, span.skipped + i, span.kept - i, depth + 1, data + i * step,
+                outline, target, items, cut.skipped + i, cut.kept - i, depth + 1, at + i * step,
                 position + i,
             )
             if length_of(items) != length:
                 refuse_change(outline, depth)
-        if i == span.kept:
+        if i == cut.kept:
             break
-        outline.path[depth] = span.skipped + i
-        child = item_at(items, span.skipped + i)
+        outline.path[depth] = cut.skipped + i
+        child = item_at(items, cut.skipped + i)
         if type(child) is list and outline.resolved is None and depth + 1 < outline.rank:
-            outcome = _write_sequence(outline, target, child, depth + 1, data + i * step, position + i)
+            outcome = _write_sequence(outline, target, child, depth + 1, at + i * step, position + i)
         else:
-            outcome = _write(outline, target, child, depth + 1, data + i * step, position + i)
+            outcome = _write(outline, target, child, depth + 1, at + i * step, position + i)
         child = None  # may run a finaliser
         if outcome == GUESSED_WRONG:
             return outcome
@@ -320,37 +351,38 @@ cdef int _write_sequence(
 
 
 cdef int _write(
-    Outline outline, Target* target, object item, int depth, char* data, int64_t position
+    Outline outline, Target* target, object item, int depth, int64_t at, int64_t position
 ) except -1:
     cdef Node node
     content = open_node(outline, item, depth, &node)
     target.steps_to_check -= 1
     if node.kind == NUMBER:
-        return _write_number(outline, target, &node, depth, data)
+        return _write_number(outline, target, &node, depth, at)
     if node.kind == MISSING:
-        return _write_missing(outline, target, item, depth, data, position)
+        return _write_missing(outline, target, item, depth, at, position)
     if depth == outline.rank:
         refuse_depth(outline, depth, False)
     if node.kind == ARRAY:
-        return _write_array(outline, target, &node.view, depth, data, position)
-    return _write_sequence(outline, target, content, depth, data, position)
+        return _write_array(outline, target, &node.view, depth, at, position)
+    return _write_sequence(outline, target, content, depth, at, position)
 
 
-cdef void _prepare(Outline outline, Target* target) noexcept:
+cdef void _prepare(Outline outline, Target* target, int64_t elements) noexcept:
     cdef int axis
     target.size, target.steps_to_check = itemsize(target.view.code), STEPS_PER_CHECK
+    target.nbytes = elements * target.size
     target.guessed = outline.asked_code == NO_CODE and not outline.reads_all_numbers
     prepare_intake(&target.intake, target.view.code, target.guessed)
     _admit_scalars(outline, target)
-    target.last_lengths, target.pads_left, target.cuts_left = 0, 0, 0
+    target.last_by_node, target.pads_left, target.cuts_left = 0, 0, 0
     for axis in range(target.view.rank):
-        target.lengths[axis] = NULL
+        target.by_node[axis] = NULL
 
 
 cdef bint _try_writing(Outline outline, Target* target, object data) except -1:
     """If the dtype was guessed wrong, the next outline reads every number, and cannot be."""
     outline.reads_all_numbers = True
-    return _write(outline, target, data, 0, target.view.data, 0) == WRITTEN
+    return _write(outline, target, data, 0, 0, 0) == WRITTEN
 
 
 cdef TensorBase _try_even(Outline outline, object data):
@@ -360,13 +392,12 @@ cdef TensorBase _try_even(Outline outline, object data):
     if outline.first_only and (outline.missing_depths or checked_numel(&target.view) == 0):
         return None
     cdef TensorBase result = allocate(&target.view)
-    _prepare(outline, &target)
+    _prepare(outline, &target, numel(&target.view))
     return result if _try_writing(outline, &target, data) else None
 
 
-cdef TensorBase pack_even(object data, int code, object null_value):
+cdef TensorBase pack_even(Outline outline, object data):
     """Even data has the shape of its first items, so one pass both checks and copies it."""
-    cdef Outline outline = new_outline(EVEN, code, null_value)
     cdef TensorBase result
     cdef View unused
     outline.first_only = True
@@ -383,12 +414,11 @@ cdef TensorBase pack_even(object data, int code, object null_value):
     return result
 
 
-cdef object pack_padded(object data, int code, Padding padding, object null_value):
-    cdef Outline outline = new_outline(PADDED, code, null_value)
+cdef object pack_padded(Outline outline, object data, Padding padding):
     cdef Target target
     cdef View out
     cdef Draft draft
-    cdef int64_t low, high
+    cdef int64_t low, high, nodes
     cdef int axis
     outline.padding, outline.shortest_cut = padding, padding.shortest_cut
     if padding.out is not None:
@@ -408,31 +438,60 @@ cdef object pack_padded(object data, int code, Padding padding, object null_valu
             outline.reads_all_numbers = True  # `pad_value` may fit the true dtype, and not the guess
             continue
         copy_layout(&target.view, &draft.view)
-        _prepare(outline, &target)
-        target.pads_left, target.cuts_left = draft.pads_left, draft.cuts_left
+        _prepare(outline, &target, numel(&target.view))
+        target.pads_left, target.cuts_left, nodes = draft.pads_left, draft.cuts_left, 1
         for axis in range(1, target.view.rank):
+            nodes *= target.view.sizes[axis - 1]
+            target.by_node[axis], target.node_counts[axis] = draft.lengths[axis], nodes
             if draft.lengths[axis] != NULL:
-                target.lengths[axis], target.last_lengths = draft.lengths[axis], axis
+                target.last_by_node = axis
         if _try_writing(outline, &target, data):
             return draft.finish()
         draft = None
 
 
-cdef tuple pack_ragged(object data, int code, object null_value):
-    """The rows end to end, and the int64 offsets between them."""
-    cdef Outline outline = new_outline(RAGGED, code, null_value)
+cdef TensorBase _open_axis(Outline outline, Target* target, int axis):
+    """Zeros for the offsets of the lists of an uneven axis."""
+    cdef View view
+    view.code, view.rank, view.sizes[0] = INT64, 1, min(outline.totals[axis - 1], INT64_MAX - 1) + 1
+    cdef TensorBase offsets = allocate(&view, True)
+    target.by_node[axis], target.node_counts[axis] = <int64_t*>view.data, view.sizes[0]
+    return offsets
+
+
+cdef tuple pack_ragged(Outline outline, object data):
+    """The items of axis 1 end to end, and the int64 offsets between the rows.
+
+    All axes up to the last uneven one get offsets, so the items may be ragged rows again.
+    """
     cdef Target target
+    cdef int axis, _axis, last
+    cdef int64_t elements
+    cdef list fences
     while True:
         measure(outline, data, &target.view)
-        offsets = open_offsets(&target.view)
-        target.view.sizes[0], target.offsets = outline.total_length, <int64_t*>offsets.data
-        values = allocate(&target.view)
-        if outline.rank == 1:
-            return values, offsets
-        insert_axis(&target.view, 0, outline.extents[0], 0)  # each row is placed by its offset
-        _prepare(outline, &target)
+        if outline.rank < 2:
+            offsets = open_offsets(&target.view)
+            return allocate(&target.view), offsets
+        last = 1
+        while outline.uneven_axes >> last + 1:
+            last += 1
+        for _axis in range(last):
+            remove_axis(&target.view, 0)
+        target.view.sizes[0] = outline.totals[last]
+        values, elements = allocate(&target.view), numel(&target.view)
+        for _axis in range(last):
+            insert_axis(&target.view, 0, 0, 0)  # each list is placed by its offset alone
+        _prepare(outline, &target, elements)
+        target.last_by_node, fences = last, [None]
+        for axis in range(1, last + 1):
+            fences.append(_open_axis(outline, &target, axis))
         if _try_writing(outline, &target, data):
-            if target.offsets[outline.extents[0]] != outline.total_length:
-                refuse_change(outline, 0)
-            return values, offsets
+            break
         values = None
+    for axis in range(last, 0, -1):
+        if target.by_node[axis][outline.totals[axis - 1]] != outline.totals[axis]:
+            refuse_change(outline, 0)
+        if axis > 1:
+            values = nest(values, fences[axis])
+    return values, fences[1]

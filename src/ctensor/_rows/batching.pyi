@@ -15,9 +15,16 @@ def batch(
     truncate: Side | None = None,
     dim: Dims | None = None,
     null_value: Operand | None = None,
+    item_shape: Dims | None = None,
     out: Tensor | None = None,
 ) -> Batch: ...
 def batch_by(
     rows: Data, padding: Padding, dtype: DTypeLike | None = None, null_value: Operand | None = None
 ) -> Batch: ...
-def ragged(rows: Data, dtype: DTypeLike | None = None, *, null_value: Operand | None = None) -> Ragged: ...
+def ragged(
+    rows: Data,
+    dtype: DTypeLike | None = None,
+    *,
+    null_value: Operand | None = None,
+    item_shape: Dims | None = None,
+) -> Ragged: ...

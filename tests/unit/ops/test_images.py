@@ -87,6 +87,20 @@ def test_batch_images_takes_host_arrays(jvm, net):
         )
 
 
+def test_frames_that_come_in_one_buffer_are_copied_as_they_come():
+    class Camera:
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, position):
+            frame[:] = (10, 20, 30)[position]
+            return frame
+
+    frame = np.zeros((3, 2, 5), np.uint8)
+    for frames in Camera(), iter(Camera()):
+        np.testing.assert_allclose(levels(frames, 1, input_layout="CHW")[:, 0, 0, 0], [10, 20, 30], atol=1e-3)
+
+
 def test_batch_images_fills_out():
     images = [pixels(20, 30, 3), pixels(9, 8, 3)]
     outs = [ct.empty(2, 3, 5, 6), ct.empty(0), ct.empty(6, 5, 3, 2, dtype=ct.float64).T]

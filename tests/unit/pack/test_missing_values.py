@@ -37,7 +37,8 @@ def test_it_is_refused_at_every_way_in(vector):
     grid = ct.zeros(9, 3)
     ways = [ct.tensor, ct.as_tensor, grid.copy_, lambda data: grid[:, data], lambda data: ct.stack([data])]
     for way in ways:
-        with pytest.raises(TypeError, match=r"\[1\] is (null|None); pass null_value"):
+        advice = "; pass null_value" if way in ways[:2] else "$"
+        with pytest.raises(TypeError, match=rf"\[1\] is (null|None){advice}"):
             way(vector)
     for pack in (ct.tensor, ct.batch, ct.ragged):
         with pytest.raises(TypeError, match=r"data\[1\]\[1\] is (null|None)"):
@@ -64,7 +65,7 @@ def test_null_value_must_fit(vector):
 def test_a_masked_array_is_no_operand_and_cannot_be_shared():
     masked = VECTORS["masked"]
     for way in (ct.from_numpy, ct.from_dlpack, ct.ones(3).add, lambda data: ct.ones(3) * data):
-        with pytest.raises(TypeError, match="null_value"):
+        with pytest.raises(TypeError, match="masked values|is null"):
             way(masked)
     assert (masked * ct.ones(3)).tolist() == [4, None, 6]
 

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t
 from ctensor._engine.copying cimport deliver, fill_elements, fill_scalar
 from ctensor._engine.scalars cimport Scalar, python_number, require_scalar, store_scalar
 from ctensor._kernels.creation.arange cimport Ramp, write_ramp
-from ctensor._pack.sources cimport pack
+from ctensor._pack.sources cimport copy_of
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, UINT8, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_integer, listed, read_sizes
@@ -141,7 +141,7 @@ def new_full(
 
 def new_tensor(TensorBase input not None, data, *, dtype=None, device=None, bint requires_grad=False):
     """A copy of `data`, of this tensor's dtype."""
-    return with_options(pack(data, code_of(dtype, input.code)), device, requires_grad)
+    return with_options(copy_of(data, code_of(dtype, input.code)), device, requires_grad)
 
 
 def eye(n, m=None, *, dtype=None, device=None, bint requires_grad=False, out=None):

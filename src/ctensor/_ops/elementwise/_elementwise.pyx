@@ -1,10 +1,11 @@
 """What all elementwise operations share: operands, promotion, broadcasting, `out=` and overlap."""
 
 from ctensor._engine.copying cimport set_aside
+from ctensor._engine.gradients cimport is_tracked
 from ctensor._engine.scalars cimport read_scalar
 from ctensor._engine.tiling cimport all_elements, map_elements
-from ctensor._exchange.foreign cimport is_array, is_tracked
 from ctensor._kernels.copying.cast cimport convert
+from ctensor._pack.adapters cimport is_array
 from ctensor._pack.sources cimport to_tensor
 from ctensor._runtime.dtypes cimport promote
 from ctensor._runtime.elements cimport BOOL, FLOAT32, INT64, NO_CODE, category

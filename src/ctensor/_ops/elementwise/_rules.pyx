@@ -4,8 +4,8 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from ctensor._engine.copying cimport Temporaries, move_to_copy
+from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._engine.scalars cimport as_double, fits, store_scalar
-from ctensor._exchange.foreign cimport refuse_tracked
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.short_floats cimport short_float_kernel

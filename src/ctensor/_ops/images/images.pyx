@@ -7,9 +7,10 @@ from libc.stdint cimport int64_t, uint32_t
 from ctensor._args.shapes cimport as_sequence, narrow_axis
 from ctensor._engine.copying cimport assign_view, contiguous_copy, deliver
 from ctensor._engine.resampling cimport CUBIC, LINEAR, Axis, Filter, Repeats, Resizer, TapTable, make_taps
+from ctensor._exchange.buffers cimport is_ndarray
 from ctensor._kernels.images.alpha cimport Backdrop, blend_onto
 from ctensor._kernels.images.resample cimport Picture, Resize, Shading
-from ctensor._pack.adapters cimport host_of
+from ctensor._pack.adapters cimport host_of, simplest
 from ctensor._pack.sources cimport pack, share, to_tensor
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT8, INT64, NO_CODE, UINT8, is_integer
@@ -82,6 +83,7 @@ cdef class _Reader:
     cdef object sources
     cdef object input_layout
     cdef uint32_t background
+    cdef bint may_share  # not if the next image may be computed into the memory of this one
     cdef Py_ssize_t count
     cdef Py_ssize_t position
     cdef int64_t copied_bytes
@@ -89,6 +91,14 @@ cdef class _Reader:
     def __cinit__(self, images, Py_ssize_t count, input_layout, uint32_t background):
         self.sources, self.count, self.input_layout = iter(images), count, input_layout
         self.background = background
+        self.may_share = type(images) in (list, tuple) or isinstance(images, TensorBase) or is_ndarray(images)
+
+    cdef list read_all(self):
+        cdef list images = []
+        for source in self.sources:
+            images.append(self.read(source))
+            self.position += 1
+        return images
 
     cdef list read_group(self):
         """The next images, until enough of them are copies."""
@@ -109,9 +119,10 @@ cdef class _Reader:
         try:
             if from_pillow:
                 from ctensor._ops.images._pillow_colours import is_grey, shown_levels
-            image = share(shown_levels(source) if from_pillow else source)
+            data = shown_levels(source) if from_pillow else simplest(source)
+            image = share(data) if from_pillow or self.may_share else None
             if image is None:
-                image, copied = pack(source, NO_CODE), True
+                image, copied = pack(data, NO_CODE), True
         except (TypeError, ValueError, OverflowError, OSError) as error:
             if len(error.args) == 1:
                 error.args = (f"in images[{self.position}]: " + message_of(error),)
@@ -422,7 +433,8 @@ def batch_images(
     batcher.background = _as_pixel(batcher.per_channel["background"], channels)
     _refuse_single_image(images, input_layout)
     if not (hasattr(images, "__getitem__") and hasattr(images, "__len__")):
-        images = list(images)
+        images = _Reader(images, 0, input_layout, batcher.background).read_all()
+        batcher.input_layout = "HWC"
     lengths = set(map(len, batcher.per_channel.values()))
     # So that a batch which happens to hold only grey images is like the others.
     if channels is None and (COLOURS in lengths or (len(images) == 0 and mean is None and std is None)):

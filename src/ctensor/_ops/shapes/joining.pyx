@@ -9,7 +9,7 @@ from ctensor._engine.copying cimport copy_elements, deliver
 from ctensor._exchange.buffers cimport is_ndarray
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
 from ctensor._ops.elementwise._narrow_rows cimport copy_rearranged
-from ctensor._pack.adapters cimport adapter_for
+from ctensor._pack.adapters cimport adapter_for, simplest
 from ctensor._pack.ragged cimport RaggedBase
 from ctensor._pack.sources cimport pack, to_tensor
 from ctensor._runtime.dtypes cimport promote
@@ -22,9 +22,9 @@ from ctensor._runtime.storage cimport Storage, allocate_storage, has_room
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor, view_of
 from ctensor._runtime.threads cimport run_task
 
-from ctensor._pack.sources import values_and_offsets
+from ctensor._pack.sources import pieces_of, values_and_offsets
 from ctensor._runtime.errors import RaggedError, ShapeError
-from ctensor._runtime.wording import function, message_of, type_of
+from ctensor._runtime.wording import function, message_of
 
 cdef enum Style:
     CAT
@@ -130,8 +130,7 @@ cdef void _copy_range(int64_t begin, int64_t end, void* context) noexcept nogil:
 
 cdef list _as_tensors(object sources):
     if type(sources) is not list and type(sources) is not tuple:
-        if isinstance(sources, (str, bytes)) or not hasattr(sources, "__iter__"):
-            raise TypeError("tensors must be a sequence, not " + type_of(sources))
+        sources = pieces_of(sources)
         if isinstance(sources, TensorBase) and not has_room(min(len(sources), 1 << 50) * ITEM_BYTES):
             raise MemoryError(f"there is no room for {len(sources)} pieces")
     cdef list tensors = list(sources)
@@ -308,7 +307,7 @@ cdef bint _suits_packer(object sources, object dim) except -1:
 
 def cat(tensors, dim=0, *, out=None, axis=None):
     """Joins tensors, or any data that `tensor` takes, along an axis that they have. Raggeds give a Ragged."""
-    dim = dim_or_axis(dim, axis, 0)
+    tensors, dim = simplest(tensors), dim_or_axis(dim, axis, 0)
     if isinstance(tensors, (list, tuple)) and tensors and isinstance(tensors[0], RaggedBase):
         return tensors[0]._cat(tensors, dim, out)
     if _suits_packer(tensors, dim):
@@ -321,7 +320,7 @@ def cat(tensors, dim=0, *, out=None, axis=None):
 
 def stack(tensors, dim=0, *, out=None, axis=None):
     """Joins tensors of one shape, or any data that `tensor` takes, along a new axis."""
-    dim = dim_or_axis(dim, axis, 0)
+    tensors, dim = simplest(tensors), dim_or_axis(dim, axis, 0)
     if _suits_packer(tensors, dim):
         return deliver(pack(tensors, NO_CODE), out)
     return _join(_as_tensors(tensors), STACK, dim, out)
