@@ -15,8 +15,8 @@ def _unbound(rows: Any) -> Any:
     return [_unbound(row) for row in rows] if isinstance(rows, Ragged) else rows
 
 
-def nested_tensors(data: Any, null_value: Any) -> Any:
+def nested_tensors(data: Any, has_rows: bool, null_value: Any) -> Any:
     """A copy as a tensor, or of uneven rows as lists of tensors, which may then lie inside other data."""
-    if getattr(data, "has_rows", True):
+    if has_rows:
         return _unbound(ragged(data, null_value=null_value))
     return tensor(data, null_value=null_value)

@@ -13,7 +13,16 @@ JAVA = Path(__file__).parents[3] / "interop/java"
 SOURCES = JAVA / "ctensor/src/main/java/org/ctensor"
 # From the lowest up. The leaves are public types that name no other type of the library.
 LEAVES = {"DType", "ShapeException", "RaggedException", "Source"}
-LAYERS = ["leaves", "internal.ffi", "internal.memory", "internal.call", "internal.pack", "", "internal.bridge"]
+LAYERS = [
+    "leaves",
+    "internal.ffi",
+    "internal.memory",
+    "internal.call",
+    "internal.pack",
+    "internal.fields",
+    "",
+    "internal.bridge",
+]
 
 
 def layer_of(name):
@@ -21,7 +30,9 @@ def layer_of(name):
 
 
 def test_no_import_leads_upwards():
-    files = {".".join(path.relative_to(SOURCES).with_suffix("").parts): path for path in SOURCES.rglob("*.java")}
+    files = {
+        ".".join(path.relative_to(SOURCES).with_suffix("").parts): path for path in SOURCES.rglob("*.java")
+    }
     public = {name for name in files if name.isidentifier()}
     upwards = []
     for name, path in files.items():

@@ -144,7 +144,8 @@ final class NeighboursTest {
         assertEquals(DType.FLOAT64, Tensor.of(scala.math.BigDecimal.exact(2L)).dtype());
         assertEquals(ODD, Tensor.of(scala.math.BigDecimal.exact(ODD), DType.INT64).getLong());
         assertRefused("no order", numbers.toSet());
-        assertRefused("scala.Some", scala.Option.apply(1));
+        List<Object> options = List.of(scala.Option.apply(1), scala.Option.empty());
+        assertArrayEquals(new int[] {1, -1}, (int[]) Tensor.of(options, null, -1).toArray());
     }
 
     @Test

@@ -33,7 +33,6 @@ class BadDataTest extends ScopedTest {
         String words =
                 "data[1][0] has length 1, but data[0][0] has length 2; use Batch.of() to pad";
         assertRefused(RaggedException.class, words, () -> Tensor.of(data));
-        assertRefused(RaggedException.class, words, () -> Ragged.of(data));
         assertRefused(RaggedException.class, "data[1]", () -> Tensor.of(new int[][] {{}, {2, 3}}));
     }
 

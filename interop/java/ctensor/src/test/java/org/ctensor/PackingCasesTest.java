@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,15 +39,19 @@ class PackingCasesTest extends ScopedTest {
     /**
      * Java has one exception for three of these kinds; the status of ctensor.h tells them apart.
      */
-    private static final Map<String, Integer> STATUSES =
+    static final Map<String, Integer> STATUSES =
             Map.of("ragged", 1, "shape", 2, "type", 3, "value", 4, "overflow", 8);
 
     private Tensor out;
 
     static Stream<Named<Map<?, ?>>> cases() throws IOException {
+        return casesIn("packing.json");
+    }
+
+    static Stream<Named<Map<?, ?>>> casesIn(String file) throws IOException {
         Gson json =
                 new GsonBuilder().setObjectToNumberStrategy(ToNumberPolicy.LONG_OR_DOUBLE).create();
-        String text = Files.readString(Path.of("../../../tests/cases/packing.json"));
+        String text = Files.readString(Path.of("../../../tests/cases", file));
         return Arrays.stream(json.fromJson(text, Map[].class))
                 .map(example -> Named.of((String) example.get("name"), (Map<?, ?>) example));
     }
@@ -188,7 +193,7 @@ class PackingCasesTest extends ScopedTest {
     }
 
     /** As the JSON reader would give it. */
-    private static Object plain(Object value) {
+    static Object plain(Object value) {
         if (value instanceof Tensor tensor) {
             return plain(
                     (tensor.dtype() == DType.UINT8 ? tensor.to(DType.INT32) : tensor).toArray());
@@ -207,7 +212,7 @@ class PackingCasesTest extends ScopedTest {
         return items;
     }
 
-    private Object node(Object json) {
+    Object node(Object json) {
         if (json instanceof List<?> items) {
             return items.stream().map(this::node).toList();
         }
@@ -215,7 +220,11 @@ class PackingCasesTest extends ScopedTest {
             return json;
         }
         Map.Entry<?, ?> only = tagged.entrySet().iterator().next();
-        if (only.getKey().equals("out")) {
+        if (only.getKey().equals("record")) {
+            Map<Object, Object> record = new LinkedHashMap<>();
+            ((Map<?, ?>) only.getValue()).forEach((name, value) -> record.put(name, node(value)));
+            return record;
+        } else if (only.getKey().equals("out")) {
             return out.get((Long) only.getValue());
         } else if (only.getValue() instanceof Map<?, ?> tensor) {
             Map.Entry<?, ?> content = tensor.entrySet().iterator().next();
@@ -243,16 +252,16 @@ class PackingCasesTest extends ScopedTest {
         };
     }
 
-    private static long[] longs(Object json) {
+    static long[] longs(Object json) {
         List<?> items = json instanceof List<?> list ? list : List.of(json);
         return items.stream().mapToLong(Long.class::cast).toArray();
     }
 
-    private static DType dtype(Object name) {
+    static DType dtype(Object name) {
         return DType.valueOf(upper(name));
     }
 
-    private static String upper(Object name) {
+    static String upper(Object name) {
         return ((String) name).toUpperCase(Locale.ROOT);
     }
 }

@@ -2,6 +2,7 @@ package org.ctensor;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -263,6 +264,7 @@ class SourcesTest extends ScopedTest {
         assertHolds("[1, -1]", Tensor.of(List.of(new Wrapper(1), new Wrapper(null)), null, -1));
         Ragged rows = Ragged.of(new int[][] {{1}, {2, 3}});
         assertHolds("[[1, 0], [2, 3]]", Batch.of(new Wrapper(rows)).values());
+        assertHolds("[[[1, 0], [2, 3]]]", Batch.of(List.of(new Wrapper(rows))).values());
         Tensor.registerSource(Wrapper.class, same -> same);
         assertRefused(ILLEGAL, "whose source gives no data", () -> Tensor.of(new Wrapper(1)));
         assertRefused(ILLEGAL, "read already", () -> Tensor.registerSource(List.class, it -> it));

@@ -52,7 +52,7 @@ public abstract class Accessor {
 
     public abstract Object get(Object owner);
 
-    /** Stores the values of some owners at the same indices. */
+    /** Stores the values of some owners from the start of an array. */
     public abstract void objects(Object[] owners, int from, int to, Object[] values);
 
     /** Stores primitive values, from an index on, in a buffer of their type. */

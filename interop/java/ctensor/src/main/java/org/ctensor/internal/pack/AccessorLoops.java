@@ -52,7 +52,7 @@ final class AccessorLoops extends Accessor {
     @Override
     public void objects(Object[] owners, int from, int to, Object[] values) {
         for (int i = from; i < to; i++) {
-            values[i] = get(owners[i]);
+            values[i - from] = get(owners[i]);
         }
     }
 

@@ -2,5 +2,10 @@ package org.ctensor.internal.pack;
 
 import org.ctensor.internal.ffi.Handle;
 
-/** Data that the core holds and reads by itself: uneven rows, or an Arrow array. */
-public record CoreData(Handle handle, boolean isOwned) {}
+/**
+ * Data that the core holds and reads by itself: a batch, a ragged, or an Arrow array.
+ *
+ * @param isOwned whether its receiver must release the handle
+ * @param hasRows false for a column of plain numbers
+ */
+public record CoreData(Handle handle, boolean isOwned, boolean hasRows) {}

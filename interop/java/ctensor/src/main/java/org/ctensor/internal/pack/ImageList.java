@@ -36,7 +36,7 @@ public final class ImageList {
             return;
         }
         Object held = sources.itemsOrEach(images, image -> add(image, true));
-        if (held instanceof Refusal) {
+        if (held != null && !(held instanceof Object[])) {
             throw new IllegalArgumentException(
                     "images is %s; pass a list, an array or a stream of images"
                             .formatted(Nodes.describe(images)));

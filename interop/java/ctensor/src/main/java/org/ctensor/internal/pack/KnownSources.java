@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.Spliterator;
@@ -107,11 +108,17 @@ final class KnownSources {
             return new Way(ONCE, (image, sources) -> sources.own(Pixels.of(image, false)));
         } else if (Segments.isSegmentType(type)) {
             return new Way(ONCE, (segment, sources) -> Segments.bytesOf(segment));
+        } else if (type == Optional.class) {
+            return new Way(AGAIN, (optional, sources) -> ((Optional<?>) optional).orElse(null));
+        } else if (Reflection.is(type, "scala.Option")) {
+            boolean isSome = Reflection.is(type, "scala.Some");
+            return new Way(
+                    AGAIN, isSome ? calling(type, "scala.Some", "value") : (none, in) -> null);
         } else if (Path.class.isAssignableFrom(type)
                 || File.class.isAssignableFrom(type)
                 || Map.class.isAssignableFrom(type)
                 || CharSequence.class.isAssignableFrom(type)
-                || Reflection.is(type, "scala.Option")) {
+                || Reflection.is(type, "scala.collection.Map")) {
             return refusing("; pass a number or a row of numbers", false);
         }
         return null;
@@ -261,7 +268,7 @@ final class KnownSources {
                 : null;
     }
 
-    private static boolean isIterable(Class<?> type) {
+    static boolean isIterable(Class<?> type) {
         return Iterable.class.isAssignableFrom(type) || Reflection.is(type, SCALA_ITERABLE);
     }
 

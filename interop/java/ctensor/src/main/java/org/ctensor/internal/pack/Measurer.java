@@ -31,6 +31,7 @@ final class Measurer {
     private final boolean isHasty;
     private final long[] itemShape;
     private final long[] path = new long[Table.MAX_DIMS];
+    private final long[] totals = new long[Table.MAX_DIMS];
     private final Axis[] axes = new Axis[Table.MAX_DIMS];
 
     private int rank;
@@ -44,7 +45,9 @@ final class Measurer {
         final long[] firstRow;
         final long firstLength;
         long extent;
-        Map<Object, Integer> lengthsOfKnownRows;
+
+        /** What each adds to the totals. */
+        Map<Object, long[]> knownRows;
 
         Axis(long[] firstRow, long firstLength) {
             this.firstRow = firstRow;
@@ -79,6 +82,7 @@ final class Measurer {
                 settleNull(firstNullByDepth[depth]);
             }
         }
+        outline.totals = totals;
         outline.extents = new long[rank];
         for (int axis = 0; axis < rank && axes[axis] != null; axis++) {
             outline.extents[axis] = axes[axis].extent;
@@ -157,12 +161,13 @@ final class Measurer {
 
     private void visitRow(Object row, int depth) {
         Axis axis = depth < axes.length ? axes[depth] : null;
-        if (axis != null && axis.lengthsOfKnownRows != null) {
-            Integer knownLength = axis.lengthsOfKnownRows.get(row);
-            if (knownLength != null) {
-                noteRow(depth, knownLength);
-                return;
+        long[] known = axis == null || axis.knownRows == null ? null : axis.knownRows.get(row);
+        if (known != null) {
+            noteRow(depth, known[depth]);
+            for (int inner = depth + 1; inner < known.length; inner++) {
+                count(inner, known[inner]);
             }
+            return;
         }
         Object plain = row instanceof Object[] ? row : sources.plain(row);
         if (!(plain instanceof Object[] items)) {
@@ -171,16 +176,27 @@ final class Measurer {
         }
         axis = noteRow(depth, items.length);
         long visitsBefore = visits;
+        // Rows inside it may be uneven only from axis 2 on, and only then do their totals matter.
+        boolean countsInner = depth > 0 && mayVary(depth + 1);
+        long[] before = countsInner ? Arrays.copyOf(totals, rank) : null;
         visitItems(items, depth);
         if (items.length == 0 || items[0] == null) {
             visitDeclaredItems(items.getClass().getComponentType(), depth);
         }
         if (visits - visitsBefore > VISITS_WORTH_REMEMBERING) {
-            if (axis.lengthsOfKnownRows == null) {
-                axis.lengthsOfKnownRows = new IdentityHashMap<>();
+            long[] added = Arrays.copyOf(totals, countsInner ? rank : depth + 1);
+            for (int inner = depth + 1; countsInner && inner < before.length; inner++) {
+                added[inner] -= before[inner];
             }
-            axis.lengthsOfKnownRows.put(row, items.length);
+            added[depth] = items.length;
+            axis.knownRows = axis.knownRows == null ? new IdentityHashMap<>() : axis.knownRows;
+            axis.knownRows.put(row, added);
         }
+    }
+
+    private void count(int depth, long length) {
+        long total = totals[depth] + length;
+        totals[depth] = total < 0 ? Long.MAX_VALUE : total;
     }
 
     private void visitItems(Object[] items, int depth) {
@@ -232,8 +248,12 @@ final class Measurer {
     private void visitTensor(Info tensor, int depth) {
         long first = tensor.address();
         long last = first;
+        long rows = 1;
         for (int axis = 0; axis < tensor.rank(); axis++) {
             noteRow(depth + axis, tensor.size(axis));
+            rows *= tensor.size(axis);
+            totals[depth + axis] -= tensor.size(axis);
+            count(depth + axis, rows);
             path[depth + axis] = tensor.size(axis) > 0 ? 0 : NO_ITEM;
             long reach = (tensor.size(axis) - 1) * tensor.stride(axis) * tensor.dtype().itemSize();
             first += Math.min(reach, 0);
@@ -276,10 +296,7 @@ final class Measurer {
 
     private void noteLength(int depth, long length) {
         Axis axis = axes[depth];
-        if (depth == 1) {
-            long total = outline.totalLength + length;
-            outline.totalLength = total < 0 ? Long.MAX_VALUE : total;
-        }
+        count(depth, length);
         if (itemShape != null && depth >= 2 && length != itemShape[depth - 2]) {
             throw againstItemShape(depth, " has length " + length);
         }

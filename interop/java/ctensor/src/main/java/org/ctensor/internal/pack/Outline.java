@@ -21,8 +21,8 @@ final class Outline {
     /** The first row that has the greatest length on axis 1. */
     long longestRow;
 
-    /** The sum of the lengths on axis 1. */
-    long totalLength;
+    /** The sum of the lengths on each axis, at most {@link Long#MAX_VALUE}. */
+    long[] totals;
 
     // The span of addresses that holds every row in native memory.
     long rowsFrom;
@@ -82,6 +82,14 @@ final class Outline {
         return outline;
     }
 
+    static Outline even(DType dtype, long rows, long width) {
+        Outline outline = new Outline();
+        outline.extents = new long[] {rows, width};
+        outline.totals = new long[] {rows, rows * width};
+        outline.dtypes = bitOf(dtype);
+        return outline;
+    }
+
     /** It is no method of {@link Misfit}, since the JIT inlines none of an exception's. */
     static void expect(boolean fits) {
         if (!fits) {
@@ -107,13 +115,22 @@ final class Outline {
 
     /** The fields in the order of the struct. Mixed elements need no common dtype for a cast. */
     long[] words(boolean isCast) {
+        return words(isCast, 1);
+    }
+
+    /** As above, with all the rows on one axis as the data. */
+    long[] words(boolean isCast, int axis) {
+        int rank = extents.length - (axis - 1);
         boolean isMixed = Integer.bitCount(dtypes) > 1;
         int dtype = DTypes.codeOf(isCast && isMixed ? DType.FLOAT64 : dtype());
         long[] fields = {
-            extents.length, dtype, unevenAxes, longestRow, totalLength, rowsFrom, rowsTo
+            rank, dtype, unevenAxes >>> (axis - 1) & ~1, longestRow, totals[axis], rowsFrom, rowsTo
         };
-        long[] words = Arrays.copyOf(fields, fields.length + extents.length);
-        System.arraycopy(extents, 0, words, fields.length, extents.length);
+        long[] words = Arrays.copyOf(fields, fields.length + rank);
+        System.arraycopy(extents, axis - 1, words, fields.length, rank);
+        if (axis > 1) {
+            words[fields.length] = totals[axis - 1];
+        }
         return words;
     }
 }

@@ -24,7 +24,6 @@ import java.util.function.ToLongFunction;
  */
 public final class Packer {
     private static final int NO_AXIS = 0;
-    private static final int AXIS_1 = 1 << 1;
     private static final int EVERY_AXIS = -1;
     private static final int EVERY_DTYPE = -1;
 
@@ -252,17 +251,37 @@ public final class Packer {
                     sources.nullValue,
                     sources.itemShape);
         }
-        return measured(data, sources, AXIS_1, true, it -> ragged(data, dtype, sources, it));
+        return measured(data, sources, 1 << 1, true, it -> ragged(data, dtype, sources, it));
     }
 
+    /**
+     * Every axis up to the last uneven one gets offsets. The core's draft has those of the last.
+     */
     private static long ragged(Object data, DType dtype, Sources sources, Outline outline) {
+        int last = Math.max(1, Integer.SIZE - 1 - Integer.numberOfLeadingZeros(outline.unevenAxes));
         Draft draft = new Draft(Table.MAX_DIMS);
-        Table.openRagged(outline.words(dtype != null), DTypes.codeOf(dtype), draft.words);
+        Table.openRagged(outline.words(dtype != null, last), DTypes.codeOf(dtype), draft.words);
+        long rows = draft.finish();
         try {
-            new RaggedWriter(outline, sources, draft).write(data);
-            return draft.finish();
+            long[] ends = new long[last + 1];
+            Handle[] offsets = new Handle[last];
+            for (int axis = 1; axis < last; axis++) {
+                long[] address = new long[1];
+                long[] shape = {outline.totals[axis - 1] + 1};
+                offsets[axis] = sources.own(Table.empty(DType.INT64.ordinal(), shape, address));
+                Window.putLong(address[0], 0);
+                ends[axis] = address[0] + Long.BYTES;
+            }
+            ends[last] = draft.lengths(1);
+            new RaggedWriter(outline, sources, draft.address(), draft.dtype(), ends).write(data);
+            for (int axis = last - 1; axis > 0; axis--) {
+                long inner = rows;
+                rows = Core.handle("Ragged", new Handle(inner), offsets[axis]);
+                Table.release(inner);
+            }
+            return rows;
         } catch (RuntimeException | Error failure) {
-            throw abandon(failure, draft.handles());
+            throw abandon(failure, rows);
         }
     }
 

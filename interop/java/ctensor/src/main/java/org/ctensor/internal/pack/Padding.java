@@ -10,7 +10,7 @@ import org.ctensor.internal.memory.Owner;
 import java.util.Arrays;
 
 /** The options of a batch: a {@code ct_padding}. Each has its default where it is null. */
-public final class Padding {
+public final class Padding implements Cloneable {
     public DType dtype;
     public Number padValue;
     public long[] dim;
@@ -37,8 +37,25 @@ public final class Padding {
         return (dtype == null || dtype == ofElements) && out == null && fromPython == null;
     }
 
+    /** A copy that casts. */
+    public Padding with(DType cast) {
+        try {
+            Padding copy = (Padding) clone();
+            copy.dtype = cast;
+            copy.changed();
+            return copy;
+        } catch (CloneNotSupportedException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    /** Whether even rows might come out with another width. */
+    boolean hasSizes() {
+        return length != null || maxLength != null || multipleOf != null || dim != null;
+    }
+
     /** Null if it is left to the elements. */
-    DType dtypeOfResult() {
+    public DType dtypeOfResult() {
         return dtype != null || out == null ? dtype : Info.of(Nodes.tensorOf(out)).dtype();
     }
 

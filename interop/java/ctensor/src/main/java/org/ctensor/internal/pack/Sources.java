@@ -12,6 +12,8 @@ import org.ctensor.internal.pack.SourceTable.Reading;
 import org.ctensor.internal.pack.SourceTable.Way;
 
 import java.lang.ref.Reference;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -28,7 +30,7 @@ public final class Sources implements Values.Temporaries {
     private static final int MOST_STEPS = 16;
 
     /** Stands for each null element. If it is null itself, they are refused. */
-    final Object nullValue;
+    Object nullValue;
 
     final Dialect dialect;
 
@@ -69,6 +71,12 @@ public final class Sources implements Values.Temporaries {
         return this;
     }
 
+    /** Turns to the next field of some samples. */
+    public void aimAt(Object nullValueOfField, long[] itemShapeOfField) {
+        nullValue = nullValueOfField;
+        withItemShape(itemShapeOfField);
+    }
+
     /** The items of any sequence of tensors or data. */
     public Object[] itemsOf(Object sequence) {
         Object root = root(sequence, null, false);
@@ -82,18 +90,35 @@ public final class Sources implements Values.Temporaries {
 
     /**
      * Gives the items of a sequence that holds them, such as a list. Those of a lazy one go to the
-     * consumer as they come, and the result is null. Anything else gives a {@link Refusal}.
+     * consumer as they come, and the result is null. What only the core reads gives {@link
+     * CoreData}, and anything else a {@link Refusal} with as much as could be read of it.
      */
     public Object itemsOrEach(Object sequence, Consumer<Object> consumer) {
         Object node = sequence;
         for (int step = 0; step < MOST_STEPS && !Nodes.isPlain(node); step++) {
+            if (node instanceof CoreData || Nodes.isRows(node)) {
+                return node instanceof CoreData core ? taken(core) : held((Owner) node);
+            }
             node = wayFor(node).reader().read(node, this);
             if (node instanceof Drain.Items items) {
                 drain().forEach(items, consumer);
                 return null;
             }
         }
-        return node instanceof Object[] ? node : new Refusal(sequence, "", false);
+        return node instanceof Object[] || node instanceof Refusal
+                ? node
+                : new Refusal(node, "", false);
+    }
+
+    /** The items of a sequence of objects, as they are. */
+    public Object[] heldItemsOf(Object sequence) {
+        List<Object> lazy = new ArrayList<>();
+        return itemsOrEach(sequence, lazy::add) instanceof Object[] held ? held : lazy.toArray();
+    }
+
+    /** Counts what a consumer of lazy items keeps, since they may be endless. */
+    public void spend(long bytes) {
+        drain().spend(bytes);
     }
 
     /** Releases the tensor along with the rest. */
@@ -116,7 +141,7 @@ public final class Sources implements Values.Temporaries {
         Object node = data;
         for (int step = 0; !Nodes.isPlain(node) && Nodes.boxesIn(node) == null; step++) {
             if (node instanceof CoreData core) {
-                return core.isOwned() ? new CoreData(own(core.handle().value()), false) : core;
+                return taken(core);
             } else if (Nodes.isRows(node)) {
                 return held((Owner) node);
             } else if (step == MOST_STEPS) {
@@ -165,6 +190,10 @@ public final class Sources implements Values.Temporaries {
     Object copyOf(Object item) {
         Object node = item;
         for (int step = 0; !Nodes.isPlain(node); step++) {
+            if (node instanceof BigDecimal || node instanceof BigInteger) {
+                // They cannot change, and are rounded only once the dtype is known.
+                return node;
+            }
             if (step == MOST_STEPS) {
                 return endless(item);
             }
@@ -204,13 +233,19 @@ public final class Sources implements Values.Temporaries {
     CoreData held(Owner rows) {
         inUse = inUse == null ? new ArrayList<>(1) : inUse;
         inUse.add(rows);
-        return new CoreData(new Handle(Lease.handleOf(rows)), false);
+        return new CoreData(new Handle(Lease.handleOf(rows)), false, true);
+    }
+
+    private CoreData taken(CoreData data) {
+        return data.isOwned()
+                ? new CoreData(own(data.handle().value()), false, data.hasRows())
+                : data;
     }
 
     /** Copies, as tensors, of what lies inside other data. */
     Object rowsOf(CoreData data) {
-        Handle held = data.isOwned() ? own(data.handle().value()) : data.handle();
-        return nested(Core.value("host.nested_tensors", held, nullValue));
+        Handle held = taken(data).handle();
+        return nested(Core.value("host.nested_tensors", held, data.hasRows(), nullValue));
     }
 
     private Object nested(Object result) {

@@ -1,0 +1,2 @@
+/** Takes records apart into one column for each field, and joins each column. */
+package org.ctensor.internal.fields;
