@@ -5,6 +5,7 @@ from ctensor import nn
 from ctensor._api.tensor import Tensor
 from ctensor._rows.batch import Batch
 from ctensor._rows.buckets import Buckets
+from ctensor._rows.dataset import Dataset
 from ctensor._ops.creation._generator import Generator
 from ctensor._rows.pack import Pack
 from ctensor._rows.ragged import Ragged
@@ -244,6 +245,7 @@ double: dtype
 __all__ = [
     "Batch",
     "Buckets",
+    "Dataset",
     "Generator",
     "Pack",
     "Ragged",

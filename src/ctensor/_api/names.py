@@ -4,6 +4,7 @@
 FUNCTIONS = {
     "Batch": ("ctensor._rows.batch", "Batch"),
     "Buckets": ("ctensor._rows.buckets", "Buckets"),
+    "Dataset": ("ctensor._rows.dataset", "Dataset"),
     "Generator": ("ctensor._ops.creation._generator", "Generator"),
     "Pack": ("ctensor._rows.pack", "Pack"),
     "Ragged": ("ctensor._rows.ragged", "Ragged"),

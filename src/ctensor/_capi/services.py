@@ -8,11 +8,13 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterator
 
-from ctensor._api.deferred import load
+from ctensor._api import deferred
 
 MODULES = {
     "nested_tensors": "ctensor._rows.host_data",
+    "pack_fields": "ctensor._rows.host_fields",
     "plan_fields": "ctensor._rows.host_fields",
+    "require_uneven_dim": "ctensor._rows.field_rules",
 }
 __all__ = [*MODULES, "next"]
 
@@ -25,4 +27,4 @@ def next(iterator: Iterator[object]) -> object:
 def __getattr__(name: str) -> object:
     if name not in MODULES:
         raise AttributeError(name)
-    return load(MODULES[name], name)
+    return deferred.load(MODULES[name], name)

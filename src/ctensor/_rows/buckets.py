@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctensor._ops.creation.random import randint
-from ctensor._pack.sources import tensor
+from ctensor._pack.sources import as_operand
 from ctensor._rows.grouping import Grouping
 from ctensor._rows.segments import as_count
 from ctensor._runtime.errors import ShapeError
@@ -100,7 +100,7 @@ class Buckets:
 
 
 def _checked_lengths(data: Data, max_elements: int, multiple_of: int) -> Tensor:
-    lengths = tensor(data)
+    lengths = as_operand(data)
     if lengths.ndim != 1:
         raise ShapeError(f"lengths must have one number for each row, but has shape {tuple(lengths.shape)}")
     if lengths.is_floating_point() and len(lengths):

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from math import prod
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from ctensor._exchange.dlpack import from_dlpack
-from ctensor._pack.padding import Padding
 from ctensor._pack.sources import tensor
 from ctensor._rows.batch import Batch
-from ctensor._rows.batching import batch, batch_by
-from ctensor._rows.fields import Field, Fields, as_list, stays_a_list
-from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._rows.batching import batch
+from ctensor._rows.field_rules import ADDED_KINDS, DEFAULTS, Rules, require_uneven_dim
+from ctensor._rows.fields import Fields
+from ctensor._rows.joining import ERRORS_TO_PLACE, count_elements, join, read_padded
+from ctensor._rows.packed_fields import Packing
+from ctensor._runtime.tensor import TensorBase
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import TypeAlias, TypedDict, Unpack
 
-    from ctensor._rows.fields import Path
+    from ctensor._rows.field_rules import Field
     from ctensor._runtime.dtypes import dtype as DType
     from ctensor._typing import Data, Dims, Lengths, Operand, Side, Tensor
 
@@ -37,47 +39,15 @@ if TYPE_CHECKING:
         multiple_of: _ByField[Lengths]
         side: _ByField[Side]
         truncate: _ByField[Side | None]
-        dim: _ByField[Dims]
+        dim: _ByField[Dims | None]
+        item_shape: _ByField[Dims | None]
         null_value: _ByField[Operand | None]
         out: _ByField[Tensor | None]
         mask_of: Mapping[Any, Any] | None
         lengths_of: Mapping[Any, Any] | None
-
-
-ERRORS_TO_PLACE = (TypeError, ValueError, IndexError, OverflowError, MemoryError, ShapeError, RaggedError)
-# By Hugging Face's convention.
-USUAL_PADDING: dict[object, int] = {
-    "labels": -100,
-    "attention_mask": 0,
-    "token_type_ids": 0,
-    "special_tokens_mask": 1,
-}
-SIZES = ("length", "max_length", "multiple_of")
-
-
-class _Options:
-    """The options of `batch`: those for all fields, and those that are given by field."""
-
-    def __init__(self, fields: Fields, given: dict[str, Any]) -> None:
-        self.bare: dict[str, Any] = {}
-        self.by_field: dict[str, dict[Path, Any]] = {}
-        for name, option in given.items():
-            if hasattr(option, "keys") and isinstance(option, Mapping):
-                self.by_field[name] = {fields.find(key, name): value for key, value in option.items()}
-            elif option is not None:
-                self.bare[name] = option
-
-    def named(self, name: str, field: Field) -> bool:
-        return field.path in self.by_field.get(name, ())
-
-    def of(self, field: Field) -> dict[str, Any]:
-        """A key that names a dict or a tuple holds for all in it, save where a longer key says otherwise."""
-        chosen = dict(self.bare)
-        for name, values in self.by_field.items():
-            for depth in range(1, len(field.path) + 1):
-                if field.path[:depth] in values:
-                    chosen[name] = values[field.path[:depth]]
-        return chosen
+        pack: int | None
+        causal: bool | None
+        square_mask: bool
 
 
 class _SharedMemory:
@@ -96,93 +66,64 @@ class _SharedMemory:
         return from_dlpack(shared)
 
 
-def _pad(field: Field, options: _Options, memory: _SharedMemory | None) -> Batch:
-    chosen = options.of(field)
-    reading = chosen.pop("dtype", None), chosen.pop("null_value", None)
-    name = field.path[-1] if field.path else None
-    if name in USUAL_PADDING and not options.named("pad_value", field):
-        usual: dict[str, Any] = {**chosen, "pad_value": USUAL_PADDING[name]}
-        with suppress(OverflowError):  # unsigned labels; a fault of the data comes again below
-            return batch_by(field.column, Padding(**usual, allocator=memory), *reading)
-    return batch_by(field.column, Padding(**chosen, allocator=memory), *reading)
+def _read_options(rules: Rules, fields: Fields, given: dict[str, Any]) -> None:
+    for option, value in given.items():
+        if value is DEFAULTS[option]:
+            continue
+        if hasattr(value, "keys") and isinstance(value, Mapping):
+            for key, each in value.items():
+                rules.set(option, fields.find(key, option), each)
+        else:
+            rules.set(option, None, value)
 
 
-def _join(field: Field, options: _Options, memory: _SharedMemory | None) -> Any:
-    if field.kind == "list":
-        return field.column
-    try:
-        if field.kind == "arrays":
-            return _pad(field, options, memory)
-        chosen = options.of(field)
-        joined = tensor(field.column, chosen.get("dtype"), null_value=chosen.get("null_value"))
-        return chosen["out"].copy_(joined) if options.named("out", field) else joined
-    except ERRORS_TO_PLACE as error:
-        if isinstance(error, (TypeError, RaggedError)) and any(
-            map(stays_a_list, items := as_list(field.column))
-        ):
-            return items
-        if type(error) not in ERRORS_TO_PLACE:
-            raise
-        message, places = re.subn(r"\bdata(\[\d+\])", lambda row: f"samples{row[1]}{field.label}", str(error))
-        raise type(error)(
-            message if places or not field.label else f"samples[:]{field.label}: {message}"
-        ) from error
+def _add_fields(fields: Fields, option: str, sources: Mapping[Any, Any] | None) -> dict[Field, tuple[str, Any]]:
+    if sources is None:
+        return {}
+    if not isinstance(sources, Mapping):
+        example = {ADDED_KINDS[option]: sources if isinstance(sources, str) else "input_ids"}
+        raise TypeError(f"{option} maps each new field to its source, as in {option}={example}")
+    return {fields.add(name, option, ADDED_KINDS[option]): (option, key) for name, key in sources.items()}
 
 
-def _require_one_kind(batches: dict[Field, Any], sizes: dict[str, Any]) -> None:
-    """A size that suits token ids would add channels to an image."""
-    kinds = {
-        field: f"rank {rows.values.ndim - 1} and {'floats' if rows.dtype.is_floating_point else 'integers'}"
-        for field, rows in batches.items()
-        if isinstance(rows, Batch) and rows._real_counts()[-1]
-    }
-    if len(set(kinds.values())) > 1:
-        name, size = next(iter(sizes.items()))
-        path = min(kinds, key=kinds.__getitem__).path
-        example = {path[0] if len(path) == 1 else path: size}
-        raise ValueError(
-            f"one {name} cannot suit fields that differ: "
-            + ", ".join(f"samples[:]{field.label} has {kind}" for field, kind in kinds.items())
-            + f"; name the fields that it is for, as in {name}={example}"
-        )
+def _check_kinds(rules: Rules, batches: dict[Field, Any]) -> None:
+    for field, rows in batches.items():
+        if isinstance(rows, Batch) and count_elements(rows):
+            field.dtype, field.rank = rows.dtype, rows.values.ndim - 1
+    rules.check()
+    for field in batches:
+        field.dtype = field.rank = None
 
 
-def _first_rows(arrays: list[Field], options: _Options) -> dict[Field, Any]:
+def _first_rows(rules: Rules) -> dict[Field, Batch]:
     """A fault in them is left for the whole field to report."""
     rows = {}
-    for field in arrays:
+    for field in rules.arrays:
         with suppress(*ERRORS_TO_PLACE):
-            rows[field] = batch(field.column[:1], null_value=options.of(field).get("null_value"))
+            rows[field] = batch(field.column[:1], null_value=rules.given(field)["null_value"])
     return rows
 
 
-def _join_all(fields: Fields, options: _Options, memory: _SharedMemory | None) -> None:
-    arrays = [field for field in fields.leaves if field.kind == "arrays"]
-    sizes = {name: size for name, size in options.bare.items() if name in SIZES}
-    if "out" in options.bare and len(arrays) != 1:
-        raise ValueError(f"one out cannot take {len(arrays)} fields; pass a dict of them by field")
-    if compares := sizes and len(arrays) > 1:
-        _require_one_kind(_first_rows(arrays, options), sizes)
-    for field in fields.leaves:
-        field.result = _join(field, options, memory)
-    if compares:  # the first rows may have been empty
-        _require_one_kind(
-            {field: field.result for field in arrays if "dtype" not in options.of(field)}, sizes
-        )
-
-
-def _batch_at(fields: Fields, key: Any, option: str) -> Batch:
-    path = fields.find(key, option)
-    for field in fields.leaves:
-        if field.path == path and isinstance(field.result, Batch):
-            return field.result
-    raise ValueError(f"{option} names the field {key!r}, which holds no rows of numbers")
+def _pad_all(rules: Rules, derived: dict[Field, Field], memory: _SharedMemory | None) -> None:
+    _check_kinds(rules, _first_rows(rules) if rules.compares_kinds else {})
+    read_rows = read_padded if memory is None else partial(read_padded, allocator=memory)
+    for field in rules.fields:
+        field.result = join(field, rules, read_rows)
+    if rules.compares_kinds:  # the first rows may have been empty
+        _check_kinds(rules, {field: field.result for field in rules.arrays if not rules.given(field)["dtype"]})
+    for field, source in derived.items():
+        rows, dtype = source.result, rules.plan(field)["dtype"]
+        if not isinstance(rows, Batch):
+            raise ValueError(f"samples[:]{source.label} holds no rows of numbers, and so has no {field.kind}")
+        if rows.values.ndim > 2 and rules.given(source)["dim"] is None:
+            require_uneven_dim(rows, source.path[-1])
+        field.result = rows.mask(dtype=dtype) if field.kind == "mask" else tensor(rows.lengths, dtype)
 
 
 def _as_array(result: Any, output: str, memory: _SharedMemory | None) -> Any:
-    if isinstance(result, list):
+    if isinstance(result, (list, int)):
         return result
-    values = result.values if isinstance(result, Batch) else result
+    values = result if isinstance(result, TensorBase) else result.values
     if memory is not None and values.data_ptr() in memory.tensors:
         return memory.tensors[values.data_ptr()]
     return values.to_torch() if output == "torch" else values.numpy()
@@ -217,16 +158,21 @@ def collate(
     multiple_of: _ByField[Lengths] = 1,
     side: _ByField[Side] = "right",
     truncate: _ByField[Side | None] = None,
-    dim: _ByField[Dims] = 1,
+    dim: _ByField[Dims | None] = None,
+    item_shape: _ByField[Dims | None] = None,
     null_value: _ByField[Operand | None] = None,
     out: _ByField[Tensor | None] = None,
     mask_of: Mapping[Any, Any] | None = None,
     lengths_of: Mapping[Any, Any] | None = None,
+    pack: int | None = None,
+    causal: bool | None = None,
+    square_mask: bool = True,
 ) -> Any:
     """Join samples field by field, through their dicts, tuples and dataclasses; or the columns of a table.
 
-    Scalars become a tensor, text stays a list, and arrays become a Batch. `output` gives plain arrays.
+    Numbers become a tensor, arrays become a Batch, and all else stays a list. `output` gives plain arrays.
     Each option of `batch` may be a dict by field. `mask_of` and `lengths_of` map new fields to their sources.
+    With `pack`, samples share rows of that length, and `position_ids` and an `attention_mask` keep them apart.
 
     >>> samples = [{"input_ids": [5], "labels": [5]}, {"input_ids": [5, 6], "labels": [5, 6]}]
     >>> joined = ct.collate(samples, output="numpy", mask_of={"attention_mask": "input_ids"})
@@ -235,32 +181,40 @@ def collate(
     """
     if output not in (None, "torch", "numpy"):
         raise ValueError(f"output must be 'torch', 'numpy' or None, not {output!r}")
+    if pack is None and (causal is not None or not square_mask):
+        raise ValueError("causal and square_mask concern packed samples; pass pack, the length of a packed row")
     fields = Fields(samples)
-    added = {
-        fields.add(name, option): (option, source)
-        for option, sources in (("mask_of", mask_of), ("lengths_of", lengths_of))
-        for name, source in (sources or {}).items()
-    }
+    asked = _add_fields(fields, "mask_of", mask_of) | _add_fields(fields, "lengths_of", lengths_of)
+    packing = None
+    if pack is not None:
+        packing = Packing(fields.leaves, pack, causal, square_mask, partial(fields.add, option="pack"))
+    rules = Rules(fields.leaves, for_torch=output == "torch" or pack is not None)
     given = {
         "dtype": dtype,
         "pad_value": pad_value,
         "length": length,
         "max_length": max_length,
-        "multiple_of": None if type(multiple_of) is int and multiple_of == 1 else multiple_of,
+        "multiple_of": multiple_of,
         "side": side,
         "truncate": truncate,
         "dim": dim,
+        "item_shape": item_shape,
         "null_value": null_value,
         "out": out,
     }
-    options = _Options(fields, given)
-    memory = _SharedMemory() if output == "torch" and _in_a_worker() else None
-    _join_all(fields, options, memory)
-    for field, (option, source) in added.items():
-        rows = _batch_at(fields, source, option)
-        asked = options.by_field.get("dtype", {}).get(field.path)
-        field.result = rows.mask(dtype=asked) if option == "mask_of" else tensor(rows.lengths, asked)
+    _read_options(rules, fields, given)
+    derived = {field: rules.source(option, key, fields.find(key, option)) for field, (option, key) in asked.items()}
+    joined, memory = [*fields.leaves, *derived], None
+    if packing is None:
+        memory = _SharedMemory() if output == "torch" and _in_a_worker() else None
+        _pad_all(rules, derived, memory)
+    else:
+        packing.join_all(rules, derived)
+        joined += packing.added.values()
+        if packing.dropped is not None:
+            fields.drop(packing.dropped)
+            joined.remove(packing.dropped)
     if output is not None:
-        for field in (*fields.leaves, *added):
+        for field in joined:
             field.result = _as_array(field.result, output, memory)
     return fields.assemble()

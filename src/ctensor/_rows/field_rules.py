@@ -13,14 +13,16 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
     from typing import Any, TypeAlias
 
+    from ctensor._rows.batch import Batch
     from ctensor._runtime.dtypes import dtype as DType
 
     Path: TypeAlias = tuple[Hashable, ...]  # from a sample to a field
 
 IGNORED = -100  # the label that PyTorch's losses pass over
 INT32, INT64 = BY_NAME["int32"], BY_NAME["int64"]
-DEFAULTS: dict[str, Any] = {"pad_value": 0, "multiple_of": 1, "side": "right", "dim": 1}
-DEFAULTS |= dict.fromkeys(["dtype", "length", "max_length", "truncate", "null_value", "item_shape", "out"])
+DEFAULTS: dict[str, Any] = {"pad_value": 0, "multiple_of": 1, "side": "right"}
+DEFAULTS |= dict.fromkeys(["dtype", "length", "max_length", "truncate", "dim", "null_value", "item_shape", "out"])
+ADDED_KINDS = {"mask_of": "mask", "lengths_of": "lengths"}
 SIZES = ("length", "max_length", "multiple_of")
 # Hugging Face's conventions, by the last words of a name. The first that fits holds.
 PAD_BY_ENDING = {
@@ -43,7 +45,7 @@ def read_name(name: Hashable) -> tuple[tuple[str, ...], int | None]:
 
 
 class Field:
-    """`kind` is "scalars", "arrays" or "list", or for a field that is added, "mask" or "lengths".
+    """`kind` is "scalars", "arrays" or "list", or for a field that is added, "mask", "lengths" or "added".
 
     `dtype` is that of the data, and `rank` that of one sample's value; both are None until they are known.
     """
@@ -76,6 +78,15 @@ def existing_field(option: str, key: Hashable) -> ValueError:
     return ValueError(
         function_name(option) + " adds the field " + literal(key) + ", but the samples have it already"
     )
+
+
+def require_uneven_dim(rows: Batch, name: Hashable) -> None:
+    """Where no `dim` was given: the mask or lengths of a tokenizer's (1, n) results would say nothing."""
+    if rows._is_squeezable():
+        raise ValueError(
+            "every row of " + literal(name) + " has size 1 on axis 1, and a later axis is uneven; pass dim, to "
+            "say which axis its mask or lengths are of"
+        )
 
 
 def ids_of(field: Field, fields: Sequence[Field]) -> Field | None:
@@ -132,7 +143,7 @@ class Rules:
         if field.kind != "arrays" and not self.names("out", field):
             plan["out"] = None
         is_fixed = plan["out"] is not None or self.names("dtype", field)
-        if field.kind in ("mask", "lengths"):
+        if field.kind in ("mask", "lengths", "added"):
             plan["dtype"] = plan["dtype"] if is_fixed else None
         is_free = not is_fixed and field.kind in ("scalars", "arrays")
         is_open = is_free and plan["dtype"] is None

@@ -10,34 +10,30 @@ from operator import attrgetter, itemgetter
 from os import PathLike
 
 from ctensor._exchange.foreign import is_missing
+from ctensor._pack.sources import is_number, is_readable
+from ctensor._rows.batch import Batch
+from ctensor._rows.field_rules import Field, existing_field, unknown_field
+from ctensor._rows.ragged import Ragged
+from ctensor._runtime.tensor import TensorBase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-Path = tuple[Hashable, ...]  # from a sample to a field
+    from ctensor._rows.field_rules import Path
+
 Assemble = Callable[[], object]
 
 TEXT = (str, bytes, PathLike)
+NO_NUMBERS = ("U", "S", "T", "M", "m")  # NumPy's kinds of text and of time
 DEEPEST = 32  # a sample may contain itself
 MOST_STEPS = 100_000  # in the search for a leaf, for the same reason
 
 
-class Field:
-    """`kind` is "scalars", "arrays" or "list". `result` is what stands for the field in the end."""
-
-    def __init__(self, path: Path, label: str, column: Any, kind: str) -> None:
-        self.path, self.label, self.column, self.kind = path, label, column, kind
-        self.result: Any = None
-
-
 def _is_dataclass(item: object) -> bool:
-    return hasattr(type(item), "__dataclass_fields__")
-
-
-def _is_scalar(item: object) -> bool:
-    return isinstance(item, (int, float)) or getattr(item, "ndim", None) == 0
+    """One that a program has registered as a source is data, and no record."""
+    return hasattr(type(item), "__dataclass_fields__") and not is_readable(item)
 
 
 def _numpy_kind(item: object) -> str | None:
@@ -61,21 +57,23 @@ def _first_leaf(item: Any) -> Any:
 
 
 def stays_a_list(item: Any) -> bool:
-    """Whether the item is text or a record, or lists that lead to one."""
+    """Whether the item is no number and no array of them, or lists that lead to such a thing."""
     leaf = _first_leaf(item)
-    if isinstance(leaf, (int, float)):
+    if leaf is None or isinstance(leaf, (int, float, complex)):
         return False
-    return isinstance(leaf, (*TEXT, Mapping)) or _is_dataclass(leaf) or _numpy_kind(leaf) in ("U", "S", "T")
+    return isinstance(leaf, (*TEXT, Mapping)) or _numpy_kind(leaf) in NO_NUMBERS or not is_readable(leaf)
 
 
 def as_list(column: Any) -> list[Any]:
+    if _numpy_kind(column) in ("M", "m"):  # `tolist` makes integers of NumPy's nanoseconds
+        return list(column)
     for name in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, name):
             return getattr(column, name)()  # type: ignore[no-any-return]
     return list(column)
 
 
-def _column_names(table: Any) -> Iterable[Hashable] | None:
+def column_names(table: Any) -> Iterable[Hashable] | None:
     """Of a dict of columns, an Arrow table or a data frame; else None."""
     if isinstance(table, (list, tuple)):
         return None
@@ -122,7 +120,7 @@ class Fields:
         self._children: dict[tuple[Path, Hashable], Path] = {}
         self._dicts: dict[Path, dict[Hashable, Assemble]] = {}
         self._counted: tuple[str, int] | None = None  # the first column, and its length
-        if _column_names(samples) is None:
+        if column_names(samples) is None:
             samples = list(samples)
         self.assemble = self._from_column(samples, (), "")
 
@@ -137,10 +135,10 @@ class Fields:
             names = [
                 field.path[0] if len(field.path) == 1 else field.path for field in self.leaves if field.path
             ]
-            raise ValueError(f"{option} names the field {key!r}, but the samples' fields are {names}")
+            raise unknown_field(option, key, names)
         return path
 
-    def add(self, key: Hashable, option: str) -> Field:
+    def add(self, key: Hashable, option: str, kind: str = "added") -> Field:
         """A new field in one of the samples' dicts."""
         parent: Path = ()
         if isinstance(key, tuple) and key:
@@ -148,10 +146,14 @@ class Fields:
         if parent not in self._dicts:
             raise TypeError(f"{option} adds {key!r} to a dict, but the samples have none in that place")
         if key in self._dicts[parent]:
-            raise ValueError(f"{option} adds the field {key!r}, but the samples have it already")
-        field = Field(self._enter(parent, key), f"[{key!r}]", None, "added")
+            raise existing_field(option, key)
+        field = Field(self._enter(parent, key), f"[{key!r}]", None, kind)
         self._dicts[parent][key] = partial(getattr, field, "result")
         return field
+
+    def drop(self, field: Field) -> None:
+        """Leave a field of a dict out of the result."""
+        del self._dicts[field.path[:-1]][field.path[-1]]
 
     def _enter(self, parent: Path, key: Hashable) -> Path:
         if len(parent) == DEEPEST:
@@ -169,7 +171,7 @@ class Fields:
         return lambda: {key: part() for key, part in parts.items()}
 
     def _count(self, column: Any, label: str) -> None:
-        if isinstance(column, TEXT) or _is_scalar(column) or not hasattr(column, "__len__"):
+        if isinstance(column, TEXT) or is_number(column) or not hasattr(column, "__len__"):
             raise TypeError(
                 f"samples{label} is of type {type(column).__name__}, but a dict that is passed whole holds a "
                 "column for each field; put a single sample in a list"
@@ -193,22 +195,24 @@ class Fields:
 
     def _from_column(self, column: Any, path: Path, label: str) -> Assemble:
         """A column of numbers or of arrays stays as it is, and its first value tells which it is."""
-        if (names := _column_names(column)) is not None:
+        if (names := column_names(column)) is not None:
             return self._from_table(column, list(names), path, label)
         self._count(column, label)
         if isinstance(column, (list, tuple, range)):
             return self._from_items(list(column), path, label)
-        if _numpy_kind(column) in ("O", "U", "S", "T"):
+        if _numpy_kind(column) in ("O", *NO_NUMBERS):
             return self._from_items(as_list(column), path, label)
-        if getattr(column, "ndim", 1) > 1:
+        if isinstance(column, (Ragged, Batch)) or getattr(column, "ndim", 1) > 1:
             return self._leaf(path, label, column, "arrays")
+        if isinstance(column, TensorBase):
+            return self._leaf(path, label, column, "scalars")
         count = 1
         while _first_leaf(head := as_list(column[:count])) is None and count < len(column):
             count *= 16
         first = next(filterfalse(is_missing, head), None)
         if first is None or stays_a_list(head):
             return self._from_items(as_list(column), path, label)
-        return self._leaf(path, label, column, "arrays" if hasattr(first, "__len__") else "scalars")
+        return self._leaf(path, label, column, "scalars" if is_number(first) else "arrays")
 
     def _from_items(self, items: list[Any], path: Path, label: str) -> Assemble:
         types = set(map(type, items))
@@ -235,7 +239,7 @@ class Fields:
         if first is None or any(map(issubclass, types, repeat(TEXT))) or stays_a_list(items):
             kind = "list"
         else:
-            kind = "scalars" if _is_scalar(first) or is_missing(first) else "arrays"
+            kind = "scalars" if is_number(first) or is_missing(first) else "arrays"
         return self._leaf(path, label, items, kind)
 
     def _part(

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from ctensor._rows.field_rules import DEFAULTS, Field, Rules, existing_field, unknown_field
+from ctensor._rows.field_rules import ADDED_KINDS, DEFAULTS, Field, Rules, existing_field, unknown_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any, TypeAlias
 
     from ctensor._rows.field_rules import Path
     from ctensor._runtime.dtypes import dtype as DType
+    from ctensor._typing import Tensor
 
     Setting: TypeAlias = tuple[str, str | None, Any]  # an option, its field or None for all, and its value
-
-ADDED_KINDS = {"mask_of": "mask", "lengths_of": "lengths"}
 
 
 def _field(name: str, kind: str, column: Any = None) -> Field:
@@ -32,18 +31,18 @@ def _path_of(name: str, option: str, fields: Sequence[Field]) -> Path:
     return path
 
 
-def _read_settings(rules: Rules, settings: Sequence[Setting]) -> dict[Field, Field]:
-    """Returns the added fields, each with its source."""
+def _read_settings(rules: Rules, settings: Sequence[Setting], extra: Sequence[Field] = ()) -> dict[Field, Field]:
+    """Returns the fields that they add, each with its source. They may name `extra` fields too."""
     wanted = {name: (option, source) for option, name, source in settings if option in ADDED_KINDS}
     added = {}
     for name, (option, source) in wanted.items():
         field = _field(str(name), ADDED_KINDS[option])
-        if any(other.path[: len(field.path)] == field.path for other in rules.fields):
+        if any(other.path[: len(field.path)] == field.path for other in (*rules.fields, *extra)):
             raise existing_field(option, name)
         added[field] = rules.source(option, source, _path_of(source, option, rules.fields))
     for option, name, value in settings:
         if option in DEFAULTS:
-            rules.set(option, None if name is None else _path_of(name, option, [*rules.fields, *added]), value)
+            rules.set(option, None if name is None else _path_of(name, option, [*rules.fields, *extra, *added]), value)
         elif option not in ADDED_KINDS:
             raise ValueError(f"there is no option {option!r}")
     return added
@@ -70,3 +69,26 @@ def plan_fields(
             plan["needs_data"] = True
         plans.append(plan)
     return plans
+
+
+def pack_fields(
+    columns: Mapping[str, Any], settings: Sequence[Setting], length: int, causal: bool | None, square_mask: bool
+) -> dict[str, Tensor]:
+    """As `collate(columns, pack=length)`, for columns that are each a Ragged or a Tensor."""
+    from ctensor._pack.sources import as_tensor
+    from ctensor._rows.pack import Pack
+    from ctensor._rows.packed_fields import Packing
+    from ctensor._rows.ragged import Ragged
+
+    fields = [
+        _field(name, "arrays" if isinstance(column, Ragged) else "scalars", column) for name, column in columns.items()
+    ]
+    packing = Packing(fields, length, causal, square_mask, lambda path: _field(".".join(map(str, path)), "added"))
+    rules, extra = Rules(fields, for_torch=True), list(packing.added.values())
+    derived = _read_settings(rules, settings, extra)
+    packing.join_all(rules, derived)
+    return {
+        _name_of(field): field.result.values if isinstance(field.result, Pack) else as_tensor(field.result)
+        for field in (*fields, *extra, *derived)
+        if field is not packing.dropped
+    }

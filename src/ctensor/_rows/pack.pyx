@@ -20,7 +20,7 @@ from ctensor._runtime.storage cimport Storage, allocate_storage, disown, has_roo
 from ctensor._runtime.tensor cimport read_view
 
 from ctensor._ops.creation.create import arange, full
-from ctensor._pack.sources import as_tensor
+from ctensor._pack.sources import as_operand
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function
 
@@ -212,7 +212,7 @@ cdef class Pack(Padded):
 
     def with_values(self, values):
         """The same rows over other values, such as a model's output. They are shared where they can be."""
-        values = as_tensor(values)
+        values = as_operand(values)
         if values.shape[:2] != (self.rows, self.length):
             raise ShapeError(
                 f"values of shape {tuple(values.shape)} do not fit a pack of shape "

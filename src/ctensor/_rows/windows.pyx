@@ -11,7 +11,8 @@ from ctensor._runtime.slices cimport span
 from ctensor._runtime.storage cimport has_room
 from ctensor._runtime.tensor cimport TensorBase
 
-from ctensor._rows.batching import ragged
+import ctensor._rows.ragged  # no-cython-lint: gives the results their class
+from ctensor._pack.sources import ragged_rows
 
 cdef enum:
     BYTES_PER_WINDOW = 32  # its bounds, its offset and its source
@@ -22,7 +23,7 @@ cdef Segments segments_in(object rows, object dtype):
     if isinstance(rows, BatchBase):
         rows = rows.to_ragged()
     if not isinstance(rows, RaggedBase) or dtype is not None and dtype is not rows.dtype:
-        rows = ragged(rows, dtype)
+        rows = ragged_rows(rows, dtype)
     return segments_of(rows)
 
 

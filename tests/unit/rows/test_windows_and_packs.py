@@ -156,6 +156,15 @@ def test_an_operator_on_a_pack_names_its_values(call):
         call(ct.pack([[1, 2]], 2))
 
 
+@pytest.mark.parametrize(
+    "call", [lambda: ct.pack([[None]], 2), lambda: ct.windows([None], 2), lambda: ct.buckets([None], 2)]
+)
+def test_an_error_names_no_option_that_the_call_lacks(call):
+    with pytest.raises(TypeError, match="is None") as refusal:
+        call()
+    assert "null_value" not in str(refusal.value)
+
+
 def test_pad_sequence_has_time_first():
     rows = [ct.tensor([1, 2]), ct.tensor([3])]
     assert ct.nn.utils.rnn.pad_sequence(rows, padding_value=-1.0).tolist() == [[1, 3], [2, -1]]

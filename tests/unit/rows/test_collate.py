@@ -1,8 +1,11 @@
 """`collate` by itself; tests/conformance runs it in a real DataLoader."""
 
 import dataclasses
+import datetime
 import operator
+import uuid
 from collections import namedtuple
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -88,8 +91,7 @@ def plain(joined):
         ({"pad_value": 2}, [2, 0, -100]),
         ({"pad_value": {"input_ids": 2}}, [2, 0, -100]),
         ({"pad_value": {"labels": -1, "attention_mask": 7}}, [0, 7, -1]),
-        ({"dtype": {"labels": ct.uint8}}, [0, 0, 0]),
-        ({"dtype": ct.bool}, [0, 0, 0]),
+        ({"dtype": ct.uint8}, [0, 0, -100]),
     ],
 )
 def test_each_field_has_its_own_padding(options, pads):
@@ -174,6 +176,14 @@ MIXED = [{"ids": [5], "image": np.ones((3, 2, 2), np.uint8), "name": "a"}]
         (TEXT, {"length": {"labels": 1}}, ct.ShapeError, "samples[1]['labels'] has length 2"),
         (TEXT, {"dim": {"labels": 2}}, IndexError, "samples[:]['labels']: dim 2"),
         (TEXT, {"mask_of": {"attention_mask": "input_ids"}}, ValueError, "have it already"),
+        (TEXT, {"mask_of": "labels"}, TypeError, "as in mask_of={'mask': 'labels'}"),
+        (TEXT, {"dtype": ct.bool}, ValueError, "cannot hold the ignored label -100"),
+        (TEXT, {"item_shape": {"labels": 2}}, ct.ShapeError, "samples[0]['labels'][0]"),
+        (TEXT, {"causal": True}, ValueError, "pass pack"),
+        ([{"a": [[1]]}, {"a": [[1, 2]]}], {"mask_of": {"m": "a"}}, ValueError, "pass dim"),
+        ([{"a": [[1]]}, {"a": [[1, 2]]}], {"side": "left"}, ValueError, "dim"),
+        ([{"y": 1}], {"out": {"y": ct.zeros(1)}, "dtype": ct.int8}, TypeError, "but out is"),
+        ([{"y": 1j}], {}, TypeError, "samples[0]['y']"),
         (TEXT, {"output": "pt"}, ValueError, "output must be"),
         (TEXT, {"out": ct.empty(2, 2)}, ValueError, "one out cannot take 3 fields"),
         (MIXED, {"length": 2**40}, ValueError, "['image'] has rank 3 and integers; name the fields"),
@@ -198,3 +208,52 @@ def test_a_sample_that_contains_itself_is_refused():
     sample["self"] = sample
     with pytest.raises(ValueError, match="contain itself"):
         ct.collate([sample])
+
+
+DAYS = [datetime.datetime(2027, 1, day) for day in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    "field",
+    [DAYS, [uuid.UUID(int=1), None], [[], DAYS], [object(), object()], [{1}, {2}], list(np.array(DAYS, "M8[ns]"))],
+)
+def test_any_other_object_stays_a_list(field):
+    assert ct.collate([{"x": item} for item in field]) == {"x": field}
+
+
+@pytest.mark.parametrize("column", [np.array(DAYS, "M8[ns]"), pd.Series(DAYS), pa.array(DAYS)])
+def test_a_column_of_dates_stays_a_list(column):
+    assert list(map(pd.Timestamp, ct.collate({"at": column})["at"])) == DAYS
+
+
+def test_decimals_are_numbers():
+    assert plain(ct.collate([{"price": Decimal("0.1")}])) == {"price": ([0.1], ct.float64)}
+
+
+def test_out_takes_numbers_at_its_own_precision():
+    out = ct.zeros(2, dtype=ct.float64)
+    assert ct.collate([{"y": 0.1}, {"y": 2**40 + 1}], out={"y": out})["y"] is out
+    assert out.tolist() == [0.1, 2**40 + 1]
+
+
+def test_labels_are_widened_by_all_their_rows():
+    mixed = [{"labels": np.array([3], np.uint8)}, {"labels": np.array([0.5, 4], np.float32)}]
+    assert ct.collate(mixed)["labels"].values.tolist() == [[3, -100], [0.5, 4]]
+    late = [{"labels": []}, {"labels": np.array([3], np.uint16)}]
+    assert plain(ct.collate(late)) == {"labels": ([[-100], [3]], [0, 1], ct.int64)}
+    assert plain(ct.collate({"label": np.array([3], np.uint8)})) == {"label": ([3], ct.int64)}
+
+
+def test_rows_of_ctensor_are_columns():
+    rows = ct.ragged([[1], [2, 3]], ct.uint16)
+    joined = ct.collate({"ids": rows, "labels": rows, "padded": rows.to_batch(side="left"), "y": ct.arange(2)})
+    assert plain(joined) == {
+        "ids": ([[1, 0], [2, 3]], [1, 2], ct.uint16),
+        "labels": ([[1, -100], [2, 3]], [1, 2], ct.int64),
+        "padded": ([[1, 0], [2, 3]], [1, 2], ct.uint16),
+        "y": ([0, 1], ct.int64),
+    }
+
+
+def test_item_shape_holds_for_empty_rows():
+    assert ct.collate([{"boxes": []}], item_shape={"boxes": 4})["boxes"].values.shape == (1, 0, 4)
