@@ -6,13 +6,20 @@
 
 enum { EXIT_PATIENCE_MILLISECONDS = 2000 };
 
-/* Prints a zero byte, then the zero-ended paths of libpython and of the executable; or only a problem. */
+/* Prints a zero byte, then three zero-ended texts: the paths of libpython and of the executable, and ctensor's
+ * version. If the import fails, the first is empty and the last is the cause. Any other output is a problem. */
 static char LOCATE[] =
-    "import os, sys, sysconfig\n"
+    "import sys\n"
+    "sys.path[:] = filter(None, sys.path)\n" /* an embedded Python does not search the current folder either */
+    "import os, sysconfig\n"
     "if sys.version_info < (3, 11):\n"
     "    sys.exit('it is version %d.%d' % sys.version_info[:2])\n"
     "def answer(library):\n"
-    "    os.write(1, os.fsencode('\\0%s\\0%s\\0' % (library, sys.executable)))\n"
+    "    try:\n"
+    "        version = __import__('ctensor').__version__\n"
+    "    except Exception as error:\n"
+    "        library, version = '', error\n"
+    "    os.write(1, os.fsencode('\\0%s\\0%s\\0%s\\0' % (library, sys.executable, version)))\n"
     "    os._exit(0)\n"
     "if os.name == 'nt':\n"
     "    import _winapi\n"
@@ -78,18 +85,36 @@ static bool initialize(const python_api *python, const char *executable, ct_mess
     return !status._type || fail(problem, "%s; check PYTHONHOME", status.err_msg ? status.err_msg : "it exited");
 }
 
-/* The interpreter is asked in a process of its own, so that a wrong choice harms nothing. */
-bool installed_start(const char *command, python_api *python, ct_message *problem) {
+bool installed_lacks_package(const char *name, const char *cause, ct_message *problem) {
+    return fail(problem, "%s cannot import ctensor (%s); install the package there with pip", name, cause);
+}
+
+bool installed_is_another_version(const char *name, const char *version, const ct_host *host, ct_message *problem) {
+    return fail(problem,
+                "%s is version %s, but the Python package is version %s in %s; use the file that "
+                "`python -m ctensor %s` prints",
+                host->library, CTENSOR_VERSION, version, name, host->command);
+}
+
+static const char *next_text(const char *text, const char *end) { return text < end ? text + strlen(text) + 1 : end; }
+
+/* A Python cannot leave a process again, and would stand in the way of the next choice and of other plug-ins. So it
+ * first shows in a process of its own that it will serve. */
+bool installed_start(const char *command, const ct_host *host, python_api *python, ct_message *problem) {
     size_t length;
-    char *output = system_output_of((char *[]){(char *)command, "-I", "-S", "-c", LOCATE, NULL}, &length);
+    char *output = system_output_of((char *[]){(char *)command, "-c", LOCATE, NULL}, &length);
     if (!output) return fail(problem, "%s cannot be run: %s", command, system_error().text);
 
     /* A wrapper script may have printed before the answer. */
-    const char *end = output + length, *library = output + strlen(output) + 1;
-    const char *executable = library < end ? library + strlen(library) + 1 : end;
-    if (executable >= end) {
+    const char *end = output + length, *library = next_text(output, end);
+    const char *executable = next_text(library, end), *version = next_text(executable, end);
+    if (version >= end) {
         while (length && strchr("\r\n", output[length - 1])) output[--length] = 0;
-        fail(problem, "%s cannot be embedded: %s", command, *output ? output : "it does not answer as Python does");
+        fail(problem, "%s did not start: %s", command, *output ? output : "it does not answer as Python does");
+    } else if (!*library) {
+        installed_lacks_package(executable, version, problem);
+    } else if (strcmp(version, CTENSOR_VERSION)) {
+        installed_is_another_version(executable, version, host, problem);
     } else if (python_load(library, false, python, problem) &&
                python_initialize(python, initialize, executable, problem)) {
         snprintf(started, sizeof started, "%s", executable);

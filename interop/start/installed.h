@@ -4,7 +4,11 @@
 
 #include "python.h"
 
-bool installed_start(const char *command, python_api *python, ct_message *problem);
+bool installed_start(const char *command, const ct_host *host, python_api *python, ct_message *problem);
+
+/* These two word a problem of the Python called `name`, and give false. */
+bool installed_lacks_package(const char *name, const char *cause, ct_message *problem);
+bool installed_is_another_version(const char *name, const char *version, const ct_host *host, ct_message *problem);
 
 /* The path of the interpreter that was started, or NULL. */
 const char *installed_executable(void);

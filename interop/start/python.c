@@ -31,32 +31,33 @@ bool python_load(const char *library, bool bundled, python_api *api, ct_message 
     return system_load_python(library, &api->library, problem) && find_functions(api, problem);
 }
 
-/* The one attempt: Python cannot be started again after it failed half way. */
+/* One for an installed Python and one for the bundled: neither can be started again after it failed half way. */
 static struct {
     const python_api *api;
     python_initializer *initialize;
     const char *path;
     enum { UNTRIED, STARTED, FAILED } outcome;
     ct_message problem;
-} attempt;
+} attempts[2], *attempt;
 
 static void make_attempt(void) {
-    bool started = attempt.initialize(attempt.api, attempt.path, &attempt.problem);
+    bool started = attempt->initialize(attempt->api, attempt->path, &attempt->problem);
     if (started) {
-        attempt.api->PyGC_Disable(); /* a collection stops every thread, and ctensor's calls leave no cycles */
-        attempt.api->PyEval_SaveThread();
+        attempt->api->PyGC_Disable(); /* a collection stops every thread, and ctensor's calls leave no cycles */
+        attempt->api->PyEval_SaveThread();
     }
-    attempt.outcome = started ? STARTED : FAILED;
+    attempt->outcome = started ? STARTED : FAILED;
 }
 
 /* Python's main thread must outlive every call, which no thread of the host is sure to do. */
 bool python_initialize(const python_api *api, python_initializer *initialize, const char *path,
                        ct_message *problem) {
-    attempt.api = api, attempt.initialize = initialize, attempt.path = path;
-    if (attempt.outcome == UNTRIED && !system_run_on_lasting_thread(make_attempt)) {
+    attempt = &attempts[api->is_bundled];
+    attempt->api = api, attempt->initialize = initialize, attempt->path = path;
+    if (attempt->outcome == UNTRIED && !system_run_on_lasting_thread(make_attempt)) {
         return fail_to("start", "a thread", problem);
     }
-    return attempt.outcome == STARTED || fail(problem, "%s", attempt.problem.text);
+    return attempt->outcome == STARTED || fail(problem, "%s", attempt->problem.text);
 }
 
 bool python_take_exception(const python_api *api, ct_message *problem) {

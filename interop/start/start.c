@@ -10,12 +10,9 @@ static const ct_table *import_table(const python_api *python, const char *name, 
                                     ct_message *problem) {
     const ct_table *table = python_import_table(python, problem);
     if (!table) {
-        fail(problem, "%s cannot import ctensor (%s); install the package there with pip", name, problem->text);
+        installed_lacks_package(name, problem->text, problem);
     } else if (strcmp(table->package_version, CTENSOR_VERSION) || table->size < sizeof *table) {
-        fail(problem,
-             "%s is version %s, but the Python package is version %s in %s; use the file that "
-             "`python -m ctensor %s` prints",
-             host->library, CTENSOR_VERSION, table->package_version, name, host->command);
+        installed_is_another_version(name, table->package_version, host, problem);
         return NULL;
     }
     return table;
@@ -24,8 +21,8 @@ static const ct_table *import_table(const python_api *python, const char *name, 
 /* A second attempt finds the interpreter of the first still running. */
 static const ct_table *start_installed(const char *command, const ct_host *host, ct_message *problem) {
     python_api python;
-    bool running =
-        installed_executable() ? python_find_running(false, &python) : installed_start(command, &python, problem);
+    bool running = installed_executable() ? python_find_running(false, &python)
+                                          : installed_start(command, host, &python, problem);
     const ct_table *table = running ? import_table(&python, installed_executable(), host, problem) : NULL;
     if (table) {
         installed_flush_at_exit(table);

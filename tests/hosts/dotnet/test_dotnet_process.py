@@ -63,6 +63,16 @@ def test_a_broken_package_gives_its_reason(program, bare_environment, tmp_path):
     assert "half of it is missing" in message
 
 
+@pytest.mark.not_on_windows(lacks="a second Python")
+@pytest.mark.parametrize("as_plug_in", [0, 1])
+def test_a_wrong_interpreter_leaves_the_way_free_for_the_next(
+    program, bare_environment, bundled_runtime, as_plug_in
+):
+    wrong = {"CTENSOR_PYTHON": bare_environment / "bin/python", "PYTHONPATH": None}
+    second = None if bundled_runtime else sys.executable
+    program.output("RetryWithAnotherPython", as_plug_in, **wrong, SECOND_CHOICE=second)
+
+
 @pytest.mark.installed_python
 def test_a_version_mismatch_names_both_versions(compile_program, tmp_path):
     library = _dotnet_build.build(Path(__file__).parents[3] / "interop", tmp_path, "99.0.0")

@@ -21,6 +21,19 @@ internal static partial class Scenarios
         return 1;
     }
 
+    /// <summary>Follows the advice of a failed start, in the same copy of the assembly or in a plug-in's.</summary>
+    public static int RetryWithAnotherPython(int asPlugIn)
+    {
+        Throws<InvalidOperationException>("Set CTENSOR_PYTHON", () => Tensor.Ones(1));
+        Environment.SetEnvironmentVariable("CTENSOR_PYTHON", Environment.GetEnvironmentVariable("SECOND_CHOICE"));
+        if (asPlugIn == 1)
+        {
+            RunInContext();
+        }
+        Holds("[1, 1]", Tensor.Ones(2));
+        return 0;
+    }
+
     public static int FirstCallsRace()
     {
         OnThreads(8, thread => Holds($"[{thread}]", Tensor.From(new[] { thread })));
