@@ -5,7 +5,7 @@ namespace CTensor;
 /// using Pack pack = Pack.From(rows, 2048);
 /// Ragged results = pack.WithValues(Model(pack.Values, pack.Positions)).Unpack();
 /// </code></example>
-public sealed class Pack : NativeObject
+public sealed partial class Pack : NativeObject
 {
     private static readonly Function New = new("pack");
     private static readonly Function GetValues = new("Pack.values");
@@ -15,23 +15,23 @@ public sealed class Pack : NativeObject
     private static readonly Function Replace = new("Pack.with_values");
     private static readonly Function Represent = new("Pack.__repr__");
 
-    private PartSlots parts;
+    private NativeObject? values;
 
-    private Pack(ulong handle)
-        : base(handle)
+    internal Pack(ulong handle, NativeObject? whole = null)
+        : base(handle, whole)
     {
     }
 
     /// <summary>The dense tensor. It is disposed with the pack, unless it is kept or persists.</summary>
     public Tensor Values => Part(0, GetValues);
 
-    /// <summary>The position of each item in its own row, as int64. It is disposed as the values are.</summary>
-    public Tensor Positions => Part(1, GetPositions);
+    /// <summary>The position of each item in its own row, as a new int64 tensor, disposed as the values are.</summary>
+    public Tensor Positions => CopyOf(GetPositions);
 
-    /// <summary>The number of the row at each place, or -1 for padding. It is disposed as the values are.</summary>
-    public Tensor Segments => Part(2, GetSegments);
+    /// <summary>The row at each place, or -1 for padding, as a new tensor, disposed as the values are.</summary>
+    public Tensor Segments => CopyOf(GetSegments);
 
-    private protected override Span<Tensor?> Parts => parts;
+    private protected override Span<NativeObject?> Parts => new(ref values);
 
     /// <summary>Packs rows by best fit, longest first.</summary>
     /// <param name="rows">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>

@@ -16,13 +16,15 @@ public sealed partial class Ragged : Rows<Ragged>
     {
     }
 
-    internal Ragged(ulong handle)
-        : base(handle)
+    internal Ragged(ulong handle, NativeObject? whole = null)
+        : base(handle, whole)
     {
     }
 
-    /// <summary>The start of each row and the end of the last, as int64. It is disposed as the values are.</summary>
-    public Tensor Offsets => Part(OffsetsSlot, GetOffsets);
+    /// <summary>
+    /// The start of each row and the end of the last, as a new int64 tensor. It is disposed as the values are.
+    /// </summary>
+    public Tensor Offsets => CopyOf(GetOffsets);
 
     /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
     /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>

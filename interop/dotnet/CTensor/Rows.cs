@@ -6,7 +6,7 @@ namespace CTensor;
 public abstract unsafe partial class Rows<TSelf> : NativeObject
     where TSelf : Rows<TSelf>
 {
-    private protected const int ValuesSlot = 0, LengthsSlot = 1, OffsetsSlot = 2;
+    private protected const int ValuesSlot = 0;
 
     private static readonly Function GetValues = Member("values");
     private static readonly Function GetLengths = Member("lengths");
@@ -20,18 +20,18 @@ public abstract unsafe partial class Rows<TSelf> : NativeObject
     private static readonly Function Lasts = Member("last");
     private static readonly Function Replace = Member("with_values");
 
-    private PartSlots parts;
+    private NativeObject? values;
 
-    private protected Rows(ulong handle)
-        : base(handle)
+    private protected Rows(ulong handle, NativeObject? whole = null)
+        : base(handle, whole)
     {
     }
 
     /// <summary>The elements of all rows. The tensor is disposed with this, unless it is kept or persists.</summary>
     public Tensor Values => Part(ValuesSlot, GetValues);
 
-    /// <summary>The length of each row, as int64. It is disposed as <see cref="Values"/> is.</summary>
-    public Tensor Lengths => Part(LengthsSlot, GetLengths);
+    /// <summary>The length of each row, as a new int64 tensor. It is disposed as <see cref="Values"/> is.</summary>
+    public Tensor Lengths => CopyOf(GetLengths);
 
     /// <summary>The type of the elements.</summary>
     public DType DType => Values.DType;
@@ -39,9 +39,9 @@ public abstract unsafe partial class Rows<TSelf> : NativeObject
     /// <summary>The number of rows.</summary>
     public long Count => Call.To(GetCount).With(this).ToLong();
 
-    private protected override Span<Tensor?> Parts => parts;
+    private protected override Span<NativeObject?> Parts => new(ref values);
 
-    private string Summary => IsDisposed ? "disposed" : parts[ValuesSlot]?.Summary ?? typeof(TSelf).Name;
+    private string Summary => IsDisposed ? "disposed" : (values as Tensor)?.Summary ?? typeof(TSelf).Name;
 
     /// <summary>A view of one row, without padding. A negative number counts from the end.</summary>
     public Tensor this[long row] => Call.To(Choose).With(this).With(row).ToTensor();

@@ -29,8 +29,7 @@ public sealed unsafe partial class Tensor
 
     /// <summary>
     /// Shares the elements, even past Dispose, for as long as the Memory is reachable or pinned: so they are freed
-    /// only after a garbage collection. Its <c>Span</c> counts as one from <see cref="AsSpan{T}"/>; to use that past
-    /// Dispose, keep the Memory reachable.
+    /// only after a garbage collection. If you keep its <c>Span</c>, keep the Memory reachable too.
     /// </summary>
     /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Memory<T> AsMemory<T>()
@@ -73,7 +72,7 @@ public sealed unsafe partial class Tensor
     private Memory<T> ShareMemory<T>(bool writes)
         where T : unmanaged
     {
-        var pin = new SharedPin(PinElements(writes, out T* data, out int length));
+        Pin pin = PinElements(writes, out T* data, out int length);
         var manager = new TensorMemory<T>(this, pin, data, length);
         Collector.NoteUnowned(ThreadAccount.Own);
         return manager.Memory;

@@ -17,6 +17,10 @@ def test_the_collector_frees_nothing_that_a_span_may_use(program):
     program.output("SpansOfADisposedTensorOutliveCollections")
 
 
+def test_a_copy_through_memory_leaks_nothing(program):
+    program.output("CopiesThroughMemoryLeakNothing")
+
+
 @pytest.mark.parametrize("way", [MADE, LOADED, WRAPPED])
 def test_dropped_tensors_stay_within_the_bound_even_after_a_large_one(program, way):
     assert int(program.output("Drop", way, 1, 100)) < 80 * MIB

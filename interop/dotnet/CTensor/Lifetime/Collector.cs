@@ -5,15 +5,16 @@ namespace CTensor;
 
 /// <summary>
 /// Frees what was never disposed. The garbage collector sees a few bytes for each tensor, and GC.AddMemoryPressure
-/// is only a hint that a fast loop outruns. So this runs a collection whenever native memory has doubled.
+/// is only a hint that a fast loop outruns. So this runs a collection whenever the core finds one due.
 /// Finalizers only queue their handles: one that waited for the GIL would deadlock with a thread that holds it and
 /// waits for finalizers, as pythonnet does at exit.
 /// </summary>
 internal static unsafe class Collector
 {
-    private const long LowestLimit = 64 << 20;
-    private const long BytesPerHandle = 512;
+    private const long Allowance = 64 << 20;
+    private const long AllMemory = -1;
     private const int MostCredit = 16;
+    private const int MostFullCollections = 3;
 
     // Each wait is bounded, since its end may need the GIL, and pythonnet reads properties holding that.
     private static readonly TimeSpan Patience = TimeSpan.FromSeconds(1);
@@ -21,11 +22,9 @@ internal static unsafe class Collector
     private static readonly ConcurrentQueue<ulong> Pins = new();
     private static readonly object DrainLock = new();
     private static readonly object CollectLock = new();
-    private static long limit = LowestLimit;
     private static int drainIsQueued;
     private static volatile bool collectionIsDue;
-
-    private static long Pressure => Core.Table->LiveBytes() + (Core.Table->LiveHandles() * BytesPerHandle);
+    private static volatile bool madeMeanwhile;
 
     public static void ReleaseLater(ulong handle) => Enqueue(Handles, handle);
 
@@ -38,16 +37,10 @@ internal static unsafe class Collector
         if (thread.Credit > 0)
         {
             thread.Credit--;
-            return;
         }
-        long pressure = Pressure, current = Volatile.Read(ref limit);
-        if (pressure > current)
+        else if (HasGrownBy(Allowance))
         {
-            collectionIsDue = true;
-        }
-        else if (LimitAfter(pressure) < current)
-        {
-            Volatile.Write(ref limit, LimitAfter(pressure));
+            madeMeanwhile = collectionIsDue = true;
         }
     }
 
@@ -66,7 +59,7 @@ internal static unsafe class Collector
     /// <summary>Frees what finalizers have queued, and waits for the background thread, so counts are exact.</summary>
     public static void Settle()
     {
-        LateSpans.Forget();
+        ThreadAccount.Own.ForgetDisposedSpans();
         bool entered = Monitor.TryEnter(DrainLock, Patience);
         try
         {
@@ -81,7 +74,9 @@ internal static unsafe class Collector
         }
     }
 
-    private static long LimitAfter(long pressure) => Math.Max(LowestLimit, 2 * pressure);
+    // What belongs to a scope never causes a collection, so all memory together has no limit.
+    private static bool HasGrownBy(long allowance) =>
+        Core.Table->CollectionIsDue(Language.CSharp, AllMemory, allowance, long.MaxValue) != 0;
 
     private static void Drain()
     {
@@ -107,29 +102,43 @@ internal static unsafe class Collector
         }
     }
 
+    // A thread that tires of waiting collects by itself, since it must not allocate before that is done.
     private static void CollectInTurn()
     {
-        if (!Monitor.TryEnter(CollectLock, Patience))
-        {
-            return;
-        }
+        bool entered = Monitor.TryEnter(CollectLock, Patience);
         try
         {
-            if (collectionIsDue && Pressure > limit)
+            if (collectionIsDue && HasGrownBy(Allowance))
             {
-                CollectGeneration(1);
-                if (Pressure > limit / 4 * 3)
-                {
-                    CollectGeneration(GC.MaxGeneration);
-                }
-                Volatile.Write(ref limit, LimitAfter(Pressure));
+                Collect();
             }
+            collectionIsDue = false;
         }
         finally
         {
-            collectionIsDue = false;
-            Monitor.Exit(CollectLock);
+            if (entered)
+            {
+                Monitor.Exit(CollectLock);
+            }
         }
+    }
+
+    // The core takes what is left for memory in use. So it hears only of a full collection, and that is repeated if
+    // calls which were under way have made more garbage.
+    private static void Collect()
+    {
+        CollectGeneration(1);
+        if (!HasGrownBy(Allowance / 2))
+        {
+            return;
+        }
+        int collections = 0;
+        do
+        {
+            CollectGeneration(GC.MaxGeneration);
+        }
+        while (madeMeanwhile && ++collections < MostFullCollections);
+        Core.Table->Collected(Language.CSharp, AllMemory);
     }
 
     // Not GC.WaitForPendingFinalizers: some finalizer of the user's may wait for a lock that our caller holds.
@@ -137,6 +146,8 @@ internal static unsafe class Collector
     {
         var finalized = new ManualResetEventSlim();
         Sentinel.Drop(finalized);
+        ThreadAccount.Own.ForgetDisposedSpans();
+        madeMeanwhile = false;
         GC.Collect(generation);
         finalized.Wait(Patience);
         Settle();

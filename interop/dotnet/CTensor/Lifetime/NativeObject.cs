@@ -9,20 +9,20 @@ public abstract class NativeObject : IDisposable
     private const ulong Closed = 0;
     private const ulong Deferred = ulong.MaxValue;
 
-    // These replace an owner that has begun to dispose this, so that nobody can take it over any more.
-    private static readonly object EndedByScope = new();
-    private static readonly object EndedByWhole = new();
+    /// <summary>In place of a handle: this is only the sum of its parts.</summary>
+    private protected const ulong OnlyParts = ulong.MaxValue - 1;
 
     private ulong handle;
     private object? owner;
     private Guard? guard;
+    private Copies? copies;
 
     /// <summary>Takes over a handle. The owner is the current scope, unless this is a part of something.</summary>
     private protected NativeObject(ulong handle, NativeObject? whole = null)
     {
         this.handle = handle;
         ThreadAccount thread = ThreadAccount.Own;
-        guard = Guard.For(handle, thread);
+        guard = handle == OnlyParts ? null : Guard.For(handle, thread);
         if (whole != null)
         {
             owner = whole;
@@ -47,23 +47,24 @@ public abstract class NativeObject : IDisposable
     /// <summary>The core refuses a released handle, so a Dispose that races its use is safe.</summary>
     internal ulong Handle => Volatile.Read(ref handle) is not (Closed or Deferred) and var open ? open : Open();
 
-    /// <summary>The tensors that are disposed with this.</summary>
-    private protected virtual Span<Tensor?> Parts => default;
+    /// <summary>What is disposed with this.</summary>
+    private protected virtual Span<NativeObject?> Parts => default;
 
     /// <summary>Frees the native memory, unless a view still uses it. A second call does nothing.</summary>
     public void Dispose()
     {
         Unsafe.SkipInit(out Releases releases);
         releases.Begin();
-        Close(ref releases, EndedByWhole);
+        Close(ref releases, Ending.WithWhole);
         releases.Flush();
     }
 
-    internal void CloseFor(Scope scope, ref Releases releases)
+    /// <summary>Does nothing if this has passed to another owner.</summary>
+    internal void CloseFor(object expectedOwner, ref Releases releases, Ending end)
     {
-        if (!IsDisposed)
+        if (!IsDisposed && Interlocked.CompareExchange(ref owner, end, expectedOwner) == expectedOwner)
         {
-            CloseFor(scope, ref releases, EndedByScope);
+            Close(ref releases, end);
         }
     }
 
@@ -74,7 +75,7 @@ public abstract class NativeObject : IDisposable
         do
         {
             former = Volatile.Read(ref owner);
-            if (IsDisposed || former == EndedByScope || former == EndedByWhole)
+            if (IsDisposed || former is Ending)
             {
                 throw Disposed();
             }
@@ -90,6 +91,7 @@ public abstract class NativeObject : IDisposable
     internal void HideFromCollector()
     {
         guard?.Disarm(Volatile.Read(ref handle));
+        (owner as NativeObject)?.copies?.Hold(this);
         GC.KeepAlive(this);
     }
 
@@ -100,14 +102,14 @@ public abstract class NativeObject : IDisposable
     /// <summary>Gives a tensor attribute of the core's object, fetched once and disposed with this.</summary>
     private protected Tensor Part(int slot, Function attribute)
     {
-        ref Tensor? part = ref Parts[slot];
-        Tensor? known = IsDisposed ? throw Disposed() : Volatile.Read(ref part);
-        if (known is { IsDisposed: false })
+        ref NativeObject? part = ref Parts[slot];
+        NativeObject? known = IsDisposed ? throw Disposed() : Volatile.Read(ref part);
+        if (known is Tensor { IsDisposed: false } tensor)
         {
-            return known;
+            return tensor;
         }
         var fetched = new Tensor(Fetch(slot, attribute), whole: this);
-        if (!ReferenceEquals(Interlocked.CompareExchange(ref part, fetched, known), known) || IsDisposed)
+        if (Interlocked.CompareExchange(ref part, fetched, known) != known || IsDisposed)
         {
             fetched.Dispose();
             return Part(slot, attribute);
@@ -115,15 +117,21 @@ public abstract class NativeObject : IDisposable
         return fetched;
     }
 
-    private void CloseFor(object expectedOwner, ref Releases releases, object end)
+    /// <summary>As <see cref="Part"/>, but new each time, so that a write to one changes no later answer.</summary>
+    private protected Tensor CopyOf(Function attribute)
     {
-        if (Interlocked.CompareExchange(ref owner, end, expectedOwner) == expectedOwner)
+        var copy = new Tensor(Call.To(attribute).With(this).ToHandle(), whole: this);
+        Collector.NoteUnowned(ThreadAccount.Own);
+        LazyInitializer.EnsureInitialized(ref copies, static () => new()).Add(copy);
+        if (IsDisposed)
         {
-            Close(ref releases, end);
+            copy.Dispose();
+            throw Disposed();
         }
+        return copy;
     }
 
-    private void Close(ref Releases releases, object end)
+    private void Close(ref Releases releases, Ending end)
     {
         ulong open = Interlocked.Exchange(ref handle, Closed);
         if (open is Closed or Deferred)
@@ -133,15 +141,19 @@ public abstract class NativeObject : IDisposable
         ThreadAccount thread = ThreadAccount.Own;
         guard?.Recycle(thread);
         guard = null;
-        releases.Add(open);
+        if (open != OnlyParts)
+        {
+            releases.Add(open);
+        }
         if (owner == null)
         {
             Collector.NoteDisposed(thread);
         }
-        foreach (Tensor? part in Parts)
+        foreach (NativeObject? part in Parts)
         {
             part?.CloseFor(this, ref releases, end);
         }
+        copies?.CloseFor(this, ref releases, end);
     }
 
     private ulong Open()
@@ -166,21 +178,19 @@ public abstract class NativeObject : IDisposable
         return Handle;
     }
 
-    private Exception Disposed()
-    {
-        string name = GetType().Name;
-        return Errors.For(Status.Closed, owner == EndedByScope
-            ? $"this {name} was disposed by its Scope; to use it for longer, pass it to the scope's Keep(), "
-                + "call its Persist(), or make it under Scope.Suspend()"
-            : $"this {name} was disposed{(owner == EndedByWhole ? " with the rows that it is a part of" : "")}");
-    }
+    private Exception Disposed() =>
+        Errors.For(Status.Closed, $"this {GetType().Name} was disposed{(owner as Ending)?.Cause}");
 }
 
-/// <summary>Room for the parts of a <see cref="NativeObject"/>.</summary>
-[InlineArray(3)]
-internal struct PartSlots
+/// <summary>Replaces an owner that has begun to dispose something, so that nobody can take it over any more.</summary>
+internal sealed class Ending(Origin? scope)
 {
-    private Tensor? first;
+    public static readonly Ending WithWhole = new(null);
+
+    public string Cause => scope == null
+        ? " with the whole that it is a part of"
+        : $" by its Scope, opened {scope}; to use it for longer, pass it to the scope's Keep(), "
+            + "call its Persist(), or make it under Scope.Suspend()";
 }
 
 /// <summary>Gathers handles, so that one call into the core releases them.</summary>

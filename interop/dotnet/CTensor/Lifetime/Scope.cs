@@ -15,17 +15,23 @@ public sealed class Scope : IDisposable
 
     // Null for a suspension.
     private readonly List<NativeObject>? members;
+    private readonly Origin origin;
     private volatile Scope? parent;
     private volatile bool closed;
 
-    private Scope(List<NativeObject>? members)
+    private Scope(List<NativeObject>? members, Origin origin = default)
     {
-        this.members = members;
+        (this.members, this.origin) = (members, origin);
         parent = Current.Value is { closed: false } current ? current : null;
     }
 
     /// <summary>Opens a scope inside the current one.</summary>
-    public static Scope Open() => Current.Value = new Scope([]);
+    /// <param name="caller">The compiler fills in all three, for the error that follows a use after the end.</param>
+    /// <param name="file">The caller's file.</param>
+    /// <param name="line">The caller's line.</param>
+    public static Scope Open(
+        [CallerMemberName] string caller = "", [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
+        Current.Value = new Scope([], new(caller, file, line));
 
     /// <summary>
     /// Until the result is disposed, the scopes that are open now take nothing. Tasks that start meanwhile stay
@@ -40,7 +46,12 @@ public sealed class Scope : IDisposable
     {
         ArgumentNullException.ThrowIfNull(item);
         _ = item.Handle;
-        if ((item.Owner == this || (item.Owner as NativeObject)?.Owner == this) && parent?.TryAdd(item) != true)
+        object? owner = item.Owner;
+        while (owner is NativeObject whole)
+        {
+            owner = whole.Owner;
+        }
+        if (owner == this && parent?.TryAdd(item) != true)
         {
             item.HandTo(null);
         }
@@ -101,9 +112,10 @@ public sealed class Scope : IDisposable
         // Outside the lock, since a release may wait for the GIL.
         Unsafe.SkipInit(out Releases releases);
         releases.Begin();
+        var end = new Ending(origin);
         foreach (NativeObject member in members)
         {
-            member.CloseFor(this, ref releases);
+            member.CloseFor(this, ref releases, end);
         }
         releases.Flush();
         members.Clear();
@@ -132,6 +144,13 @@ public sealed class Scope : IDisposable
             return true;
         }
     }
+}
+
+/// <summary>Where a scope was opened.</summary>
+internal readonly record struct Origin(string Caller, string File, int Line)
+{
+    // The path is that of the machine which compiled the caller, and so may be of another system.
+    public override string ToString() => $"in {Caller} at {File.Split('/', '\\')[^1]}:{Line}";
 }
 
 /// <summary>Takes tensors and batches out of their scopes.</summary>

@@ -3,24 +3,19 @@ using System.Buffers;
 namespace CTensor;
 
 /// <summary>Holds a pin on a tensor for as long as any Memory or MemoryHandle refers to it.</summary>
-internal sealed unsafe class TensorMemory<T>(Tensor tensor, SharedPin pin, T* data, int length) : MemoryManager<T>
+internal sealed unsafe class TensorMemory<T>(Tensor tensor, Pin pin, T* data, int length) : MemoryManager<T>
     where T : unmanaged
 {
-    // A span does not keep this reachable. So it leans on the tensor, which only Dispose then frees.
-#pragma warning disable CA2015
-    ~TensorMemory() => pin.LetGo();
+#pragma warning disable CA2015 // GetSpan sees to the spans
+    ~TensorMemory() => Collector.UnpinLater(pin.Handle);
 #pragma warning restore CA2015
 
     public override Memory<T> Memory => CreateMemory(length);
 
     public override Span<T> GetSpan()
     {
-        tensor.HideFromCollector();
-        if (tensor.IsDisposed)
-        {
-            LateSpans.Hold(pin);
-        }
-        GC.KeepAlive(this);
+        // The tensor if it will do, so that the thread holds no memory once that is disposed.
+        ThreadAccount.Own.KeepForSpan(tensor.IsDisposed ? this : tensor);
         return new(data, length);
     }
 

@@ -44,6 +44,7 @@ internal static class Check
 
     public static void CollectGarbage()
     {
+        _ = Tensor.LiveCount; // the thread lets go of the disposed tensors behind its latest spans
         GC.Collect();
         GC.WaitForPendingFinalizers();
     }
@@ -67,13 +68,15 @@ internal static class Check
         }
         Task.WaitAll(tasks);
 
-        // A task completes before its thread ends, and until then the thread holds its last spans' memory.
+        // A task completes before its thread ends.
         Array.ForEach(threads, thread => thread.Join());
     }
 
     // Element by element through Item, which shares no code with the unpacker.
     private static string Show(Tensor tensor, long[] position) => position.Length == tensor.Ndim
-        ? Show(tensor.Item<double>(position))
+        ? Show(tensor.IsFloatingPoint ? tensor.Item<double>(position)
+            : tensor.DType == DType.UInt64 ? tensor.Item<ulong>(position)
+            : (object)tensor.Item<long>(position))
         : Join(Enumerable.Range(0, (int)tensor.Size(position.Length)).Select(i => Show(tensor, [.. position, i])));
 
     private static string Show(object? value) => value switch

@@ -166,31 +166,73 @@ internal static class LifetimeTests
         True(!array.IsAlive);
     }
 
-    public static void ADisposeThatRacesACallGivesAnException()
+    public static void ADisposeThatRacesACallGivesAnExceptionOrTheResult()
     {
+        const int Enough = 200, MostTurns = 100_000;
         Tensor shared = Tensor.Ones(100_000);
+        int[] successes = [Enough, 0, 0];
+        int reading = 2;
         OnThreads(3, thread =>
         {
-            for (int turn = 0; turn < 600; turn++)
+            while (thread == 0 && Volatile.Read(ref reading) > 0)
             {
-                try
+                Interlocked.Exchange(ref shared, Tensor.Ones(100_000)).Dispose();
+            }
+            try
+            {
+                for (int turn = 0; turn < MostTurns && successes[thread] < Enough; turn++)
                 {
-                    if (thread == 0)
-                    {
-                        Interlocked.Exchange(ref shared, Tensor.Ones(100_000)).Dispose();
-                    }
-                    else
-                    {
-                        using Tensor? copy = thread == 1 ? shared.Clone() : null;
-                        True(!(copy ?? shared).ToArray<float[]>().AsSpan().ContainsAnyExcept(1));
-                    }
+                    successes[thread] += TryToRead(Volatile.Read(ref shared), clones: thread == 1) ? 1 : 0;
                 }
-                catch (ObjectDisposedException)
-                {
-                }
+            }
+            finally
+            {
+                Interlocked.Decrement(ref reading);
             }
         });
         shared.Dispose();
+        Equal([Enough, Enough, Enough], successes);
+
+        static bool TryToRead(Tensor tensor, bool clones)
+        {
+            try
+            {
+                using Tensor? copy = clones ? tensor.Clone() : null;
+                True(!(copy ?? tensor).ToArray<float[]>().AsSpan().ContainsAnyExcept(1));
+                return true;
+            }
+            catch (ObjectDisposedException)
+            {
+                return false;
+            }
+        }
+    }
+
+    public static void AWriteToWhatRowsHandOutChangesNoLaterAnswer()
+    {
+        int[][] rows = [[1], [2, 3]];
+        var (batch, ragged, pack) = (Batch.From(rows), Ragged.From(rows), Pack.From(rows, 3));
+        Func<Tensor>[] answers =
+        [
+            () => batch.Lengths, () => batch.Mask(dtype: DType.Int64), () => ragged.Lengths, () => ragged.Offsets,
+            () => ragged.Positions(),
+        ];
+        string[] before = [.. answers.Select(answer => answer().ToString())];
+        foreach (Tensor given in answers.Select(answer => answer()).Where(given => !given.IsReadOnly))
+        {
+            given.Sub_(1);
+        }
+        Equal(before, answers.Select(answer => answer().ToString()).ToArray());
+        Equal(rows, [pack.Unpack()[0].ToArray<int[]>(), batch[1].ToArray<int[]>()]);
+    }
+
+    public static void RowsThatLiveLongDoNotGrowWithEachUse()
+    {
+        Batch batch = Batch.From(new int[1000, 1]);
+        long before = Tensor.LiveBytes;
+        OnThreads(1, _ => Enumerable.Range(0, 100).Sum(_ => batch.Lengths.Numel));
+        CollectGarbage();
+        True(Tensor.LiveBytes < before + 16_000);
     }
 
     // In a method of its own, so that no local of the caller's refers to the object.

@@ -52,6 +52,21 @@ internal static partial class Scenarios
         return 0;
     }
 
+    public static int CopiesThroughMemoryLeakNothing()
+    {
+        [MethodImpl(MethodImplOptions.NoInlining)]
+        static float[] Copy() => Tensor.Ones(1 << 18).AsMemory<float>().ToArray();
+        using (Scope.Open())
+        {
+            Copy();
+        }
+        CollectGarbage();
+        Equal(0L, Tensor.LiveBytes);
+        OnThreads(4, _ => True(Enumerable.Range(0, 100).All(_ => !Copy().AsSpan().ContainsAnyExcept(1))));
+        AwaitNoBytes();
+        return 0;
+    }
+
     /// <summary>As in Memory.ToArray and CopyTo, which let go of the Memory before they read its span.</summary>
     public static int SpansOfADisposedTensorOutliveCollections()
     {
@@ -82,20 +97,24 @@ internal static partial class Scenarios
         long held = BytesAfterReuse();
         True(!first.ContainsAnyExcept(1) && !second.ContainsAnyExcept(1));
         Equal(4L * Mebibyte, held);
+        CollectGarbage();
         Equal(0L, Tensor.LiveBytes);
 
         var ending = new Thread(() => Ones());
         ending.Start();
         ending.Join();
-        True(SpinWait.SpinUntil(
-            () =>
-            {
-                CollectGarbage();
-                return Tensor.LiveBytes == 0;
-            },
-            TimeSpan.FromSeconds(30)));
+        AwaitNoBytes();
         return 0;
     }
+
+    // The runtime lets go of an ended thread's statics in its own time.
+    private static void AwaitNoBytes() => True(SpinWait.SpinUntil(
+        () =>
+        {
+            CollectGarbage();
+            return Tensor.LiveBytes == 0;
+        },
+        TimeSpan.FromSeconds(30)));
 
     /// <summary>Drops tensors of 4 MiB that were made in one of several ways, and prints the most bytes seen.</summary>
     public static int Drop(int way, int threads, int count)

@@ -11,7 +11,7 @@ internal static partial class Scenarios
         var clock = Stopwatch.StartNew();
         var mailbox = new Tensor?[16];
         var resident = new List<long>();
-        long rounds = 0;
+        long rounds = 0, reads = 0;
         OnThreads(SoakThreads + 1, thread =>
         {
             var random = new Random(thread);
@@ -19,7 +19,7 @@ internal static partial class Scenarios
             {
                 if (thread < SoakThreads)
                 {
-                    SoakRound(random, mailbox);
+                    Interlocked.Add(ref reads, SoakRound(random, mailbox) ? 1 : 0);
                     Interlocked.Increment(ref rounds);
                 }
                 else
@@ -40,11 +40,13 @@ internal static partial class Scenarios
             + $"middle third, {last >> 20} MiB in the last; "
             + $"{Tensor.LiveCount} objects and {Tensor.LiveBytes} bytes left");
         Equal((0L, 0L), (Tensor.LiveCount, Tensor.LiveBytes));
+        True(reads > rounds / 4);
         True(last - middle < AllowedGrowth);
         return 0;
     }
 
-    private static void SoakRound(Random random, Tensor?[] mailbox)
+    /// <summary>Tells whether it could read from the mailbox.</summary>
+    private static bool SoakRound(Random random, Tensor?[] mailbox)
     {
         using Scope? scope = random.Next(2) == 0 ? Scope.Open() : null;
         int mark = random.Next(1, 1000), width = random.Next(1, 300);
@@ -70,14 +72,16 @@ internal static partial class Scenarios
             replaced?.Dispose();
             made.Dispose();
         }
+        True(!memory.ToArray().AsSpan().ContainsAnyExcept(mark + 1));
         try
         {
-            int[][] read = Volatile.Read(ref mailbox[random.Next(mailbox.Length)])?.ToArray<int[][]>() ?? rows;
-            True(read.All(row => !row.AsSpan().ContainsAnyExcept(read[0][0])));
+            int[][]? read = Volatile.Read(ref mailbox[random.Next(mailbox.Length)])?.ToArray<int[][]>();
+            True(read?.All(row => !row.AsSpan().ContainsAnyExcept(read[0][0])) != false);
+            return read != null;
         }
         catch (ObjectDisposedException)
         {
+            return false;
         }
-        True(!memory.ToArray().AsSpan().ContainsAnyExcept(mark + 1));
     }
 }

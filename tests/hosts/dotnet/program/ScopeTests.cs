@@ -29,6 +29,22 @@ internal static class ScopeTests
         Throws<ObjectDisposedException>("Keep()", () => lost.Persist());
     }
 
+    public static void TheErrorNamesTheScopeEvenIfAnIteratorOpenedIt()
+    {
+        static IEnumerable<int> Steps()
+        {
+            using var scope = Scope.Open();
+            yield return 1;
+        }
+        Tensor taken = null!;
+        foreach (int _ in Steps())
+        {
+            taken = Tensor.Ones(1);
+        }
+        Throws<ObjectDisposedException>($"{nameof(TheErrorNamesTheScopeEvenIfAnIteratorOpenedIt)} at ScopeTests.cs:",
+            () => taken.Sum());
+    }
+
     public static async Task SuspendKeepsBackgroundWorkOutside()
     {
         var made = new TaskCompletionSource();
