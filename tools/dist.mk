@@ -1,4 +1,4 @@
-.PHONY: dist dist-python dist-wheels dist-maven nupkg extensions-free test-free test-dist test-dist-all test-bundled \
+.PHONY: dist dist-python dist-wheels dist-maven extensions-free test-free test-dist test-dist-all test-bundled \
 	bench-start-up missing
 
 # The packages are always for this machine, and also for the others of PLATFORMS.
@@ -74,12 +74,6 @@ dist/maven/org/ctensor/ctensor/maven-metadata.xml: $(RUNTIMES) $(JAVA_INPUTS) $(
 	$(USING) jdk-17 maven -- $(MVN_BUNDLED) deploy -Dmaven.test.skip -Dmaven.install.skip \
 		-DaltDeploymentRepository=dist::"file://$(CURDIR)/dist/maven"
 	cp dist/maven/org/ctensor/ctensor/*/*[0-9].jar $(BUNDLE)/ctensor.jar
-
-nupkg: $(BUNDLE)/CTensor.dll ## Pack the C# library and its runtime into dist/, which serves as a folder feed
-
-# SDK 8, because its assembly runs on every later .NET too.
-$(BUNDLE)/CTensor.dll: $(RUNTIMES) $(DOTNET_INPUTS) $(if $(wildcard dist/*.nupkg),,missing)
-	$(BUNDLER) dotnet-8 -- python -m tools.bundle nuget $(COMPILERS)
 
 TEST_DIST := $(USING) test onnx bubblewrap jdk maven dotnet -- python -m pytest --quiet tests/packaging
 

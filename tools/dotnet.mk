@@ -1,13 +1,27 @@
-DOTNET_PROJECT := interop/dotnet/CTensor
-DOTNET_FOLDERS := $(DOTNET_PROJECT) tests/hosts/dotnet benchmarks/dotnet examples/csharp
+SOLUTION := interop/dotnet/CTensor.sln
+DOTNET_FOLDERS := interop/dotnet tests/hosts/dotnet benchmarks/dotnet examples/csharp
 DOTNET_FORMAT := $(USING) dotnet -- dotnet format whitespace --folder . --include $(addsuffix /,$(DOTNET_FOLDERS))
 
-.PHONY: lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
+.PHONY: dotnet-native nupkg lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
+
+dotnet-native: $(BUNDLE)/dotnet.made ## Build the native parts that `dotnet build` and `dotnet pack` in interop/dotnet need
+
+$(BUNDLE)/dotnet.made: $(RUNTIMES) $(START_INPUTS)
+	$(BUNDLER) -- python -m tools.bundle dotnet $(COMPILERS)
+	@touch $@
+
+nupkg: $(BUNDLE)/CTensor.dll ## Pack the C# library and its runtime into dist/, which serves as a folder feed
+
+# SDK 8, because its assembly runs on every later .NET too.
+$(BUNDLE)/CTensor.dll: $(BUNDLE)/dotnet.made $(DOTNET_INPUTS) $(if $(wildcard dist/*.nupkg),,missing)
+	rm -rf dist/*.nupkg build/dotnet/sdk-8
+	$(USING) dotnet-8 -- dotnet pack $(SOLUTION) --verbosity quiet --artifacts-path build/dotnet/sdk-8
+	cp build/dotnet/sdk-8/bin/CTensor/release/CTensor.dll $@
 
 lint: lint-dotnet
 lint-dotnet:
 	$(DOTNET_FORMAT) --verify-no-changes
-	$(USING) dotnet-10 -- dotnet build $(DOTNET_PROJECT) --artifacts-path build/dotnet/sdk-10
+	$(USING) dotnet-10 -- dotnet build $(SOLUTION) --artifacts-path build/dotnet/sdk-10 -p:RequireNativeParts=false
 
 format: format-dotnet
 format-dotnet:

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from machines import MAIN_JOB_OUTPUT, ROOT, Machine, all_needed_by, attempt, built, output_of, run
+from machines import MAIN_JOB_OUTPUT, ROOT, Machine, all_needed_by, attempt, built, libraries_of, output_of, run
 
 from ctensor.interop._native_build import PLATFORM
 
@@ -20,6 +20,7 @@ def dotnet(project, *arguments):
     """The environment leaves ctensor no installed Python to use."""
     variables = {name: value for name, value in os.environ.items() if name != "CTENSOR_PYTHON"}
     variables |= {"VIRTUAL_ENV": "/nonexistent", "RestoreSources": str(ROOT / "dist")}
+    variables |= {"HOME": str(project.parent)}
     variables |= {
         "NUGET_PACKAGES": f"{project.parent}/packages",
         "CTENSOR_CACHE_DIR": f"{project.parent}/cache",
@@ -90,9 +91,48 @@ def test_an_image_that_is_unpacked_needs_to_write_nowhere(start, published, tmp_
     assert output_of(start(published, writable=(), CTENSOR_CACHE_DIR=tmp_path)) == MAIN_JOB_OUTPUT
 
 
-def test_a_platform_without_a_runtime_is_named(start, published, tmp_path):
-    app = shutil.copytree(published, tmp_path / "app", ignore=shutil.ignore_patterns("runtimes"))
-    message = start(app).stderr
+@pytest.fixture
+def without_runtime(published, tmp_path):
+    return shutil.copytree(published, tmp_path / "bare", ignore=shutil.ignore_patterns("runtimes"))
+
+
+def test_a_single_file_is_one_file(dotnet_files, project, tmp_path):
+    # The SDK would fetch its analyzers for this.
+    offline = ["-p:EnableSingleFileAnalyzer=false", "-p:_RequiresILLinkPack=false"]
+    options = ["-p:PublishSingleFile=true", "-p:UseAppHost=true", "-p:DebugType=none", "--no-self-contained"]
+    dotnet(project, "publish", "--runtime", PLATFORM, *options, *offline, "--output", tmp_path / "app")
+    assert os.listdir(tmp_path / "app") == ["App"]
+    machine = Machine(*dotnet_files, *libraries_of(tmp_path / "app/App"), tmp_path, writable=[tmp_path])
+    done = machine.attempt(tmp_path / "app/App", tmp_path, HOME=tmp_path, DOTNET_ROOT=DOTNET_HOME)
+    assert output_of(done) == MAIN_JOB_OUTPUT
+
+
+def test_a_plug_in_runs_from_streams(start, project, without_runtime, tmp_path):
+    dotnet(project, "publish", "-p:EnableDynamicLoading=true", "--output", tmp_path / "plug-in")
+    assert not list((tmp_path / "plug-in").rglob("*.pack"))
+    assert output_of(start(without_runtime, "--plug-in", tmp_path / "plug-in")) == MAIN_JOB_OUTPUT
+
+
+def test_streams_without_a_runtime_name_the_property(start, without_runtime):
+    message = start(without_runtime, "--plug-in", without_runtime).stderr
+    assert "CTensorEmbedRuntime" in message
+
+
+def test_an_fsharp_script_takes_the_package(tmp_path):
+    feed = f'#i "nuget: {(ROOT / "dist").as_uri()}"\n#r "nuget: CTensor"\n'
+    (tmp_path / "script").mkdir()
+    (tmp_path / "script/Job.fsx").write_text(feed + 'printfn "%O" (CTensor.Tensor.Ones(2L).Sum())\n')
+    assert dotnet(tmp_path / "script", "fsi", "Job.fsx") == "tensor(2.)"
+
+
+def test_the_solution_builds_and_its_tests_run_on_the_bundled_runtime(tmp_path):
+    dotnet(tmp_path, "build", ROOT / "interop/dotnet/CTensor.sln", "--artifacts-path", tmp_path)
+    cases = dotnet(tmp_path, tmp_path / "bin/CTensor.Tests/debug/CTensor.Tests.dll").splitlines()
+    assert len(cases) > 100
+
+
+def test_a_platform_without_a_runtime_is_named(start, without_runtime):
+    message = start(without_runtime).stderr
     assert f"no bundled runtime for {PLATFORM}" in message
     assert "CTENSOR_PYTHON" in message
     assert not re.search(r"\bpip\b", message)

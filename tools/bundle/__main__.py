@@ -1,13 +1,14 @@
 """The steps of tools/dist.mk.
 
     python -m tools.bundle runtime [PLATFORM PREFIX PACKAGE]
-    python -m tools.bundle jni|nuget [PLATFORM=COMPILER ...]
+    python -m tools.bundle jni|dotnet [PLATFORM=COMPILER ...]
 
 Without arguments they are for this machine alone. PREFIX holds the other platform's Python and NumPy, and
 PACKAGE is ctensor as built for it. Each runtime is left in a folder of its own below build/bundle.
 """
 
 import runpy
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -15,12 +16,11 @@ from pathlib import Path
 import ctensor
 from ctensor.interop import _dotnet_build, _java_build, _native_build
 
-from . import elf, nuget, runtime
+from . import elf, runtime
 from .parts import Parts
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build/bundle"
-DIST = ROOT / "dist"
 VERSION = ctensor.__version__
 
 
@@ -62,11 +62,17 @@ def build_jni(*others: str) -> None:
         elf.require_old_glibc(library.name, library.read_bytes())
 
 
-def build_nuget(*others: str) -> None:
-    assembly = _dotnet_build.build(ROOT / "interop", WORK, VERSION, compilers(others))
-    elf.require_old_glibc(assembly.name, assembly.read_bytes())
-    nuget.write(DIST, ROOT, VERSION, assembly, [WORK / platform for platform in compilers(others)])
+def build_dotnet(*others: str) -> None:
+    """Lays out what CTensor.csproj embeds and packs."""
+    parts = WORK / "dotnet"
+    shutil.rmtree(parts, ignore_errors=True)
+    for platform, compiler in compilers(others).items():
+        start = _dotnet_build.build_library(ROOT / "interop", parts / "start", VERSION, platform, compiler)
+        elf.require_old_glibc(start.name, start.read_bytes())
+        native = parts / "runtimes" / platform / "native"
+        native.mkdir(parents=True)
+        shutil.copyfile(WORK / platform / runtime.PACK, native / f"ctensor-{runtime.PACK}")
+        shutil.copytree(WORK / platform / runtime.LICENCES, parts / "licenses" / platform)
 
 
-DIST.mkdir(exist_ok=True)
-{"runtime": build_runtime, "jni": build_jni, "nuget": build_nuget}[sys.argv[1]](*sys.argv[2:])
+{"runtime": build_runtime, "jni": build_jni, "dotnet": build_dotnet}[sys.argv[1]](*sys.argv[2:])

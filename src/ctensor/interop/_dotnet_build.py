@@ -1,6 +1,7 @@
 """Compiles CTensor.dll, and checks that a C# program can use it.
 
-It calls the SDK's compiler directly, which needs no package restore and no writable source folder.
+This is the assembly of a `pip install`; the NuGet package comes from interop/dotnet/CTensor.sln. It calls
+the SDK's compiler directly, which needs no package restore and no writable source folder.
 setup.py loads this file by its path, so it imports only the standard library.
 """
 
@@ -12,7 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,10 +99,16 @@ def available() -> bool:
     return any(_sdks())
 
 
-def build(
-    sources: Path, target: Path, version: str, compilers: Mapping[str, Sequence[str]] | None = None
-) -> Path:
-    """`compilers` holds a C compiler for each platform that it is to run on, if not just on this one."""
+def build_library(sources: Path, folder: Path, version: str, platform: str, compiler: Sequence[str]) -> Path:
+    """The start-up code for one platform. Its name in the assembly is that of the platform."""
+    library = folder / f"{platform}.{'dll' if platform.startswith('win') else 'so'}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as work:  # a linker may leave other files beside its output
+        _NATIVE["compile_library"](sources, Path(work, library.name), version, platform, compiler)
+        return Path(shutil.copyfile(Path(work, library.name), library))
+
+
+def build(sources: Path, target: Path, version: str) -> Path:
     sdk = find_sdk()
     project = sources.resolve() / "dotnet/CTensor"
     files = sorted(
@@ -121,10 +128,9 @@ def build(
             encoding="utf-8",
         )
         options = ["-target:library", "-langversion:12", f'-doc:"{scratch / "CTensor.xml"}"']
-        for platform, compiler in (compilers or _NATIVE["own_compiler"]()).items():
-            start = scratch / platform / ("start.dll" if platform.startswith("win") else "start.so")
-            _NATIVE["compile_library"](sources, start, version, platform, compiler)
-            options.append(f'-resource:"{start}",{platform}/start')
+        for platform, compiler in _NATIVE["own_compiler"]().items():
+            start = build_library(sources, scratch, version, platform, compiler)
+            options.append(f'-resource:"{start}",start/{platform}')
         sdk.compile(scratch / "CTensor.dll", [*files, attributes], *options)
         for name in ("CTensor.xml", "CTensor.dll"):
             (scratch / name).replace(target / name)

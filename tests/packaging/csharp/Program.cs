@@ -13,6 +13,9 @@ public static class Program
             case ["--two-contexts"]:
                 RunInTwoContexts();
                 break;
+            case ["--plug-in", string folder]:
+                RunFromStreams(folder);
+                break;
             case ["--twice"]:
                 MainJob(null);
                 Console.ReadLine();
@@ -37,6 +40,15 @@ public static class Program
             values = Tensor.LoadAll(all)["values"];
         }
         Console.WriteLine(string.Join(",", values.ToArray<int[]>()));
+    }
+
+    /// <summary>As a host does that must not lock its plug-ins' files.</summary>
+    private static void RunFromStreams(string folder)
+    {
+        var context = new AssemblyLoadContext(null);
+        context.LoadFromStream(File.OpenRead(Path.Combine(folder, "CTensor.dll")));
+        Type program = context.LoadFromStream(File.OpenRead(Path.Combine(folder, "App.dll"))).GetType("Program");
+        program.GetMethod("MainJob").Invoke(null, [null]);
     }
 
     private static void RunInTwoContexts()

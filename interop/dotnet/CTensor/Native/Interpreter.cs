@@ -41,7 +41,7 @@ internal static unsafe class Interpreter
                 };
                 byte* problem = stackalloc byte[MessageSize];
                 nint result = call(NativeLibrary.GetExport(library, name), (nint)(&host), (nint)problem);
-                return result != 0 ? result : throw new InvalidOperationException(Marshal.PtrToStringUTF8((nint)problem));
+                return result != 0 ? result : throw Explain(new(Marshal.PtrToStringUTF8((nint)problem)));
             }
             finally
             {
@@ -51,6 +51,16 @@ internal static unsafe class Interpreter
             }
         }
     }
+
+    // The shared code knows nothing of assemblies, and its last resort is a Python that the user never chose.
+    private static InvalidOperationException Explain(InvalidOperationException problem) =>
+        runtime != null || Platform.Folder != null || Environment.GetEnvironmentVariable("CTENSOR_PYTHON") is [_, ..]
+            ? problem
+            : new(
+                $"no bundled runtime for {Platform.Name} was found, since CTensor.dll was not loaded from a file. "
+                + "Set the property CTensorEmbedRuntime to true in the project that uses the package, or copy its "
+                + $"folder `runtimes` to {AppContext.BaseDirectory}, or set CTENSOR_PYTHON to a Python that has ctensor.",
+                problem);
 
     private static nint Load()
     {

@@ -1,4 +1,6 @@
 using System.IO;
+using System.Reflection;
+using System.Runtime.Loader;
 using Microsoft.Win32.SafeHandles;
 
 namespace CTensor;
@@ -11,14 +13,14 @@ internal static unsafe class Platform
         "Set CTENSOR_PYTHON to a Python that has ctensor, and use the file that its `python -m ctensor assembly` prints.";
 
     /// <summary>The portable runtime identifier, such as linux-x64.</summary>
-    private static readonly string Name =
+    public static readonly string Name =
         (OperatingSystem.IsWindows() ? "win-" : OperatingSystem.IsMacOS() ? "osx-" : "linux-")
         + RuntimeInformation.ProcessArchitecture.ToString().ToLowerInvariant();
 
     /// <summary>The library is inside the assembly, so that a reference to that one file is enough.</summary>
     public static nint LoadStartLibrary()
     {
-        using Stream library = typeof(Platform).Assembly.GetManifestResourceStream($"{Name}/start")
+        using Stream library = typeof(Platform).Assembly.GetManifestResourceStream($"start/{Name}")
             ?? throw new InvalidOperationException($"this CTensor.dll has no runtime for {Name}. {UseAPython}");
         try
         {
@@ -37,23 +39,37 @@ internal static unsafe class Platform
         }
     }
 
+    /// <summary>Null for an assembly that came from a stream, or that lies inside a program of one file.</summary>
+    [UnconditionalSuppressMessage("SingleFile", "IL3000", Justification = "An empty location gives null.")]
+    public static string? Folder => Path.GetDirectoryName(typeof(Platform).Assembly.Location);
+
     /// <summary>Gives null if the program has no bundled runtime.</summary>
     public static Stream? OpenRuntime()
     {
-        string native = Path.Combine("runtimes", Name, "native");
-        string own = Path.GetDirectoryName(typeof(Platform).Assembly.Location) ?? AppContext.BaseDirectory;
+        string inPackage = $"runtimes/{Name}/native/{RuntimeFile}";
+        string own = Folder ?? AppContext.BaseDirectory;
         string listed = AppContext.GetData("NATIVE_DLL_SEARCH_DIRECTORIES") as string ?? "";
-        // The list is the program's. A plug-in's files lie beside its own assembly.
-        string[] folders = [own, Path.Combine(own, native), .. listed.Split(Path.PathSeparator)];
-        foreach (string folder in folders)
-        {
-            if (folder != "" && Path.Combine(folder, RuntimeFile) is var file && File.Exists(file))
-            {
-                return File.OpenRead(file);
-            }
-        }
-        return null;
+        string[] files =
+        [
+            // A plug-in's files lie beside its own assembly, and a script uses the package in place.
+            Path.Combine(own, RuntimeFile),
+            Path.Combine(own, inPackage),
+            Path.Combine(own, "..", "..", inPackage),
+            .. listed.Split(Path.PathSeparator, StringSplitOptions.RemoveEmptyEntries)
+                .Select(folder => Path.Combine(folder, RuntimeFile)),
+        ];
+
+        // CTensor.targets puts it into an assembly of the user's.
+        IEnumerable<Assembly> assemblies = AssemblyLoadContext.GetLoadContext(typeof(Platform).Assembly)!.Assemblies;
+        return Embedded(assemblies, inPackage)
+            ?? (Array.Find(files, File.Exists) is string file ? File.OpenRead(file) : null)
+            ?? Embedded(AppDomain.CurrentDomain.GetAssemblies(), inPackage);
     }
+
+    private static Stream? Embedded(IEnumerable<Assembly> assemblies, string name) => assemblies
+        .Where(assembly => !assembly.IsDynamic)
+        .Select(assembly => assembly.GetManifestResourceStream(name))
+        .FirstOrDefault(stream => stream != null);
 
     // The descriptor stays open: the loader knows a library by its path, which must not come to mean another.
     private static nint LoadFromMemory(Stream library)

@@ -24,14 +24,17 @@ internal static class Program
             return (int)typeof(Scenarios).GetMethod(scenario)!
                 .Invoke(null, BindingFlags.DoNotWrapExceptions, null, arguments, null)!;
         }
+        int status = 0;
         foreach (Type suite in typeof(Program).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests")))
         {
             foreach (MethodInfo test in suite.GetMethods(Cases))
             {
-                Console.WriteLine(JsonSerializer.Serialize(new[] { $"{suite.Name}.{test.Name}", Failure(test) }));
+                string? failure = Failure(test);
+                status = failure == null ? status : 1;
+                Console.WriteLine(JsonSerializer.Serialize(new[] { $"{suite.Name}.{test.Name}", failure }));
             }
         }
-        return 0;
+        return status;
     }
 
     /// <summary>Every case also proves that its scope leaves nothing behind, on its error paths too.</summary>
