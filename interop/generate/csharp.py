@@ -1,15 +1,13 @@
 """Writes the C# method of each operation."""
 
 import itertools
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from html import escape
 
-from ctensor._runtime import dtypes
-from ctensor._runtime.wording import dtype_constant
+from generate.csharp_names import camel, dtype_source, enum_of, literal, member_of, options_source, pascal
 from generate.description import (
     NUMBERS,
     REQUIRED,
@@ -23,6 +21,7 @@ from generate.description import (
     misleads,
     operations,
 )
+from generate.parameters import explain
 
 FOLDER = "interop/dotnet/CTensor/Generated"
 HEADER = """\
@@ -60,6 +59,7 @@ TYPES = {
 }
 VARIADIC_TYPES = {Kind.INTS: "Ints", Kind.TENSORS: "Tensor[]", Kind.DATA_LIST: "object[]"}
 CONSTANT_KINDS = {Kind.BOOL, Kind.INT, Kind.FLOAT, Kind.TEXT}
+MOST_LOOSE_NUMBERS = 8
 RESULTS = {
     Result.TENSOR: ("Tensor", "ToTensor()"),
     Result.TENSORS: ("Tensor[]", "ToTensors()"),
@@ -69,20 +69,6 @@ RESULTS = {
     Result.INT: ("long", "ToLong()"),
     Result.NONE: ("void", "Run()"),
 }
-KEYWORDS = {"base", "checked", "decimal", "default", "fixed", "new", "object", "out", "params", "string"}
-
-
-def pascal(name: str) -> str:
-    return re.sub(r"(?:^|_)([a-z0-9])", lambda match: match[1].upper(), name)
-
-
-def camel(name: str) -> str:
-    text = name[0] + pascal(name)[1:]
-    return f"@{text}" if text in KEYWORDS else text
-
-
-def literal(value: object) -> str:
-    return json.dumps(value)
 
 
 @dataclass(frozen=True)
@@ -91,6 +77,7 @@ class Argument:
 
     source: Parameter
     takes_numbers: bool  # a Tensor to which numbers convert
+    enum: str | None = None  # of a text's choices
     spread: bool = False  # declared with `params`
     by_name: bool = False  # a `ByName` stands before it, so that it and all later ones need their names
 
@@ -107,6 +94,8 @@ class Argument:
     def type(self) -> str:
         if self.spread and self.source.kind is Kind.INTS:
             return "long[]"
+        if self.enum:
+            return f"Choice<{self.enum}>"
         base = (VARIADIC_TYPES if self.source.variadic else TYPES)[self.source.kind]
         return f"{base}?" if self.source.nullable or self.fallback else base
 
@@ -118,19 +107,25 @@ class Argument:
         plain = f"{self.type} {self.name}"
         if self.source.required:
             return f"params {plain}" if self.spread else plain
-        default = "null" if self.fallback else literal(self.source.default)
+        default = "default" if self.enum else "null" if self.fallback else literal(self.source.default)
         if not before_required:
             return f"{plain} = {default}"
         suffix = {Kind.INT: "L", Kind.FLOAT: "D"}.get(self.source.kind, "")
         return (
             f"[Optional] {plain}"
-            if default == "null"
+            if default in ("null", "default")
             else f"[Optional, DefaultParameterValue({default}{suffix})] {plain}"
         )
 
     def passing(self, value: str) -> str:
         if self.source.variadic:
             return f".WithEach({value})"
+        if self.enum:
+            text = f"{value}.Spell(Spellings.{self.enum})"
+            if self.source.nullable:
+                return f".WithOptional({text})"
+            fallback = "!" if self.source.required else f" ?? {literal(self.source.default)}"
+            return f".With({text}{fallback}, nameof({value}))"
         optional = "Optional" if self.source.nullable and not self.fallback else ""
         data = "Data" if self.takes_numbers or self.source.kind is Kind.DATA else ""
         if self.fallback:
@@ -138,13 +133,12 @@ class Argument:
         return f".With{optional}{data}({value})"
 
     def remarks(self) -> Iterator[str]:
-        name = f'<paramref name="{self.name.lstrip("@")}"/>'
         if self.takes_numbers:
-            yield f"{name} may be a number."
+            yield "It may be a number."
         if self.fallback:
-            yield f"{name} is {literal(self.source.default)} by default."
-        if self.source.choices:
-            yield f"{name} is one of {', '.join(map(literal, self.source.choices))}."
+            yield f"The default is {literal(self.source.default)}."
+        if self.enum and isinstance(self.source.default, str):
+            yield f'The default is <see cref="{self.enum}.{member_of(self.source.default)}"/>.'
 
 
 @dataclass(frozen=True)
@@ -202,6 +196,17 @@ class Method:
         code = re.sub(r'"[^"]*"|\w+', lambda word: names.get(word[0], word[0]), quoted[1])
         return "<c>" + re.sub(r"^(\w+)=", r"\1: ", code) + "</c>"
 
+    def documentation(self) -> Iterator[str]:
+        def as_xml(text: str) -> str:
+            return re.sub(r"`([^`]+)`", self.respell, escape(text, quote=False))
+
+        yield f"/// <summary>{as_xml(self.operation.doc)}</summary>"
+        for argument in self.declared:
+            if argument.by_name:
+                yield '/// <param name="_">Leave this out, and name the arguments that follow.</param>'
+            meaning = " ".join([as_xml(explain(self.operation, argument.source)), *argument.remarks()])
+            yield f'/// <param name="{argument.name.lstrip("@")}">{meaning}</param>'
+
     def text(self, field: str) -> str:
         _, finish = RESULTS[self.signature.result]
         if self.operation.effect is Effect.IN_PLACE and self.operation.form is Form.METHOD:
@@ -214,11 +219,8 @@ class Method:
         head = self.head + ("" if self.operation.form is Form.PROPERTY else f"({parameters})")
         lookup = ", ".join(map(literal, filter(None, [self.operation.path, ",".join(self.keywords())])))
         passing = ".With(this)" * (not self.is_static) + "".join(each.passing(each.name) for each in declared)
-        summary = re.sub(r"`([^`]+)`", self.respell, escape(self.operation.doc, quote=False))
-        remarks = " ".join(remark for argument in declared for remark in argument.remarks())
         lines = [
-            f"/// <summary>{summary}</summary>",
-            *([f"/// <remarks>{remarks}</remarks>"] if remarks else []),
+            *self.documentation(),
             f"{head} =>",
             f"    Call.To({field} ??= new({lookup})){passing}.{finish};",
             f"private static Function? {field};",
@@ -226,7 +228,7 @@ class Method:
         return "".join(f"    {line}\n" for line in lines)
 
 
-def choices(parameter: Parameter) -> list[Argument]:
+def choices(operation: Operation, parameter: Parameter) -> list[Argument]:
     """One argument for each C# type. Only the first keeps the default, or a call would be ambiguous."""
     takes_numbers = Kind.TENSOR in parameter.kinds and bool({Kind.NUMBER, Kind.FLOAT} & set(parameter.kinds))
     hidden = {Kind.DEVICE, Kind.NUMBER, Kind.FLOAT} if takes_numbers else {Kind.DEVICE}
@@ -234,11 +236,10 @@ def choices(parameter: Parameter) -> list[Argument]:
     if isinstance(parameter.default, tuple):
         kinds.sort(key=lambda kind: kind not in (Kind.INTS, Kind.FLOATS))
     others = replace(parameter, default=REQUIRED, nullable=False)
+    variants = [replace(others if place else parameter, kinds=(kind,)) for place, kind in enumerate(kinds)]
     return [
-        Argument(
-            replace(others if position else parameter, kinds=(kind,)), takes_numbers and kind is Kind.TENSOR
-        )
-        for position, kind in enumerate(kinds)
+        Argument(each, takes_numbers and each.kind is Kind.TENSOR, enum_of(operation, each))
+        for each in variants
     ]
 
 
@@ -254,7 +255,7 @@ def overloads(operation: Operation) -> Iterator[Method]:
         if any(each.required and each.name in PYTHON_ONLY_PARAMETERS for each in signature.parameters):
             continue
         offered = [each for each in signature.parameters if each.name not in PYTHON_ONLY_PARAMETERS]
-        for arguments in itertools.product(*map(choices, offered)):
+        for arguments in itertools.product(*(choices(operation, each) for each in offered)):
             chosen = {argument.source.name: argument.source for argument in arguments}
             if EXCLUSIVE_PARAMETERS.issubset(name for name, each in chosen.items() if each.required):
                 continue
@@ -283,8 +284,17 @@ def methods(described: list[Operation]) -> list[Method]:
     return [method.without_out() if identity in prefixes else method for identity, method in found.items()]
 
 
+def trap(reason: str, declaration: str) -> str:
+    """An overload that wins against the real ones, and stops the compiler."""
+    return (
+        "    /// <exclude/>\n"
+        f"    [Obsolete(ByName.{reason}, error: true), EditorBrowsable(EditorBrowsableState.Never)]\n"
+        f"    {declaration} => throw new NotSupportedException();\n"
+    )
+
+
 def zero_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
-    """C# converts a literal 0 to any enum. These overloads take it first, and stop the compiler."""
+    """C# converts a literal 0 to any enum."""
     for position, argument in enumerate(method.declared):
         before = method.declared[:position]
         if argument.by_name:
@@ -293,12 +303,34 @@ def zero_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
         is_meant = any(takes_integer(other, before) for other in siblings)
         if argument.source.kind is Kind.DTYPE and follows_numbers and not is_meant:
             parameters = "".join(f"{each.type} {each.name}, " for each in before)
-            yield (
-                "    /// <exclude/>\n"
-                "    [Obsolete(ByName.ZeroIsNoDType, error: true)]\n"
-                "    [EditorBrowsable(EditorBrowsableState.Never)]\n"
-                f"    {method.head}({parameters}int number) => throw new NotSupportedException();\n"
-            )
+            yield trap("ZeroIsNoDType", f"{method.head}({parameters}int number)")
+
+
+def places_of_numbers(method: Method) -> Iterator[tuple[str, ...]]:
+    """The types before each place that takes a number, but need not be given one."""
+    for position, argument in enumerate(method.declared):
+        before = tuple(each.type.rstrip("?") for each in method.declared[:position])
+        if argument.by_name:
+            return
+        if argument.spread and argument.source.kind is Kind.INTS:
+            yield from ((*before, *["long"] * count) for count in range(MOST_LOOSE_NUMBERS + 1))
+        elif not argument.source.required and argument.source.kind in {*NUMBERS, Kind.BOOL}:
+            yield before
+
+
+def enum_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
+    """Visual Basic converts any enum to a number, and so would take the dtype of `Zeros(2, 3, dtype)` for a size."""
+    places_of_enums = {
+        tuple(each.type.rstrip("?") for each in other.declared[:position])
+        for other in siblings
+        for position, argument in enumerate(other.declared)
+        if argument.enum or argument.source.kind is Kind.DTYPE
+    }
+    for before in places_of_numbers(method) if places_of_enums else ():
+        if before not in places_of_enums:
+            parameters = "".join(f"{each} _{position}, " for position, each in enumerate(before))
+            head = f"public {'static ' * method.is_static}object {method.name}"
+            yield trap("EnumIsNoNumber", f"{head}<T>({parameters}T option) where T : struct, Enum")
 
 
 def takes_integer(method: Method, before: tuple[Argument, ...]) -> bool:
@@ -310,42 +342,21 @@ def takes_integer(method: Method, before: tuple[Argument, ...]) -> bool:
     return False
 
 
-def dtype_file() -> str:
-    names = {name: dtype_constant(name).csharp for name in dtypes.BY_NAME}
-    members = "\n".join(
-        f"    /// <summary>PyTorch's <c>{name}</c>.</summary>\n"
-        f"    {names[name].removeprefix('DType.')} = {each._code},\n"
-        for name, each in dtypes.BY_NAME.items()
-    )
-    floats = " or ".join(names[name] for name, each in dtypes.BY_NAME.items() if each.is_floating_point)
-    return f"""{HEADER}
-/// <summary>The type of a tensor's elements. BFloat16 has no C# type: read it as float.</summary>
-public enum DType
-{{
-{members}}}
-
-internal static partial class Elements
-{{
-    private static ReadOnlySpan<byte> Sizes => {[each.itemsize for each in dtypes.ALL]};
-
-    public static bool IsFloatingPoint(this DType dtype) => dtype is {floats};
-}}
-"""
-
-
 def files(described: list[Operation]) -> dict[str, str]:
     members: dict[tuple[str, str], list[str]] = defaultdict(list)
     counts: dict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
+    traps: set[tuple[str, str]] = set()
     every = methods(described)
     for method in every:
         field = f"call{method.name}{next(counts[method.name])}"
         texts = members[method.owner, pascal(method.operation.family)]
         texts.append(method.text(field))
-        siblings = [other for other in every if other.name == method.name]
-        texts += [trap for trap in zero_traps(method, siblings) if trap not in texts]
-    return {f"{FOLDER}/DType.g.cs": dtype_file()} | {
-        f"{FOLDER}/{owner}.{family}.g.cs": "\n".join(
-            [HEADER, f"{CLASSES[owner]}\n{{", "\n".join(texts) + "}\n"]
-        )
+        siblings = [other for other in every if (other.owner, other.name) == (method.owner, method.name)]
+        for each in (*zero_traps(method, siblings), *enum_traps(method, siblings)):
+            texts += [each] * ((method.owner, each) not in traps)
+            traps.add((method.owner, each))
+    sources = {"DType": dtype_source(), "Options": options_source(described)} | {
+        f"{owner}.{family}": f"{CLASSES[owner]}\n{{\n" + "\n".join(texts) + "}\n"
         for (owner, family), texts in members.items()
     }
+    return {f"{FOLDER}/{name}.g.cs": f"{HEADER}\n{source}" for name, source in sources.items()}

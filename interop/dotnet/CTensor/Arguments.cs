@@ -57,6 +57,29 @@ public readonly unsafe struct PerAxis
 }
 
 /// <summary>
+/// An option, as an argument: a member of <typeparamref name="T"/>, or Python's text for it, as a model's
+/// configuration file has it.
+/// </summary>
+public readonly struct Choice<T>
+    where T : struct, Enum
+{
+    private readonly T? member;
+    private readonly string? text;
+
+    private Choice(T? member, string? text) => (this.member, this.text) = (member, text);
+
+    /// <summary>A member, such as <see cref="ImageFit.Crop"/>.</summary>
+    public static implicit operator Choice<T>(T member) => new(member, null);
+
+    /// <summary>A text, such as <c>"crop"</c>. Null stands for the default.</summary>
+    public static implicit operator Choice<T>(string? text) => new(null, text);
+
+    /// <summary>The core refuses the digits of a number that names no member.</summary>
+    internal string? Spell(string[] spellings) =>
+        member is T given ? spellings.ElementAtOrDefault(Unsafe.As<T, int>(ref given)) ?? given.ToString() : text;
+}
+
+/// <summary>
 /// Stands before options that need their names. So <c>x.Std(2, 3)</c>, which looks like two axes, does not compile:
 /// write <c>x.Std([2, 3])</c> or <c>x.Std(2, correction: 3)</c>.
 /// </summary>
@@ -64,4 +87,7 @@ public readonly struct ByName
 {
     // C# converts the literal 0 to any enum.
     internal const string ZeroIsNoDType = "A dtype is due here, and 0 would be DType.Bool. Name the argument.";
+
+    // Visual Basic converts any enum to a number.
+    internal const string EnumIsNoNumber = "A number is due here. Name the option, and pass a shape as one array.";
 }

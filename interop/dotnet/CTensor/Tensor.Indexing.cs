@@ -19,6 +19,30 @@ public sealed partial class Tensor
         }
     }
 
+    /// <inheritdoc cref="this[TensorIndex[]]"/>
+    [IndexerName("At")]
+    public Tensor this[long index]
+    {
+        get => Call.Into(this).With(index).Read();
+        set => Write([index], value);
+    }
+
+    /// <inheritdoc cref="this[TensorIndex[]]"/>
+    [IndexerName("At")]
+    public Tensor this[long row, long column]
+    {
+        get => Call.Into(this).With(row).With(column).Read();
+        set => Write([row, column], value);
+    }
+
+    /// <inheritdoc cref="this[TensorIndex[]]"/>
+    [IndexerName("At")]
+    public Tensor this[long plane, long row, long column]
+    {
+        get => Call.Into(this).With(plane).With(row).With(column).Read();
+        set => Write([plane, row, column], value);
+    }
+
     /// <summary>Reads by an index string such as <c>":, {}:, ::2"</c>. The text is parsed, never evaluated.</summary>
     /// <param name="index">Python's index syntax without the brackets. <c>{}</c> stands for the next argument.</param>
     /// <param name="args">Integers; for a whole item also tensors, masks, arrays of indices or null.</param>
@@ -31,8 +55,20 @@ public sealed partial class Tensor
     /// </param>
     /// <param name="index">As for <see cref="Get"/>.</param>
     /// <param name="args">As for <see cref="Get"/>.</param>
-    public void Set(object value, string index, params object?[]? args) =>
-        Call.Into(this).WithValueFor(this, value).With(index).WithEach(Arguments(args)).Assign();
+    public void Set(object value, string index, params object?[]? args)
+    {
+        bool isWritten = (index, args) switch
+        {
+            ("{}", [var only]) => Integer(only) is long position && TryWrite([position], value),
+            ("{}, {}", [var first, var second]) =>
+                Integer(first) is long row && Integer(second) is long column && TryWrite([row, column], value),
+            _ => false,
+        };
+        if (!isWritten)
+        {
+            Call.Into(this).WithValueFor(this, value).With(index).WithEach(Arguments(args)).Assign();
+        }
+    }
 
     // Not IEnumerable, by which one tensor would pass for a list of tensors, as in `Cat(t)`.
     /// <summary>Lets <c>foreach</c> visit a view of each row. <c>Unbind()</c> gives them as an array.</summary>
@@ -44,6 +80,16 @@ public sealed partial class Tensor
         }
     }
 
+    private static long? Integer(object? argument) => argument is int narrow ? narrow : argument as long?;
+
     // C# passes a lone null, or a lone jagged array, as the array of arguments itself.
     private static object?[] Arguments(object?[]? args) => (args is null or Array[]) ? [args] : args;
+
+    private void Write(ReadOnlySpan<long> position, Tensor value)
+    {
+        if (value is not { IsDeferred: true } || !TryWrite(position, value.number))
+        {
+            this[Array.ConvertAll(position.ToArray(), index => (TensorIndex)index)] = value;
+        }
+    }
 }

@@ -1,7 +1,7 @@
 namespace CTensor;
 
 // `t[i] = 0f` and `t.Add(2)` convert a number to a Tensor. Such a tensor takes no native memory until it is used
-// as one: where the core accepts a number, it gets the number.
+// as one: where the core accepts a number, it gets the number. So it is with a short array in `t[i] = row`.
 public sealed partial class Tensor
 {
     private readonly object? number;

@@ -28,6 +28,10 @@ public readonly struct TensorIndex
     /// <summary>One position. A negative one counts from the end.</summary>
     public static implicit operator TensorIndex(long position) => new(Value.Of(position));
 
+    // F# makes only one conversion.
+    /// <inheritdoc cref="implicit operator TensorIndex(long)"/>
+    public static implicit operator TensorIndex(int position) => (long)position;
+
     /// <summary>One position, such as <c>^1</c>.</summary>
     public static implicit operator TensorIndex(Index position) => PositionOf(position)
         ?? throw Errors.For(Status.Index, "index ^0 is out of range; the last position is ^1");

@@ -9,6 +9,7 @@ import pytest
 
 from ctensor._runtime.wording import dtype_constant
 from generate import csharp, samples
+from generate.csharp_names import member_of
 from generate.description import Form, Kind, operations
 from generate.samples import Elements
 
@@ -78,9 +79,13 @@ def call(method, sample, spell):
     return f"{receiver}.{method.name}{arguments}"
 
 
+def as_enum(argument, text):
+    return f"{argument.enum}.{member_of(json.loads(text))}" if argument.enum else text
+
+
 def exactly(method, given):
     """Names and casts pick this very overload."""
-    return [f"{argument.name}: ({argument.type})({text})" for argument, text in given.items()]
+    return [f"{argument.name}: ({argument.type})({as_enum(argument, text)})" for argument, text in given.items()]
 
 
 def naturally(method, given):

@@ -6,22 +6,28 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>The logarithm of <c>Softmax</c>, accurate even where that is zero.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor LogSoftmax(Tensor input, long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLogSoftmax2 ??= new("nn.functional.log_softmax", "out")).With(input).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLogSoftmax2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor LogSoftmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The exponentials, scaled to add up to 1 along <c>dim</c>.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Softmax(Tensor input, long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSoftmax2 ??= new("nn.functional.softmax", "out")).With(input).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSoftmax2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Softmax(Tensor input, long dim, int number) => throw new NotSupportedException();
 }

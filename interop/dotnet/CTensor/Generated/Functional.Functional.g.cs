@@ -6,6 +6,8 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>Replaces negative elements with zero, in <c>input</c> itself if <c>inplace</c> is set.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="inplace">Whether to overwrite the input.</param>
     public static Tensor Relu(Tensor input, bool inplace = false) =>
         Call.To(callRelu2 ??= new("nn.functional.relu")).With(input).With(inplace).ToTensor();
     private static Function? callRelu2;

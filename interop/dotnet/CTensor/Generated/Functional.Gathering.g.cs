@@ -6,6 +6,8 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>int64 rows of zeros with a one at each class. By default the largest class is the last.</summary>
+    /// <param name="tensor">The tensor to work on.</param>
+    /// <param name="numClasses">The size of the new axis; -1 for one more than the largest class.</param>
     public static Tensor OneHot(Tensor tensor, long numClasses = -1) =>
         Call.To(callOneHot1 ??= new("nn.functional.one_hot")).With(tensor).With(numClasses).ToTensor();
     private static Function? callOneHot1;

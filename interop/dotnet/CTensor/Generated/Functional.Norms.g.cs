@@ -6,16 +6,31 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>The cosine of the angle between vectors along <c>dim</c>, whose lengths count as at least <c>eps</c>.</summary>
+    /// <param name="x1">The first vectors.</param>
+    /// <param name="x2">The second vectors.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="eps">The least that a norm counts as, so that nothing is divided by zero.</param>
     public static Tensor CosineSimilarity(Tensor x1, Tensor x2, long dim = 1, double eps = 1e-08) =>
         Call.To(callCosineSimilarity1 ??= new("nn.functional.cosine_similarity")).With(x1).With(x2).With(dim).With(eps).ToTensor();
     private static Function? callCosineSimilarity1;
 
     /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="eps">The least that a norm counts as, so that nothing is divided by zero.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Normalize(Tensor input, double p = 2.0, long dim = 1, ByName _ = default, double eps = 1e-12, Tensor? @out = null) =>
         Call.To(callNormalize1 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
     private static Function? callNormalize1;
 
     /// <summary>Divides <c>input</c> by its <c>p</c>-norm along <c>dim</c>, or by <c>eps</c> where the norm is smaller.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="eps">The least that a norm counts as, so that nothing is divided by zero.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Normalize(Tensor input, [Optional, DefaultParameterValue(2.0D)] double p, Ints dim, double eps = 1e-12, Tensor? @out = null) =>
         Call.To(callNormalize2 ??= new("nn.functional.normalize")).With(input).With(p).With(dim).With(eps).WithOptional(@out).ToTensor();
     private static Function? callNormalize2;

@@ -6,8 +6,15 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>Pads the last axes. <c>pad</c> holds the sizes before and after each, from the last axis backwards; a negative size cuts.</summary>
-    /// <remarks><paramref name="mode"/> is one of "constant", "reflect", "replicate", "circular".</remarks>
-    public static Tensor Pad(Tensor input, Ints pad, string mode = "constant", Scalar? value = null) =>
-        Call.To(callPad1 ??= new("nn.functional.pad")).With(input).With(pad).With(mode).WithOptional(value).ToTensor();
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="pad">How many to add before and after each axis, beginning with the last.</param>
+    /// <param name="mode">What the new elements hold. The default is <see cref="PadMode.Constant"/>.</param>
+    /// <param name="value">The value to write.</param>
+    public static Tensor Pad(Tensor input, Ints pad, Choice<PadMode> mode = default, Scalar? value = null) =>
+        Call.To(callPad1 ??= new("nn.functional.pad")).With(input).With(pad).With(mode.Spell(Spellings.PadMode) ?? "constant", nameof(mode)).WithOptional(value).ToTensor();
     private static Function? callPad1;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Pad<T>(Tensor _0, Ints _1, Choice<PadMode> _2, T option) where T : struct, Enum => throw new NotSupportedException();
 }

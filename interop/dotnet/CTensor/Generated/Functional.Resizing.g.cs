@@ -6,20 +6,71 @@ namespace CTensor;
 public static partial class Functional
 {
     /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
-    /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
-    public static Tensor Interpolate(Tensor input, long? size = null, ByName _ = default, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
-        Call.To(callInterpolate1 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).WithOptional(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="size">The new size of each axis after the first two.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="scaleFactor">What the sizes are multiplied by.</param>
+    /// <param name="mode">How a value between the old ones is found. The default is <see cref="InterpolateMode.Nearest"/>.</param>
+    /// <param name="alignCorners">Whether the centres of the corner pixels line up, and not their outer edges.</param>
+    /// <param name="recomputeScaleFactor">Whether the scale is found again from the rounded size.</param>
+    /// <param name="antialias">Whether to smooth while shrinking.</param>
+    public static Tensor Interpolate(Tensor input, long? size = null, ByName _ = default, double? scaleFactor = null, Choice<InterpolateMode> mode = default, bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
+        Call.To(callInterpolate1 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).WithOptional(scaleFactor).With(mode.Spell(Spellings.InterpolateMode) ?? "nearest", nameof(mode)).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
     private static Function? callInterpolate1;
 
-    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
-    /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
-    public static Tensor Interpolate(Tensor input, [Optional] long? size, double[] scaleFactor, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
-        Call.To(callInterpolate2 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).With(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
-    private static Function? callInterpolate2;
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, T option) where T : struct, Enum => throw new NotSupportedException();
 
     /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
-    /// <remarks><paramref name="mode"/> is one of "nearest", "nearest-exact", "linear", "bilinear", "bicubic", "trilinear", "area".</remarks>
-    public static Tensor Interpolate(Tensor input, Ints size, double? scaleFactor = null, string mode = "nearest", bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
-        Call.To(callInterpolate3 ??= new("nn.functional.interpolate")).With(input).With(size).WithOptional(scaleFactor).With(mode).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="size">The new size of each axis after the first two.</param>
+    /// <param name="scaleFactor">What the sizes are multiplied by.</param>
+    /// <param name="mode">How a value between the old ones is found. The default is <see cref="InterpolateMode.Nearest"/>.</param>
+    /// <param name="alignCorners">Whether the centres of the corner pixels line up, and not their outer edges.</param>
+    /// <param name="recomputeScaleFactor">Whether the scale is found again from the rounded size.</param>
+    /// <param name="antialias">Whether to smooth while shrinking.</param>
+    public static Tensor Interpolate(Tensor input, [Optional] long? size, double[] scaleFactor, Choice<InterpolateMode> mode = default, bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
+        Call.To(callInterpolate2 ??= new("nn.functional.interpolate")).With(input).WithOptional(size).With(scaleFactor).With(mode.Spell(Spellings.InterpolateMode) ?? "nearest", nameof(mode)).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
+    private static Function? callInterpolate2;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, long _1, double[] _2, Choice<InterpolateMode> _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, long _1, double[] _2, Choice<InterpolateMode> _3, bool _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, long _1, double[] _2, Choice<InterpolateMode> _3, bool _4, bool _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes the axes after the first two, which are batch and channels, to <c>size</c> or by <c>scaleFactor</c>.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="size">The new size of each axis after the first two.</param>
+    /// <param name="scaleFactor">What the sizes are multiplied by.</param>
+    /// <param name="mode">How a value between the old ones is found. The default is <see cref="InterpolateMode.Nearest"/>.</param>
+    /// <param name="alignCorners">Whether the centres of the corner pixels line up, and not their outer edges.</param>
+    /// <param name="recomputeScaleFactor">Whether the scale is found again from the rounded size.</param>
+    /// <param name="antialias">Whether to smooth while shrinking.</param>
+    public static Tensor Interpolate(Tensor input, Ints size, double? scaleFactor = null, Choice<InterpolateMode> mode = default, bool? alignCorners = null, bool? recomputeScaleFactor = null, bool antialias = false) =>
+        Call.To(callInterpolate3 ??= new("nn.functional.interpolate")).With(input).With(size).WithOptional(scaleFactor).With(mode.Spell(Spellings.InterpolateMode) ?? "nearest", nameof(mode)).WithOptional(alignCorners).WithOptional(recomputeScaleFactor).With(antialias).ToTensor();
     private static Function? callInterpolate3;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, Ints _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, Ints _1, double _2, Choice<InterpolateMode> _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, Ints _1, double _2, Choice<InterpolateMode> _3, bool _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Interpolate<T>(Tensor _0, Ints _1, double _2, Choice<InterpolateMode> _3, bool _4, bool _5, T option) where T : struct, Enum => throw new NotSupportedException();
 }

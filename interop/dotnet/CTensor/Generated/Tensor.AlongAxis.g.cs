@@ -6,32 +6,49 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The running sum along <c>dim</c>. Bools and integers add up as int64 by default.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Cumsum(long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callCumsum1 ??= new("Tensor.cumsum", "dtype,out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callCumsum1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumsum(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The running sum along <c>dim</c>, in place.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor Cumsum_(long dim, DType? dtype = null) =>
         Call.To(callCumsum_1 ??= new("Tensor.cumsum_", "dtype")).With(this).With(dim).WithOptional(dtype).ToSelf(this);
     private static Function? callCumsum_1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumsum_(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The logarithm of <c>Softmax</c>, accurate even where that is zero.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor LogSoftmax(long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLogSoftmax1 ??= new("Tensor.log_softmax", "out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLogSoftmax1;
 
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor LogSoftmax(long dim, int number) => throw new NotSupportedException();
+
     /// <summary>The exponentials, scaled to add up to 1 along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Softmax(long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSoftmax1 ??= new("Tensor.softmax", "out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSoftmax1;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Tensor Softmax(long dim, int number) => throw new NotSupportedException();
 }

@@ -6,110 +6,138 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary><c>this + alpha * other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Add(Tensor other, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callAdd1 ??= new("Tensor.add", "alpha,out")).With(this).WithData(other).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callAdd1;
 
     /// <summary><c>Add</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
     public Tensor Add_(Tensor other, Scalar? alpha = null) =>
         Call.To(callAdd_1 ??= new("Tensor.add_", "alpha")).With(this).WithData(other).With(alpha ?? 1).ToSelf(this);
     private static Function? callAdd_1;
 
     /// <summary>Limits the elements to the range from <c>min</c> to <c>max</c>. Where the two cross, <c>max</c> wins.</summary>
-    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
+    /// <param name="max">The upper bound. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Clamp(Tensor? min = null, Tensor? max = null, Tensor? @out = null) =>
         Call.To(callClamp1 ??= new("Tensor.clamp", "out")).With(this).WithOptionalData(min).WithOptionalData(max).WithOptional(@out).ToTensor();
     private static Function? callClamp1;
 
     /// <summary><c>Clamp</c> in place.</summary>
-    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
+    /// <param name="max">The upper bound. It may be a number.</param>
     public Tensor Clamp_(Tensor? min = null, Tensor? max = null) =>
         Call.To(callClamp_1 ??= new("Tensor.clamp_")).With(this).WithOptionalData(min).WithOptionalData(max).ToSelf(this);
     private static Function? callClamp_1;
 
     /// <summary><c>Clamp</c> with only <c>max</c>.</summary>
-    /// <remarks><paramref name="max"/> may be a number.</remarks>
+    /// <param name="max">The upper bound. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor ClampMax(Tensor max, Tensor? @out = null) =>
         Call.To(callClampMax1 ??= new("Tensor.clamp_max", "out")).With(this).WithData(max).WithOptional(@out).ToTensor();
     private static Function? callClampMax1;
 
     /// <summary><c>ClampMax</c> in place.</summary>
-    /// <remarks><paramref name="max"/> may be a number.</remarks>
+    /// <param name="max">The upper bound. It may be a number.</param>
     public Tensor ClampMax_(Tensor max) =>
         Call.To(callClampMax_1 ??= new("Tensor.clamp_max_")).With(this).WithData(max).ToSelf(this);
     private static Function? callClampMax_1;
 
     /// <summary><c>Clamp</c> with only <c>min</c>.</summary>
-    /// <remarks><paramref name="min"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor ClampMin(Tensor min, Tensor? @out = null) =>
         Call.To(callClampMin1 ??= new("Tensor.clamp_min", "out")).With(this).WithData(min).WithOptional(@out).ToTensor();
     private static Function? callClampMin1;
 
     /// <summary><c>ClampMin</c> in place.</summary>
-    /// <remarks><paramref name="min"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
     public Tensor ClampMin_(Tensor min) =>
         Call.To(callClampMin_1 ??= new("Tensor.clamp_min_")).With(this).WithData(min).ToSelf(this);
     private static Function? callClampMin_1;
 
     /// <summary>Limits the elements to the range from <c>min</c> to <c>max</c>. Where the two cross, <c>max</c> wins.</summary>
-    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
+    /// <param name="max">The upper bound. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Clip(Tensor? min = null, Tensor? max = null, Tensor? @out = null) =>
         Call.To(callClip1 ??= new("Tensor.clip", "out")).With(this).WithOptionalData(min).WithOptionalData(max).WithOptional(@out).ToTensor();
     private static Function? callClip1;
 
     /// <summary><c>Clamp</c> in place.</summary>
-    /// <remarks><paramref name="min"/> may be a number. <paramref name="max"/> may be a number.</remarks>
+    /// <param name="min">The lower bound. It may be a number.</param>
+    /// <param name="max">The upper bound. It may be a number.</param>
     public Tensor Clip_(Tensor? min = null, Tensor? max = null) =>
         Call.To(callClip_1 ??= new("Tensor.clip_")).With(this).WithOptionalData(min).WithOptionalData(max).ToSelf(this);
     private static Function? callClip_1;
 
     /// <summary>The quotient: a float, unless <c>roundingMode</c> rounds it down or towards zero.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="roundingMode"/> is one of "trunc", "floor".</remarks>
-    public Tensor Div(Tensor other, string? roundingMode = null, Tensor? @out = null) =>
-        Call.To(callDiv1 ??= new("Tensor.div", "rounding_mode,out")).With(this).WithData(other).WithOptional(roundingMode).WithOptional(@out).ToTensor();
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="roundingMode">How the quotient is rounded; by default it is not.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    public Tensor Div(Tensor other, Choice<RoundingMode> roundingMode = default, Tensor? @out = null) =>
+        Call.To(callDiv1 ??= new("Tensor.div", "rounding_mode,out")).With(this).WithData(other).WithOptional(roundingMode.Spell(Spellings.RoundingMode)).WithOptional(@out).ToTensor();
     private static Function? callDiv1;
 
     /// <summary><c>Div</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="roundingMode"/> is one of "trunc", "floor".</remarks>
-    public Tensor Div_(Tensor other, string? roundingMode = null) =>
-        Call.To(callDiv_1 ??= new("Tensor.div_", "rounding_mode")).With(this).WithData(other).WithOptional(roundingMode).ToSelf(this);
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="roundingMode">How the quotient is rounded; by default it is not.</param>
+    public Tensor Div_(Tensor other, Choice<RoundingMode> roundingMode = default) =>
+        Call.To(callDiv_1 ??= new("Tensor.div_", "rounding_mode")).With(this).WithData(other).WithOptional(roundingMode.Spell(Spellings.RoundingMode)).ToSelf(this);
     private static Function? callDiv_1;
 
     /// <summary><c>this + weight * (end - this)</c>, for floats.</summary>
-    /// <remarks><paramref name="weight"/> may be a number.</remarks>
+    /// <param name="end">The value at weight 1.</param>
+    /// <param name="weight">How far to go: 0 gives the start, and 1 the end. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Lerp(Tensor end, Tensor weight, Tensor? @out = null) =>
         Call.To(callLerp1 ??= new("Tensor.lerp", "out")).With(this).With(end).WithData(weight).WithOptional(@out).ToTensor();
     private static Function? callLerp1;
 
     /// <summary><c>Lerp</c> in place.</summary>
-    /// <remarks><paramref name="weight"/> may be a number.</remarks>
+    /// <param name="end">The value at weight 1.</param>
+    /// <param name="weight">How far to go: 0 gives the start, and 1 the end. It may be a number.</param>
     public Tensor Lerp_(Tensor end, Tensor weight) =>
         Call.To(callLerp_1 ??= new("Tensor.lerp_")).With(this).With(end).WithData(weight).ToSelf(this);
     private static Function? callLerp_1;
 
     /// <summary>Replaces NaN and the infinities: by default with 0 and the dtype's largest and lowest values.</summary>
+    /// <param name="nan">What replaces NaN.</param>
+    /// <param name="posinf">What replaces positive infinity; by default the largest finite number.</param>
+    /// <param name="neginf">What replaces negative infinity; by default the lowest finite number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor NanToNum(double? nan = 0.0, double? posinf = null, double? neginf = null, Tensor? @out = null) =>
         Call.To(callNanToNum1 ??= new("Tensor.nan_to_num", "out")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).WithOptional(@out).ToTensor();
     private static Function? callNanToNum1;
 
     /// <summary><c>NanToNum</c> in place.</summary>
+    /// <param name="nan">What replaces NaN.</param>
+    /// <param name="posinf">What replaces positive infinity; by default the largest finite number.</param>
+    /// <param name="neginf">What replaces negative infinity; by default the lowest finite number.</param>
     public Tensor NanToNum_(double? nan = 0.0, double? posinf = null, double? neginf = null) =>
         Call.To(callNanToNum_1 ??= new("Tensor.nan_to_num_")).With(this).WithOptional(nan).WithOptional(posinf).WithOptional(neginf).ToSelf(this);
     private static Function? callNanToNum_1;
 
     /// <summary>Rounds to <c>decimals</c> places. A tie goes to the even neighbour.</summary>
+    /// <param name="decimals">How many decimal places to keep. A negative number rounds to tens, hundreds and so on.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Round(long decimals = 0, Tensor? @out = null) =>
         Call.To(callRound1 ??= new("Tensor.round", "decimals,out")).With(this).With(decimals).WithOptional(@out).ToTensor();
     private static Function? callRound1;
 
     /// <summary><c>Round</c> in place.</summary>
+    /// <param name="decimals">How many decimal places to keep. A negative number rounds to tens, hundreds and so on.</param>
     public Tensor Round_(long decimals = 0) =>
         Call.To(callRound_1 ??= new("Tensor.round_", "decimals")).With(this).With(decimals).ToSelf(this);
     private static Function? callRound_1;
 
     /// <summary><c>this * this</c>.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Square(Tensor? @out = null) =>
         Call.To(callSquare1 ??= new("Tensor.square", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSquare1;
@@ -120,13 +148,16 @@ public sealed partial class Tensor
     private static Function? callSquare_1;
 
     /// <summary><c>this - alpha * other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sub(Tensor other, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callSub1 ??= new("Tensor.sub", "alpha,out")).With(this).WithData(other).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callSub1;
 
     /// <summary><c>Sub</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
     public Tensor Sub_(Tensor other, Scalar? alpha = null) =>
         Call.To(callSub_1 ??= new("Tensor.sub_", "alpha")).With(this).WithData(other).With(alpha ?? 1).ToSelf(this);
     private static Function? callSub_1;

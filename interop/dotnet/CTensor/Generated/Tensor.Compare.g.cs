@@ -6,16 +6,25 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Whether <c>Isclose</c> holds everywhere.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="rtol">The difference that is allowed, as a share of the second value.</param>
+    /// <param name="atol">The absolute difference that is allowed.</param>
+    /// <param name="equalNan">Whether two NaNs count as close.</param>
     public bool Allclose(Tensor other, double rtol = 1e-05, double atol = 1e-08, bool equalNan = false) =>
         Call.To(callAllclose1 ??= new("Tensor.allclose")).With(this).With(other).With(rtol).With(atol).With(equalNan).ToBool();
     private static Function? callAllclose1;
 
     /// <summary>Whether the two have the same shape and equal elements.</summary>
+    /// <param name="other">The second operand.</param>
     public bool Equal(Tensor other) =>
         Call.To(callEqual1 ??= new("Tensor.equal")).With(this).With(other).ToBool();
     private static Function? callEqual1;
 
     /// <summary>True where the two are equal, or differ by at most <c>atol + rtol * abs(other)</c>.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="rtol">The difference that is allowed, as a share of the second value.</param>
+    /// <param name="atol">The absolute difference that is allowed.</param>
+    /// <param name="equalNan">Whether two NaNs count as close.</param>
     public Tensor Isclose(Tensor other, double rtol = 1e-05, double atol = 1e-08, bool equalNan = false) =>
         Call.To(callIsclose1 ??= new("Tensor.isclose")).With(this).With(other).With(rtol).With(atol).With(equalNan).ToTensor();
     private static Function? callIsclose1;

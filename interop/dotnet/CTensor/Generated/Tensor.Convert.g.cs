@@ -16,6 +16,7 @@ public sealed partial class Tensor
     private static Function? callContiguous1;
 
     /// <summary>Write a number, a tensor or any nested data into the tensor, broadcast and cast.</summary>
+    /// <param name="src">The values to write.</param>
     public Tensor Copy_(object src) =>
         Call.To(callCopy_1 ??= new("Tensor.copy_")).With(this).WithData(src).ToSelf(this);
     private static Function? callCopy_1;
@@ -26,27 +27,39 @@ public sealed partial class Tensor
     private static Function? callDetach1;
 
     /// <summary>Set every element to one value.</summary>
-    /// <remarks><paramref name="value"/> may be a number.</remarks>
+    /// <param name="value">The value to write. It may be a number.</param>
     public Tensor Fill_(Tensor value) =>
         Call.To(callFill_1 ??= new("Tensor.fill_")).With(this).WithData(value).ToSelf(this);
     private static Function? callFill_1;
 
     /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="copy">Whether to copy even if the dtype is the same.</param>
     public Tensor To(Tensor other, bool copy = false) =>
         Call.To(callTo1 ??= new("Tensor.to", "copy")).With(this).With(other).With(copy).ToTensor();
     private static Function? callTo1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object To<T>(Tensor _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy.</summary>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="copy">Whether to copy even if the dtype is the same.</param>
     public Tensor To(DType dtype, bool copy = false) =>
         Call.To(callTo2 ??= new("Tensor.to", "copy")).With(this).With(dtype).With(copy).ToTensor();
     private static Function? callTo2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor To(int number) => throw new NotSupportedException();
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object To<T>(DType _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The tensor as the dtype of <c>other</c>. Gives a view or a copy.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor TypeAs(Tensor other) =>
         Call.To(callTypeAs1 ??= new("Tensor.type_as")).With(this).With(other).ToTensor();
     private static Function? callTypeAs1;

@@ -6,177 +6,444 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>A tensor of this tensor's dtype whose elements are not set.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor NewEmpty(Ints size, DType? dtype = null) =>
         Call.To(callNewEmpty1 ??= new("Tensor.new_empty", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewEmpty1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewEmpty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of this tensor's dtype whose elements are not set.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor NewEmpty(params long[] sizes) =>
         Call.To(callNewEmpty2 ??= new("Tensor.new_empty")).With(this).WithEach(sizes).ToTensor();
     private static Function? callNewEmpty2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewEmpty<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>One value throughout, of this tensor's dtype.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="fillValue">The value of every element.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor NewFull(Ints size, Scalar fillValue, DType? dtype = null) =>
         Call.To(callNewFull1 ??= new("Tensor.new_full", "dtype")).With(this).With(size).With(fillValue).WithOptional(dtype).ToTensor();
     private static Function? callNewFull1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewFull(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary>Ones of this tensor's dtype.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor NewOnes(Ints size, DType? dtype = null) =>
         Call.To(callNewOnes1 ??= new("Tensor.new_ones", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewOnes1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewOnes(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Ones of this tensor's dtype.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor NewOnes(params long[] sizes) =>
         Call.To(callNewOnes2 ??= new("Tensor.new_ones")).With(this).WithEach(sizes).ToTensor();
     private static Function? callNewOnes2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewOnes<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>A copy of <c>data</c>, of this tensor's dtype.</summary>
+    /// <param name="data">The numbers to copy, nested in any way.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor NewTensor(object data, DType? dtype = null) =>
         Call.To(callNewTensor1 ??= new("Tensor.new_tensor", "dtype")).With(this).WithData(data).WithOptional(dtype).ToTensor();
     private static Function? callNewTensor1;
 
     /// <summary>Zeros of this tensor's dtype.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor NewZeros(Ints size, DType? dtype = null) =>
         Call.To(callNewZeros1 ??= new("Tensor.new_zeros", "dtype")).With(this).With(size).WithOptional(dtype).ToTensor();
     private static Function? callNewZeros1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor NewZeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>Zeros of this tensor's dtype.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor NewZeros(params long[] sizes) =>
         Call.To(callNewZeros2 ??= new("Tensor.new_zeros")).With(this).WithEach(sizes).ToTensor();
     private static Function? callNewZeros2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object NewZeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The numbers from <c>start</c> up to but without <c>end</c>, <c>step</c> apart. One argument is the end.</summary>
+    /// <param name="end">Where to stop. It is not included.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Arange(Scalar end, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callArange1 ??= new("arange", "dtype,out")).With(end).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callArange1;
 
     /// <summary>The numbers from <c>start</c> up to but without <c>end</c>, <c>step</c> apart. One argument is the end.</summary>
-    /// <remarks><paramref name="step"/> is 1 by default.</remarks>
+    /// <param name="start">Where to begin.</param>
+    /// <param name="end">Where to stop. It is not included.</param>
+    /// <param name="step">The distance from one to the next. The default is 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Arange(Scalar start, Scalar end, Scalar? step = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callArange2 ??= new("arange", "dtype,out")).With(start).With(end).With(step ?? 1).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callArange2;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Arange(Scalar start, Scalar end, Scalar? step, int number) => throw new NotSupportedException();
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Arange<T>(Scalar _0, Scalar _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>A tensor whose elements are not set.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Empty(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callEmpty1 ??= new("empty", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callEmpty1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Empty(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor whose elements are not set.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public static Tensor Empty(params long[] sizes) =>
         Call.To(callEmpty2 ??= new("empty")).WithEach(sizes).ToTensor();
     private static Function? callEmpty2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Empty<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>A tensor of the input's shape and dtype whose elements are not set.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor EmptyLike(Tensor input, DType? dtype = null) =>
         Call.To(callEmptyLike1 ??= new("empty_like", "dtype")).With(input).WithOptional(dtype).ToTensor();
     private static Function? callEmptyLike1;
 
     /// <summary>An <c>n</c> by <c>m</c> matrix with ones on its diagonal and zeros elsewhere.</summary>
+    /// <param name="n">The number of rows.</param>
+    /// <param name="m">The number of columns; by default that of the rows.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Eye(long n, long? m = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callEye1 ??= new("eye", "dtype,out")).With(n).WithOptional(m).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callEye1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Eye(long n, long? m, int number) => throw new NotSupportedException();
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Eye<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>A tensor with one value throughout; bool, int64 or float32 as that value is.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="fillValue">The value of every element.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Full(Ints size, Scalar fillValue, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callFull1 ??= new("full", "dtype,out")).With(size).With(fillValue).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callFull1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Full(Ints size, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary>One value in the input's shape and dtype.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="fillValue">The value of every element.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor FullLike(Tensor input, Scalar fillValue, DType? dtype = null) =>
         Call.To(callFullLike1 ??= new("full_like", "dtype")).With(input).With(fillValue).WithOptional(dtype).ToTensor();
     private static Function? callFullLike1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor FullLike(Tensor input, Scalar fillValue, int number) => throw new NotSupportedException();
 
     /// <summary><c>steps</c> evenly spaced numbers from <c>start</c> to <c>end</c>, both included.</summary>
+    /// <param name="start">Where to begin.</param>
+    /// <param name="end">The last number.</param>
+    /// <param name="steps">How many numbers to make.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Linspace(Scalar start, Scalar end, long steps, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callLinspace1 ??= new("linspace", "dtype,out")).With(start).With(end).With(steps).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callLinspace1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Linspace(Scalar start, Scalar end, long steps, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of ones.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Ones(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callOnes1 ??= new("ones", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callOnes1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Ones(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of ones.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public static Tensor Ones(params long[] sizes) =>
         Call.To(callOnes2 ??= new("ones")).WithEach(sizes).ToTensor();
     private static Function? callOnes2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Ones<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>Ones in the input's shape and dtype.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor OnesLike(Tensor input, DType? dtype = null) =>
         Call.To(callOnesLike1 ??= new("ones_like", "dtype")).With(input).WithOptional(dtype).ToTensor();
     private static Function? callOnesLike1;
 
     /// <summary>A tensor of zeros.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Zeros(Ints size, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callZeros1 ??= new("zeros", "dtype,out")).With(size).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callZeros1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static Tensor Zeros(Ints size, int number) => throw new NotSupportedException();
 
     /// <summary>A tensor of zeros.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public static Tensor Zeros(params long[] sizes) =>
         Call.To(callZeros2 ??= new("zeros")).WithEach(sizes).ToTensor();
     private static Function? callZeros2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Zeros<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>Zeros in the input's shape and dtype.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor ZerosLike(Tensor input, DType? dtype = null) =>
         Call.To(callZerosLike1 ??= new("zeros_like", "dtype")).With(input).WithOptional(dtype).ToTensor();
     private static Function? callZerosLike1;

@@ -6,26 +6,34 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The running product along <c>dim</c>. Bools and integers multiply as int64 by default.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Cumprod(long dim, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callCumprod1 ??= new("Tensor.cumprod", "dtype,out")).With(this).With(dim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callCumprod1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumprod(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>The running product along <c>dim</c>, in place.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor Cumprod_(long dim, DType? dtype = null) =>
         Call.To(callCumprod_1 ??= new("Tensor.cumprod_", "dtype")).With(this).With(dim).WithOptional(dtype).ToSelf(this);
     private static Function? callCumprod_1;
 
     /// <exclude/>
-    [Obsolete(ByName.ZeroIsNoDType, error: true)]
-    [EditorBrowsable(EditorBrowsableState.Never)]
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public Tensor Cumprod_(long dim, int number) => throw new NotSupportedException();
 
     /// <summary>Each element less the one before it along <c>dim</c>, <c>n</c> times over, between <c>prepend</c> and <c>append</c>.</summary>
+    /// <param name="n">How often to take the differences.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="prepend">What is joined to the start of the axis first.</param>
+    /// <param name="append">What is joined to the end of the axis first.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Diff(long n = 1, long dim = -1, Tensor? prepend = null, Tensor? append = null, Tensor? @out = null) =>
         Call.To(callDiff1 ??= new("Tensor.diff", "out")).With(this).With(n).With(dim).WithOptional(prepend).WithOptional(append).WithOptional(@out).ToTensor();
     private static Function? callDiff1;

@@ -6,104 +6,162 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The elements whose position along <c>dim</c> is in <c>index</c>; the other coordinates are those in <c>index</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Gather(long dim, Tensor index, Tensor? @out = null) =>
         Call.To(callGather1 ??= new("Tensor.gather", "out")).With(this).With(dim).With(index).WithOptional(@out).ToTensor();
     private static Function? callGather1;
 
     /// <summary>A copy with <c>alpha</c> times the slices of <c>source</c> added at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor IndexAdd(long dim, Tensor index, Tensor source, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callIndexAdd1 ??= new("Tensor.index_add", "alpha,out")).With(this).With(dim).With(index).With(source).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callIndexAdd1;
 
     /// <summary>Add <c>alpha</c> times the slices of <c>source</c> at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
     public Tensor IndexAdd_(long dim, Tensor index, Tensor source, Scalar? alpha = null) =>
         Call.To(callIndexAdd_1 ??= new("Tensor.index_add_", "alpha")).With(this).With(dim).With(index).With(source).With(alpha ?? 1).ToSelf(this);
     private static Function? callIndexAdd_1;
 
     /// <summary>A copy with the slices of <c>source</c> at <c>index</c> along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor IndexCopy(long dim, Tensor index, Tensor source, Tensor? @out = null) =>
         Call.To(callIndexCopy1 ??= new("Tensor.index_copy", "out")).With(this).With(dim).With(index).With(source).WithOptional(@out).ToTensor();
     private static Function? callIndexCopy1;
 
     /// <summary>Write the slices of <c>source</c> at <c>index</c> along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
     public Tensor IndexCopy_(long dim, Tensor index, Tensor source) =>
         Call.To(callIndexCopy_1 ??= new("Tensor.index_copy_")).With(this).With(dim).With(index).With(source).ToSelf(this);
     private static Function? callIndexCopy_1;
 
     /// <summary>A copy with the slices at <c>index</c> along <c>dim</c> filled.</summary>
-    /// <remarks><paramref name="value"/> may be a number.</remarks>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="value">The value to write. It may be a number.</param>
     public Tensor IndexFill(long dim, Tensor index, Tensor value) =>
         Call.To(callIndexFill1 ??= new("Tensor.index_fill")).With(this).With(dim).With(index).WithData(value).ToTensor();
     private static Function? callIndexFill1;
 
     /// <summary>Fill the slices at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="value"/> may be a number.</remarks>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="value">The value to write. It may be a number.</param>
     public Tensor IndexFill_(long dim, Tensor index, Tensor value) =>
         Call.To(callIndexFill_1 ??= new("Tensor.index_fill_")).With(this).With(dim).With(index).WithData(value).ToSelf(this);
     private static Function? callIndexFill_1;
 
     /// <summary>The slices at <c>index</c> along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor IndexSelect(long dim, Tensor index, Tensor? @out = null) =>
         Call.To(callIndexSelect1 ??= new("Tensor.index_select", "out")).With(this).With(dim).With(index).WithOptional(@out).ToTensor();
     private static Function? callIndexSelect1;
 
     /// <summary>A gather along <c>dim</c>, which is kept. An <c>index</c> of lower rank gets trailing axes of size 1.</summary>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Pick(Tensor index, long dim) =>
         Call.To(callPick1 ??= new("Tensor.pick")).With(this).With(index).With(dim).ToTensor();
     private static Function? callPick1;
 
     /// <summary>A copy with the elements of <c>source</c> written, or with <c>accumulate</c> added, at row-major positions.</summary>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
+    /// <param name="accumulate">Whether values are added to what is there, and not written over it.</param>
     public Tensor Put(Tensor index, Tensor source, bool accumulate = false) =>
         Call.To(callPut1 ??= new("Tensor.put")).With(this).With(index).With(source).With(accumulate).ToTensor();
     private static Function? callPut1;
 
     /// <summary>Write, or with <c>accumulate</c> add, the elements of <c>source</c> at row-major positions.</summary>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="source">The values to write.</param>
+    /// <param name="accumulate">Whether values are added to what is there, and not written over it.</param>
     public Tensor Put_(Tensor index, Tensor source, bool accumulate = false) =>
         Call.To(callPut_1 ??= new("Tensor.put_")).With(this).With(index).With(source).With(accumulate).ToSelf(this);
     private static Function? callPut_1;
 
     /// <summary>A copy with <c>src</c>, a tensor or a number, written at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
-    public Tensor Scatter(long dim, Tensor index, Tensor src, string? reduce = null, Tensor? @out = null) =>
-        Call.To(callScatter1 ??= new("Tensor.scatter", "reduce,out")).With(this).With(dim).With(index).With(src).WithOptional(reduce).WithOptional(@out).ToTensor();
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    public Tensor Scatter(long dim, Tensor index, Tensor src, Choice<ScatterMode> reduce = default, Tensor? @out = null) =>
+        Call.To(callScatter1 ??= new("Tensor.scatter", "reduce,out")).With(this).With(dim).With(index).With(src).WithOptional(reduce.Spell(Spellings.ScatterMode)).WithOptional(@out).ToTensor();
     private static Function? callScatter1;
 
     /// <summary>A copy with <c>src</c>, a tensor or a number, written at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
-    public Tensor Scatter(long dim, Tensor index, Scalar value, string? reduce = null, Tensor? @out = null) =>
-        Call.To(callScatter2 ??= new("Tensor.scatter", "reduce,out")).With(this).With(dim).With(index).With(value).WithOptional(reduce).WithOptional(@out).ToTensor();
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="value">The value to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    public Tensor Scatter(long dim, Tensor index, Scalar value, Choice<ScatterMode> reduce = default, Tensor? @out = null) =>
+        Call.To(callScatter2 ??= new("Tensor.scatter", "reduce,out")).With(this).With(dim).With(index).With(value).WithOptional(reduce.Spell(Spellings.ScatterMode)).WithOptional(@out).ToTensor();
     private static Function? callScatter2;
 
     /// <summary>The inverse of <c>Gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
-    public Tensor Scatter_(long dim, Tensor index, Tensor src, string? reduce = null) =>
-        Call.To(callScatter_1 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(src).WithOptional(reduce).ToSelf(this);
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    public Tensor Scatter_(long dim, Tensor index, Tensor src, Choice<ScatterMode> reduce = default) =>
+        Call.To(callScatter_1 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(src).WithOptional(reduce.Spell(Spellings.ScatterMode)).ToSelf(this);
     private static Function? callScatter_1;
 
     /// <summary>The inverse of <c>Gather</c>: write <c>src</c>, a tensor or a number, at <c>index</c> along <c>dim</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "add", "multiply".</remarks>
-    public Tensor Scatter_(long dim, Tensor index, Scalar value, string? reduce = null) =>
-        Call.To(callScatter_2 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(value).WithOptional(reduce).ToSelf(this);
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="value">The value to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    public Tensor Scatter_(long dim, Tensor index, Scalar value, Choice<ScatterMode> reduce = default) =>
+        Call.To(callScatter_2 ??= new("Tensor.scatter_", "reduce")).With(this).With(dim).With(index).With(value).WithOptional(reduce.Spell(Spellings.ScatterMode)).ToSelf(this);
     private static Function? callScatter_2;
 
     /// <summary>A copy with <c>src</c> added at <c>index</c> along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor ScatterAdd(long dim, Tensor index, Tensor src, Tensor? @out = null) =>
         Call.To(callScatterAdd1 ??= new("Tensor.scatter_add", "out")).With(this).With(dim).With(index).With(src).WithOptional(@out).ToTensor();
     private static Function? callScatterAdd1;
 
     /// <summary>Add <c>src</c> at <c>index</c> along <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
     public Tensor ScatterAdd_(long dim, Tensor index, Tensor src) =>
         Call.To(callScatterAdd_1 ??= new("Tensor.scatter_add_")).With(this).With(dim).With(index).With(src).ToSelf(this);
     private static Function? callScatterAdd_1;
 
     /// <summary>The elements at row-major positions, in the shape of <c>index</c>.</summary>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Take(Tensor index, Tensor? @out = null) =>
         Call.To(callTake1 ??= new("Tensor.take", "out")).With(this).With(index).WithOptional(@out).ToTensor();
     private static Function? callTake1;
 
     /// <summary>A gather along <c>dim</c> in which the other axes broadcast. Without <c>dim</c>, both are flattened.</summary>
+    /// <param name="indices">The positions, as integers.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor TakeAlongDim(Tensor indices, long? dim = null, Tensor? @out = null) =>
         Call.To(callTakeAlongDim1 ??= new("Tensor.take_along_dim", "out")).With(this).With(indices).WithOptional(dim).WithOptional(@out).ToTensor();
     private static Function? callTakeAlongDim1;

@@ -5,99 +5,668 @@ namespace CTensor;
 
 public sealed partial class Tensor
 {
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, ByName _ = default, double? mean = null, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages1 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, ByName _ = default, double? mean = null, double? std = null, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, long background = 255) =>
+        Call.To(callBatchImages1 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages1;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages2 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages2 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages2;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages3 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages3 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages3;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages4 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages4 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages4;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages5 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, long background = 255) =>
+        Call.To(callBatchImages5 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages5;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages6 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages6 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages6;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages7 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages7 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages7;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages8 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, [Optional] ByName _, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages8 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages8;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double? mean = null, ByName _ = default, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages9 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double? std = null, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, ByName _ = default, long background = 255) =>
+        Call.To(callBatchImages9 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages9;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, [Optional] ByName _, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages10 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages10 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages10;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages11 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages11 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages11;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages12 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).WithOptional(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, Ints _11, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages12 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages12;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double? std = null, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages13 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, ByName _ = default, long background = 255) =>
+        Call.To(callBatchImages13 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages13;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, [Optional] double? std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages14 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).WithOptional(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages14 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages14;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, string layout = "NCHW", Tensor? @out = null, string fit = "stretch", long? resize = null, string interpolation = "bilinear", string? inputLayout = null, string? channels = null, long padValue = 0) =>
-        Call.To(callBatchImages15 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages15 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages15;
 
-    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others.</summary>
-    /// <remarks><paramref name="layout"/> is one of "NCHW", "NHWC". <paramref name="fit"/> is one of "stretch", "crop", "pad". <paramref name="interpolation"/> is one of "bilinear", "bicubic". <paramref name="inputLayout"/> is one of "HWC", "CHW". <paramref name="channels"/> is one of "RGB", "BGR", "L".</remarks>
-    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, [Optional, DefaultParameterValue("NCHW")] string layout, [Optional] Tensor? @out, [Optional, DefaultParameterValue("stretch")] string fit, [Optional] long? resize, [Optional, DefaultParameterValue("bilinear")] string interpolation, [Optional] string? inputLayout, [Optional] string? channels, Ints padValue) =>
-        Call.To(callBatchImages16 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value")).With(images).With(size).With(mean).With(std).With(layout).WithOptional(@out).With(fit).WithOptional(resize).With(interpolation).WithOptional(inputLayout).WithOptional(channels).With(padValue).ToTensor();
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, long _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, Ints _11, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, long size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages16 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
     private static Function? callBatchImages16;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double? mean = null, ByName _ = default, double? std = null, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, long background = 255) =>
+        Call.To(callBatchImages17 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages17;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, [Optional] ByName _, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages18 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages18;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, [Optional] ByName _, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages19 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages19;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, [Optional] ByName _, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages20 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages20;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, ByName _ = default, long background = 255) =>
+        Call.To(callBatchImages21 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages21;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages22 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages22;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages23 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages23;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, Ints _11, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, [Optional] double? mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages24 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).WithOptional(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages24;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double? std = null, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, ByName _ = default, long background = 255) =>
+        Call.To(callBatchImages25 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages25;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages26 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages26;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages27 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages27;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, Ints _11, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, [Optional] double? std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages28 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).WithOptional(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages28;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, Choice<ImageBatchLayout> layout = default, Tensor? @out = null, Choice<ImageFit> fit = default, long? resize = null, Choice<ImageInterpolation> interpolation = default, Choice<ImageInputLayout> inputLayout = default, Choice<ImageChannels> channels = default, long padValue = 0, ByName _ = default, long background = 255) =>
+        Call.To(callBatchImages29 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages29;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, [Optional, DefaultParameterValue(0L)] long padValue, Ints background) =>
+        Call.To(callBatchImages30 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages30;
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, long background = 255) =>
+        Call.To(callBatchImages31 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages31;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object BatchImages<T>(IEnumerable<object> _0, Ints _1, double[] _2, double[] _3, Choice<ImageBatchLayout> _4, Tensor _5, Choice<ImageFit> _6, long _7, Choice<ImageInterpolation> _8, Choice<ImageInputLayout> _9, Choice<ImageChannels> _10, Ints _11, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <summary>Resizes images of any sizes into one float batch, scaled to 0..1, less <c>mean</c>, over <c>std</c>. An image is uint8 (height, width, channels), (height, width), or as <c>inputLayout</c> says. <c>fit</c> stretches it to <c>size</c>, crops its centre once the shorter side is <c>resize</c>, or pads it with the grey level <c>padValue</c>. Grey, colour and alpha images together give RGB, unless <c>channels</c> asks for others. Where the result has no alpha, what is transparent shows <c>background</c>.</summary>
+    /// <param name="images">The images, of any sizes.</param>
+    /// <param name="size">The side of a square, or the height and the width.</param>
+    /// <param name="mean">What is subtracted: one number, or one for each channel.</param>
+    /// <param name="std">What is divided by: one number, or one for each channel.</param>
+    /// <param name="layout">The order of the result's axes. The default is <see cref="ImageBatchLayout.Nchw"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="fit">How an image of other proportions gets the size. The default is <see cref="ImageFit.Stretch"/>.</param>
+    /// <param name="resize">The shorter side before the centre is cropped.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="ImageInterpolation.Bilinear"/>.</param>
+    /// <param name="inputLayout">The order of each image's axes.</param>
+    /// <param name="channels">The channels of the result; by default those of the images.</param>
+    /// <param name="padValue">What fills the margins, from 0 to 255: a grey, or one for each colour.</param>
+    /// <param name="background">What shows through transparent pixels, from 0 to 255: a grey, or one for each colour.</param>
+    public static Tensor BatchImages(IEnumerable<object> images, Ints size, double[] mean, double[] std, [Optional] Choice<ImageBatchLayout> layout, [Optional] Tensor? @out, [Optional] Choice<ImageFit> fit, [Optional] long? resize, [Optional] Choice<ImageInterpolation> interpolation, [Optional] Choice<ImageInputLayout> inputLayout, [Optional] Choice<ImageChannels> channels, Ints padValue, Ints background) =>
+        Call.To(callBatchImages32 ??= new("batch_images", "mean,std,layout,out,fit,resize,interpolation,input_layout,channels,pad_value,background")).With(images).With(size).With(mean).With(std).With(layout.Spell(Spellings.ImageBatchLayout) ?? "NCHW", nameof(layout)).WithOptional(@out).With(fit.Spell(Spellings.ImageFit) ?? "stretch", nameof(fit)).WithOptional(resize).With(interpolation.Spell(Spellings.ImageInterpolation) ?? "bilinear", nameof(interpolation)).WithOptional(inputLayout.Spell(Spellings.ImageInputLayout)).WithOptional(channels.Spell(Spellings.ImageChannels)).With(padValue).With(background).ToTensor();
+    private static Function? callBatchImages32;
 }

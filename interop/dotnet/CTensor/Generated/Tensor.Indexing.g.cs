@@ -6,16 +6,23 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>As <c>this[indices]</c>, for a sequence of index items. Gives a view or a copy.</summary>
+    /// <param name="indices">An index for each axis, from the first.</param>
     public Tensor Index(IEnumerable<object> indices) =>
         Call.To(callIndex1 ??= new("Tensor.index")).With(this).With(indices).ToTensor();
     private static Function? callIndex1;
 
     /// <summary>A copy with <c>values</c> written, or with <c>accumulate</c> added, at <c>indices</c>.</summary>
+    /// <param name="indices">An index for each axis, from the first.</param>
+    /// <param name="values">The values to write.</param>
+    /// <param name="accumulate">Whether values are added to what is there, and not written over it.</param>
     public Tensor IndexPut(IEnumerable<object> indices, object values, bool accumulate = false) =>
         Call.To(callIndexPut1 ??= new("Tensor.index_put")).With(this).With(indices).WithData(values).With(accumulate).ToTensor();
     private static Function? callIndexPut1;
 
     /// <summary>As <c>this[indices] = values</c>; with <c>accumulate</c> the values are added, duplicates too.</summary>
+    /// <param name="indices">An index for each axis, from the first.</param>
+    /// <param name="values">The values to write.</param>
+    /// <param name="accumulate">Whether values are added to what is there, and not written over it.</param>
     public Tensor IndexPut_(IEnumerable<object> indices, object values, bool accumulate = false) =>
         Call.To(callIndexPut_1 ??= new("Tensor.index_put_")).With(this).With(indices).WithData(values).With(accumulate).ToSelf(this);
     private static Function? callIndexPut_1;

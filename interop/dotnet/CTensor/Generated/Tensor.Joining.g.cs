@@ -6,26 +6,39 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have. Raggeds give a Ragged.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Cat(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
         Call.To(callCat1 ??= new("cat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callCat1;
 
     /// <summary>Joins tensors, or any data that <c>tensor</c> takes, along an axis that they have. Raggeds give a Ragged.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Concat(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
         Call.To(callConcat1 ??= new("concat", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callConcat1;
 
     /// <summary>Joins vectors end to end, and other tensors along axis 1.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Hstack(IEnumerable<object> tensors, Tensor? @out = null) =>
         Call.To(callHstack1 ??= new("hstack", "out")).With(tensors).WithOptional(@out).ToTensor();
     private static Function? callHstack1;
 
     /// <summary>Joins tensors of one shape, or any data that <c>tensor</c> takes, along a new axis.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Stack(IEnumerable<object> tensors, long dim = 0, Tensor? @out = null) =>
         Call.To(callStack1 ??= new("stack", "out")).With(tensors).With(dim).WithOptional(@out).ToTensor();
     private static Function? callStack1;
 
     /// <summary>Joins tensors along axis 0, and takes each vector as a row.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Vstack(IEnumerable<object> tensors, Tensor? @out = null) =>
         Call.To(callVstack1 ??= new("vstack", "out")).With(tensors).WithOptional(@out).ToTensor();
     private static Function? callVstack1;

@@ -6,16 +6,22 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>A square matrix with this vector on a diagonal, or a copy of a diagonal of this matrix.</summary>
+    /// <param name="diagonal">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Diag(long diagonal = 0, Tensor? @out = null) =>
         Call.To(callDiag1 ??= new("Tensor.diag", "out")).With(this).With(diagonal).WithOptional(@out).ToTensor();
     private static Function? callDiag1;
 
     /// <summary>Sums of products in Einstein's notation: "ij,jk-&gt;ik" is a matrix product.</summary>
+    /// <param name="equation">The axes of the operands and of the result, as in <c>"ij,jk-&gt;ik"</c>.</param>
+    /// <param name="operands">The tensors that the equation names.</param>
     public static Tensor Einsum(string equation, IEnumerable<Tensor> operands) =>
         Call.To(callEinsum1 ??= new("einsum")).With(equation).With(operands).ToTensor();
     private static Function? callEinsum1;
 
     /// <summary>Sums of products in Einstein's notation: "ij,jk-&gt;ik" is a matrix product.</summary>
+    /// <param name="equation">The axes of the operands and of the result, as in <c>"ij,jk-&gt;ik"</c>.</param>
+    /// <param name="operands">The tensors that the equation names.</param>
     public static Tensor Einsum(string equation, params Tensor[] operands) =>
         Call.To(callEinsum2 ??= new("einsum")).With(equation).WithEach(operands).ToTensor();
     private static Function? callEinsum2;

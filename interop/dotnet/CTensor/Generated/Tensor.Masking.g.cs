@@ -11,50 +11,64 @@ public sealed partial class Tensor
     private static Function? callArgwhere1;
 
     /// <summary>A copy with <c>value</c> where <c>mask</c> is true.</summary>
-    /// <remarks><paramref name="value"/> may be a number.</remarks>
+    /// <param name="mask">The bools that choose the elements.</param>
+    /// <param name="value">The value to write. It may be a number.</param>
     public Tensor MaskedFill(Tensor mask, Tensor value) =>
         Call.To(callMaskedFill1 ??= new("Tensor.masked_fill")).With(this).With(mask).WithData(value).ToTensor();
     private static Function? callMaskedFill1;
 
     /// <summary>Write <c>value</c> where <c>mask</c> is true.</summary>
-    /// <remarks><paramref name="value"/> may be a number.</remarks>
+    /// <param name="mask">The bools that choose the elements.</param>
+    /// <param name="value">The value to write. It may be a number.</param>
     public Tensor MaskedFill_(Tensor mask, Tensor value) =>
         Call.To(callMaskedFill_1 ??= new("Tensor.masked_fill_")).With(this).With(mask).WithData(value).ToSelf(this);
     private static Function? callMaskedFill_1;
 
     /// <summary>A copy with the elements of <c>source</c>, in row-major order, where <c>mask</c> is true.</summary>
+    /// <param name="mask">The bools that choose the elements.</param>
+    /// <param name="source">The values to write.</param>
     public Tensor MaskedScatter(Tensor mask, Tensor source) =>
         Call.To(callMaskedScatter1 ??= new("Tensor.masked_scatter")).With(this).With(mask).With(source).ToTensor();
     private static Function? callMaskedScatter1;
 
     /// <summary>Write the elements of <c>source</c>, in row-major order, where <c>mask</c> is true.</summary>
+    /// <param name="mask">The bools that choose the elements.</param>
+    /// <param name="source">The values to write.</param>
     public Tensor MaskedScatter_(Tensor mask, Tensor source) =>
         Call.To(callMaskedScatter_1 ??= new("Tensor.masked_scatter_")).With(this).With(mask).With(source).ToSelf(this);
     private static Function? callMaskedScatter_1;
 
     /// <summary>The elements where the broadcast <c>mask</c> is true, in row-major order.</summary>
+    /// <param name="mask">The bools that choose the elements.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor MaskedSelect(Tensor mask, Tensor? @out = null) =>
         Call.To(callMaskedSelect1 ??= new("Tensor.masked_select", "out")).With(this).With(mask).WithOptional(@out).ToTensor();
     private static Function? callMaskedSelect1;
 
     /// <summary>A row of coordinates for each element that is not zero; <c>asTuple</c>, a tensor for each axis.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Nonzero(Tensor? @out = null) =>
         Call.To(callNonzero1 ??= new("Tensor.nonzero", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callNonzero1;
 
     /// <summary>This tensor where <c>condition</c> is true, and <c>other</c> elsewhere.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="condition">The bools that choose.</param>
+    /// <param name="other">What is taken where the condition is false. It may be a number.</param>
     public Tensor Where(Tensor condition, Tensor other) =>
         Call.To(callWhere1 ??= new("Tensor.where")).With(this).With(condition).WithData(other).ToTensor();
     private static Function? callWhere1;
 
     /// <summary><c>input</c> where <c>condition</c> is true, else <c>other</c>. Alone, a condition gives its true positions.</summary>
+    /// <param name="condition">The bools that choose.</param>
     public static Tensor[] Where(Tensor condition) =>
         Call.To(callWhere2 ??= new("where")).With(condition).ToTensors();
     private static Function? callWhere2;
 
     /// <summary><c>input</c> where <c>condition</c> is true, else <c>other</c>. Alone, a condition gives its true positions.</summary>
-    /// <remarks><paramref name="input"/> may be a number. <paramref name="other"/> may be a number.</remarks>
+    /// <param name="condition">The bools that choose.</param>
+    /// <param name="input">The tensor to work on. It may be a number.</param>
+    /// <param name="other">What is taken where the condition is false. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Where(Tensor condition, Tensor input, Tensor other, Tensor? @out = null) =>
         Call.To(callWhere3 ??= new("where", "out")).With(condition).WithData(input).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callWhere3;

@@ -6,43 +6,62 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary><c>beta * this + alpha * (mat1 @ mat2)</c>. If <c>beta</c> is 0, NaNs in <c>this</c> are ignored.</summary>
-    /// <remarks><paramref name="beta"/> is 1 by default. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="mat1">The left matrix.</param>
+    /// <param name="mat2">The right matrix.</param>
+    /// <param name="beta">A factor for the tensor that the product is added to. The default is 1.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Addmm(Tensor mat1, Tensor mat2, Scalar? beta = null, Scalar? alpha = null, Tensor? @out = null) =>
         Call.To(callAddmm1 ??= new("Tensor.addmm", "beta,alpha,out")).With(this).With(mat1).With(mat2).With(beta ?? 1).With(alpha ?? 1).WithOptional(@out).ToTensor();
     private static Function? callAddmm1;
 
     /// <summary><c>Addmm</c> in place.</summary>
-    /// <remarks><paramref name="beta"/> is 1 by default. <paramref name="alpha"/> is 1 by default.</remarks>
+    /// <param name="mat1">The left matrix.</param>
+    /// <param name="mat2">The right matrix.</param>
+    /// <param name="beta">A factor for the tensor that the product is added to. The default is 1.</param>
+    /// <param name="alpha">A factor for what is added or subtracted. The default is 1.</param>
     public Tensor Addmm_(Tensor mat1, Tensor mat2, Scalar? beta = null, Scalar? alpha = null) =>
         Call.To(callAddmm_1 ??= new("Tensor.addmm_", "beta,alpha")).With(this).With(mat1).With(mat2).With(beta ?? 1).With(alpha ?? 1).ToSelf(this);
     private static Function? callAddmm_1;
 
     /// <summary>The products of two batches of equally many matrices.</summary>
+    /// <param name="mat2">The right matrix.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Bmm(Tensor mat2, Tensor? @out = null) =>
         Call.To(callBmm1 ??= new("Tensor.bmm", "out")).With(this).With(mat2).WithOptional(@out).ToTensor();
     private static Function? callBmm1;
 
     /// <summary>The inner product of two vectors.</summary>
+    /// <param name="tensor">The second vector.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Dot(Tensor tensor, Tensor? @out = null) =>
         Call.To(callDot1 ??= new("Tensor.dot", "out")).With(this).With(tensor).WithOptional(@out).ToTensor();
     private static Function? callDot1;
 
     /// <summary>The matrix product over the last two axes, with the others broadcast. A vector counts as a row on the left and as a column on the right.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Matmul(Tensor other, Tensor? @out = null) =>
         Call.To(callMatmul1 ??= new("Tensor.matmul", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMatmul1;
 
     /// <summary>The product of two matrices.</summary>
+    /// <param name="mat2">The right matrix.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Mm(Tensor mat2, Tensor? @out = null) =>
         Call.To(callMm1 ??= new("Tensor.mm", "out")).With(this).With(mat2).WithOptional(@out).ToTensor();
     private static Function? callMm1;
 
     /// <summary>The product of a matrix and a vector.</summary>
+    /// <param name="vec">The vector.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Mv(Tensor vec, Tensor? @out = null) =>
         Call.To(callMv1 ??= new("Tensor.mv", "out")).With(this).With(vec).WithOptional(@out).ToTensor();
     private static Function? callMv1;
 
     /// <summary>The matrix of all products of an element of one vector with an element of the other.</summary>
+    /// <param name="vec2">The second vector.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Outer(Tensor vec2, Tensor? @out = null) =>
         Call.To(callOuter1 ??= new("Tensor.outer", "out")).With(this).With(vec2).WithOptional(@out).ToTensor();
     private static Function? callOuter1;

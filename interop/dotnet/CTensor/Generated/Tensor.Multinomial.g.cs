@@ -6,6 +6,10 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Draws <c>numSamples</c> indices from each row of weights, which need not add up to 1.</summary>
+    /// <param name="numSamples">How many to draw.</param>
+    /// <param name="replacement">Whether one may be drawn again.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Multinomial(long numSamples, bool replacement = false, Generator? generator = null, Tensor? @out = null) =>
         Call.To(callMultinomial1 ??= new("Tensor.multinomial", "generator,out")).With(this).With(numSamples).With(replacement).WithOptional(generator).WithOptional(@out).ToTensor();
     private static Function? callMultinomial1;

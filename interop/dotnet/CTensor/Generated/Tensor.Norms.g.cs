@@ -6,32 +6,79 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The <c>p</c>-norm over <c>dim</c>, or of all elements. "fro" is the 2-norm; "nuc" sums singular values.</summary>
-    /// <remarks><paramref name="p"/> is one of "fro", "nuc".</remarks>
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor Norm(double p = 2.0, long? dim = null, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
         Call.To(callNorm1 ??= new("Tensor.norm")).With(this).With(p).WithOptional(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
     private static Function? callNorm1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(double _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(double _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The <c>p</c>-norm over <c>dim</c>, or of all elements. "fro" is the 2-norm; "nuc" sums singular values.</summary>
-    /// <remarks><paramref name="p"/> is one of "fro", "nuc".</remarks>
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor Norm([Optional, DefaultParameterValue(2.0D)] double p, Ints dim, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
         Call.To(callNorm2 ??= new("Tensor.norm")).With(this).With(p).With(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
     private static Function? callNorm2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(double _0, Ints _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The <c>p</c>-norm over <c>dim</c>, or of all elements. "fro" is the 2-norm; "nuc" sums singular values.</summary>
-    /// <remarks><paramref name="p"/> is one of "fro", "nuc".</remarks>
-    public Tensor Norm(string p, long? dim = null, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
-        Call.To(callNorm3 ??= new("Tensor.norm")).With(this).With(p).WithOptional(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    public Tensor Norm(Choice<NormOrder> p, long? dim = null, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
+        Call.To(callNorm3 ??= new("Tensor.norm")).With(this).With(p.Spell(Spellings.NormOrder)!, nameof(p)).WithOptional(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
     private static Function? callNorm3;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(Choice<NormOrder> _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(Choice<NormOrder> _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The <c>p</c>-norm over <c>dim</c>, or of all elements. "fro" is the 2-norm; "nuc" sums singular values.</summary>
-    /// <remarks><paramref name="p"/> is one of "fro", "nuc".</remarks>
-    public Tensor Norm(string p, Ints dim, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
-        Call.To(callNorm4 ??= new("Tensor.norm")).With(this).With(p).With(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    public Tensor Norm(Choice<NormOrder> p, Ints dim, bool keepdim = false, Tensor? @out = null, DType? dtype = null) =>
+        Call.To(callNorm4 ??= new("Tensor.norm")).With(this).With(p.Spell(Spellings.NormOrder)!, nameof(p)).With(dim).With(keepdim).WithOptional(@out).WithOptional(dtype).ToTensor();
     private static Function? callNorm4;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Norm<T>(Choice<NormOrder> _0, Ints _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The <c>p</c>-norm distance from each row of <c>x1</c> to each row of <c>x2</c>. Leading axes broadcast.</summary>
-    /// <remarks><paramref name="computeMode"/> is one of "use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist".</remarks>
-    public static Tensor Cdist(Tensor x1, Tensor x2, double p = 2.0, string computeMode = "use_mm_for_euclid_dist_if_necessary") =>
-        Call.To(callCdist1 ??= new("cdist")).With(x1).With(x2).With(p).With(computeMode).ToTensor();
+    /// <param name="x1">The first vectors.</param>
+    /// <param name="x2">The second vectors.</param>
+    /// <param name="p">The order of the norm.</param>
+    /// <param name="computeMode">Whether Euclidean distances may come from a matrix product. The default is <see cref="CdistComputeMode.UseMmForEuclidDistIfNecessary"/>.</param>
+    public static Tensor Cdist(Tensor x1, Tensor x2, double p = 2.0, Choice<CdistComputeMode> computeMode = default) =>
+        Call.To(callCdist1 ??= new("cdist")).With(x1).With(x2).With(p).With(computeMode.Spell(Spellings.CdistComputeMode) ?? "use_mm_for_euclid_dist_if_necessary", nameof(computeMode)).ToTensor();
     private static Function? callCdist1;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Cdist<T>(Tensor _0, Tensor _1, T option) where T : struct, Enum => throw new NotSupportedException();
 }

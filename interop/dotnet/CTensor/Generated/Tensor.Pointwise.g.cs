@@ -6,6 +6,7 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The absolute value of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Abs(Tensor? @out = null) =>
         Call.To(callAbs1 ??= new("Tensor.abs", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callAbs1;
@@ -16,18 +17,20 @@ public sealed partial class Tensor
     private static Function? callAbs_1;
 
     /// <summary>The bitwise and of integers or bools.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor BitwiseAnd(Tensor other, Tensor? @out = null) =>
         Call.To(callBitwiseAnd1 ??= new("Tensor.bitwise_and", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseAnd1;
 
     /// <summary><c>BitwiseAnd</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor BitwiseAnd_(Tensor other) =>
         Call.To(callBitwiseAnd_1 ??= new("Tensor.bitwise_and_")).With(this).WithData(other).ToSelf(this);
     private static Function? callBitwiseAnd_1;
 
     /// <summary>Flips each bit of an integer, or inverts a bool.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor BitwiseNot(Tensor? @out = null) =>
         Call.To(callBitwiseNot1 ??= new("Tensor.bitwise_not", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callBitwiseNot1;
@@ -38,30 +41,33 @@ public sealed partial class Tensor
     private static Function? callBitwiseNot_1;
 
     /// <summary>The bitwise or of integers or bools.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor BitwiseOr(Tensor other, Tensor? @out = null) =>
         Call.To(callBitwiseOr1 ??= new("Tensor.bitwise_or", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseOr1;
 
     /// <summary><c>BitwiseOr</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor BitwiseOr_(Tensor other) =>
         Call.To(callBitwiseOr_1 ??= new("Tensor.bitwise_or_")).With(this).WithData(other).ToSelf(this);
     private static Function? callBitwiseOr_1;
 
     /// <summary>The bitwise exclusive or of integers or bools.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor BitwiseXor(Tensor other, Tensor? @out = null) =>
         Call.To(callBitwiseXor1 ??= new("Tensor.bitwise_xor", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callBitwiseXor1;
 
     /// <summary><c>BitwiseXor</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor BitwiseXor_(Tensor other) =>
         Call.To(callBitwiseXor_1 ??= new("Tensor.bitwise_xor_")).With(this).WithData(other).ToSelf(this);
     private static Function? callBitwiseXor_1;
 
     /// <summary>Rounds up to a whole number.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Ceil(Tensor? @out = null) =>
         Call.To(callCeil1 ??= new("Tensor.ceil", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callCeil1;
@@ -72,6 +78,7 @@ public sealed partial class Tensor
     private static Function? callCeil_1;
 
     /// <summary>The cosine of each element, an angle in radians.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Cos(Tensor? @out = null) =>
         Call.To(callCos1 ??= new("Tensor.cos", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callCos1;
@@ -82,18 +89,20 @@ public sealed partial class Tensor
     private static Function? callCos_1;
 
     /// <summary>True where <c>this</c> equals <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Eq(Tensor other, Tensor? @out = null) =>
         Call.To(callEq1 ??= new("Tensor.eq", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callEq1;
 
     /// <summary><c>Eq</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Eq_(Tensor other) =>
         Call.To(callEq_1 ??= new("Tensor.eq_")).With(this).WithData(other).ToSelf(this);
     private static Function? callEq_1;
 
     /// <summary>The error function of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Erf(Tensor? @out = null) =>
         Call.To(callErf1 ??= new("Tensor.erf", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callErf1;
@@ -104,6 +113,7 @@ public sealed partial class Tensor
     private static Function? callErf_1;
 
     /// <summary>e to the power of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Exp(Tensor? @out = null) =>
         Call.To(callExp1 ??= new("Tensor.exp", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callExp1;
@@ -114,6 +124,7 @@ public sealed partial class Tensor
     private static Function? callExp_1;
 
     /// <summary>Rounds down to a whole number.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Floor(Tensor? @out = null) =>
         Call.To(callFloor1 ??= new("Tensor.floor", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callFloor1;
@@ -124,49 +135,53 @@ public sealed partial class Tensor
     private static Function? callFloor_1;
 
     /// <summary>The quotient, rounded down. Dividing integers by zero is an error.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor FloorDivide(Tensor other, Tensor? @out = null) =>
         Call.To(callFloorDivide1 ??= new("Tensor.floor_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callFloorDivide1;
 
     /// <summary><c>FloorDivide</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor FloorDivide_(Tensor other) =>
         Call.To(callFloorDivide_1 ??= new("Tensor.floor_divide_")).With(this).WithData(other).ToSelf(this);
     private static Function? callFloorDivide_1;
 
     /// <summary>The remainder with the sign of the dividend, as in C.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Fmod(Tensor other, Tensor? @out = null) =>
         Call.To(callFmod1 ??= new("Tensor.fmod", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callFmod1;
 
     /// <summary><c>Fmod</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Fmod_(Tensor other) =>
         Call.To(callFmod_1 ??= new("Tensor.fmod_")).With(this).WithData(other).ToSelf(this);
     private static Function? callFmod_1;
 
     /// <summary>True where <c>this</c> is at least <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Ge(Tensor other, Tensor? @out = null) =>
         Call.To(callGe1 ??= new("Tensor.ge", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callGe1;
 
     /// <summary><c>Ge</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Ge_(Tensor other) =>
         Call.To(callGe_1 ??= new("Tensor.ge_")).With(this).WithData(other).ToSelf(this);
     private static Function? callGe_1;
 
     /// <summary>True where <c>this</c> is greater than <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Gt(Tensor other, Tensor? @out = null) =>
         Call.To(callGt1 ??= new("Tensor.gt", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callGt1;
 
     /// <summary><c>Gt</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Gt_(Tensor other) =>
         Call.To(callGt_1 ??= new("Tensor.gt_")).With(this).WithData(other).ToSelf(this);
     private static Function? callGt_1;
@@ -187,23 +202,26 @@ public sealed partial class Tensor
     private static Function? callIsnan1;
 
     /// <summary>True where <c>this</c> is at most <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Le(Tensor other, Tensor? @out = null) =>
         Call.To(callLe1 ??= new("Tensor.le", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callLe1;
 
     /// <summary><c>Le</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Le_(Tensor other) =>
         Call.To(callLe_1 ??= new("Tensor.le_")).With(this).WithData(other).ToSelf(this);
     private static Function? callLe_1;
 
     /// <summary>The natural logarithm of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Log(Tensor? @out = null) =>
         Call.To(callLog1 ??= new("Tensor.log", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog1;
 
     /// <summary>The logarithm to base 10 of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Log10(Tensor? @out = null) =>
         Call.To(callLog101 ??= new("Tensor.log10", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog101;
@@ -214,6 +232,7 @@ public sealed partial class Tensor
     private static Function? callLog10_1;
 
     /// <summary><c>log(1 + this)</c>, accurate near zero.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Log1p(Tensor? @out = null) =>
         Call.To(callLog1p1 ??= new("Tensor.log1p", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog1p1;
@@ -224,6 +243,7 @@ public sealed partial class Tensor
     private static Function? callLog1p_1;
 
     /// <summary>The logarithm to base 2 of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Log2(Tensor? @out = null) =>
         Call.To(callLog21 ??= new("Tensor.log2", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLog21;
@@ -239,16 +259,20 @@ public sealed partial class Tensor
     private static Function? callLog_1;
 
     /// <summary>True where both are nonzero.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor LogicalAnd(Tensor other, Tensor? @out = null) =>
         Call.To(callLogicalAnd1 ??= new("Tensor.logical_and", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalAnd1;
 
     /// <summary><c>LogicalAnd</c> in place.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor LogicalAnd_(Tensor other) =>
         Call.To(callLogicalAnd_1 ??= new("Tensor.logical_and_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalAnd_1;
 
     /// <summary>True where <c>this</c> is zero.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor LogicalNot(Tensor? @out = null) =>
         Call.To(callLogicalNot1 ??= new("Tensor.logical_not", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callLogicalNot1;
@@ -259,72 +283,86 @@ public sealed partial class Tensor
     private static Function? callLogicalNot_1;
 
     /// <summary>True where at least one is nonzero.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor LogicalOr(Tensor other, Tensor? @out = null) =>
         Call.To(callLogicalOr1 ??= new("Tensor.logical_or", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalOr1;
 
     /// <summary><c>LogicalOr</c> in place.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor LogicalOr_(Tensor other) =>
         Call.To(callLogicalOr_1 ??= new("Tensor.logical_or_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalOr_1;
 
     /// <summary>True where exactly one is nonzero.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor LogicalXor(Tensor other, Tensor? @out = null) =>
         Call.To(callLogicalXor1 ??= new("Tensor.logical_xor", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callLogicalXor1;
 
     /// <summary><c>LogicalXor</c> in place.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor LogicalXor_(Tensor other) =>
         Call.To(callLogicalXor_1 ??= new("Tensor.logical_xor_")).With(this).With(other).ToSelf(this);
     private static Function? callLogicalXor_1;
 
     /// <summary>True where <c>this</c> is less than <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Lt(Tensor other, Tensor? @out = null) =>
         Call.To(callLt1 ??= new("Tensor.lt", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callLt1;
 
     /// <summary><c>Lt</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Lt_(Tensor other) =>
         Call.To(callLt_1 ??= new("Tensor.lt_")).With(this).WithData(other).ToSelf(this);
     private static Function? callLt_1;
 
     /// <summary>The larger of each pair, or NaN if either is NaN.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Maximum(Tensor other, Tensor? @out = null) =>
         Call.To(callMaximum1 ??= new("Tensor.maximum", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMaximum1;
 
     /// <summary>The smaller of each pair, or NaN if either is NaN.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Minimum(Tensor other, Tensor? @out = null) =>
         Call.To(callMinimum1 ??= new("Tensor.minimum", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMinimum1;
 
     /// <summary>The elementwise product.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Mul(Tensor other, Tensor? @out = null) =>
         Call.To(callMul1 ??= new("Tensor.mul", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callMul1;
 
     /// <summary><c>Mul</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Mul_(Tensor other) =>
         Call.To(callMul_1 ??= new("Tensor.mul_")).With(this).WithData(other).ToSelf(this);
     private static Function? callMul_1;
 
     /// <summary>True where <c>this</c> differs from <c>other</c>.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Ne(Tensor other, Tensor? @out = null) =>
         Call.To(callNe1 ??= new("Tensor.ne", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callNe1;
 
     /// <summary><c>Ne</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Ne_(Tensor other) =>
         Call.To(callNe_1 ??= new("Tensor.ne_")).With(this).WithData(other).ToSelf(this);
     private static Function? callNe_1;
 
     /// <summary>The negative of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Neg(Tensor? @out = null) =>
         Call.To(callNeg1 ??= new("Tensor.neg", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callNeg1;
@@ -335,18 +373,20 @@ public sealed partial class Tensor
     private static Function? callNeg_1;
 
     /// <summary><c>this</c> to the power of <c>exponent</c>.</summary>
-    /// <remarks><paramref name="exponent"/> may be a number.</remarks>
+    /// <param name="exponent">The power. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Pow(Tensor exponent, Tensor? @out = null) =>
         Call.To(callPow1 ??= new("Tensor.pow", "out")).With(this).WithData(exponent).WithOptional(@out).ToTensor();
     private static Function? callPow1;
 
     /// <summary><c>Pow</c> in place.</summary>
-    /// <remarks><paramref name="exponent"/> may be a number.</remarks>
+    /// <param name="exponent">The power. It may be a number.</param>
     public Tensor Pow_(Tensor exponent) =>
         Call.To(callPow_1 ??= new("Tensor.pow_")).With(this).WithData(exponent).ToSelf(this);
     private static Function? callPow_1;
 
     /// <summary><c>1 / this</c>.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Reciprocal(Tensor? @out = null) =>
         Call.To(callReciprocal1 ??= new("Tensor.reciprocal", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callReciprocal1;
@@ -367,18 +407,20 @@ public sealed partial class Tensor
     private static Function? callRelu_1;
 
     /// <summary>The remainder with the sign of the divisor, as in Python.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Remainder(Tensor other, Tensor? @out = null) =>
         Call.To(callRemainder1 ??= new("Tensor.remainder", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callRemainder1;
 
     /// <summary><c>Remainder</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor Remainder_(Tensor other) =>
         Call.To(callRemainder_1 ??= new("Tensor.remainder_")).With(this).WithData(other).ToSelf(this);
     private static Function? callRemainder_1;
 
     /// <summary><c>1 / sqrt(this)</c>.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Rsqrt(Tensor? @out = null) =>
         Call.To(callRsqrt1 ??= new("Tensor.rsqrt", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callRsqrt1;
@@ -389,6 +431,7 @@ public sealed partial class Tensor
     private static Function? callRsqrt_1;
 
     /// <summary><c>1 / (1 + exp(-this))</c>.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sigmoid(Tensor? @out = null) =>
         Call.To(callSigmoid1 ??= new("Tensor.sigmoid", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSigmoid1;
@@ -399,6 +442,7 @@ public sealed partial class Tensor
     private static Function? callSigmoid_1;
 
     /// <summary>-1, 0 or 1, by the sign of each element. NaN gives 0.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sign(Tensor? @out = null) =>
         Call.To(callSign1 ??= new("Tensor.sign", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSign1;
@@ -409,6 +453,7 @@ public sealed partial class Tensor
     private static Function? callSign_1;
 
     /// <summary>The sine of each element, an angle in radians.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sin(Tensor? @out = null) =>
         Call.To(callSin1 ??= new("Tensor.sin", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSin1;
@@ -419,6 +464,7 @@ public sealed partial class Tensor
     private static Function? callSin_1;
 
     /// <summary>The square root of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sqrt(Tensor? @out = null) =>
         Call.To(callSqrt1 ??= new("Tensor.sqrt", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callSqrt1;
@@ -429,6 +475,7 @@ public sealed partial class Tensor
     private static Function? callSqrt_1;
 
     /// <summary>The hyperbolic tangent of each element.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Tanh(Tensor? @out = null) =>
         Call.To(callTanh1 ??= new("Tensor.tanh", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callTanh1;
@@ -439,18 +486,20 @@ public sealed partial class Tensor
     private static Function? callTanh_1;
 
     /// <summary>The quotient, as a float.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor TrueDivide(Tensor other, Tensor? @out = null) =>
         Call.To(callTrueDivide1 ??= new("Tensor.true_divide", "out")).With(this).WithData(other).WithOptional(@out).ToTensor();
     private static Function? callTrueDivide1;
 
     /// <summary><c>TrueDivide</c> in place.</summary>
-    /// <remarks><paramref name="other"/> may be a number.</remarks>
+    /// <param name="other">The second operand. It may be a number.</param>
     public Tensor TrueDivide_(Tensor other) =>
         Call.To(callTrueDivide_1 ??= new("Tensor.true_divide_")).With(this).WithData(other).ToSelf(this);
     private static Function? callTrueDivide_1;
 
     /// <summary>Rounds towards zero to a whole number.</summary>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Trunc(Tensor? @out = null) =>
         Call.To(callTrunc1 ??= new("Tensor.trunc", "out")).With(this).WithOptional(@out).ToTensor();
     private static Function? callTrunc1;

@@ -6,88 +6,215 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Random ones and zeros. The probability of a one is <c>p</c>, or else the element of <c>this</c>.</summary>
+    /// <param name="p">The probability of a 1.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Bernoulli(double? p = null, Generator? generator = null, Tensor? @out = null) =>
         Call.To(callBernoulli1 ??= new("Tensor.bernoulli", "generator,out")).With(this).WithOptional(p).WithOptional(generator).WithOptional(@out).ToTensor();
     private static Function? callBernoulli1;
 
     /// <summary>Fills the tensor with random ones and zeros. The probability of a one is <c>p</c>, which broadcasts.</summary>
-    /// <remarks><paramref name="p"/> may be a number. <paramref name="p"/> is 0.5 by default.</remarks>
+    /// <param name="p">The probability of a 1. It may be a number. The default is 0.5.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
     public Tensor Bernoulli_(Tensor? p = null, Generator? generator = null) =>
         Call.To(callBernoulli_1 ??= new("Tensor.bernoulli_", "generator")).With(this).WithData(p ?? 0.5).WithOptional(generator).ToSelf(this);
     private static Function? callBernoulli_1;
 
     /// <summary>Fills the tensor with random numbers from a normal distribution.</summary>
+    /// <param name="mean">The mean of the distribution.</param>
+    /// <param name="std">The standard deviation of the distribution.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
     public Tensor Normal_(double mean = 0.0, double std = 1.0, Generator? generator = null) =>
         Call.To(callNormal_1 ??= new("Tensor.normal_", "generator")).With(this).With(mean).With(std).WithOptional(generator).ToSelf(this);
     private static Function? callNormal_1;
 
     /// <summary>Fills the tensor with random numbers, uniform between two bounds, without the upper one.</summary>
+    /// <param name="from_">The lower bound.</param>
+    /// <param name="to">The upper bound. It is not included.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
     public Tensor Uniform_(double from_ = 0.0, double to = 1.0, Generator? generator = null) =>
         Call.To(callUniform_1 ??= new("Tensor.uniform_", "generator")).With(this).With(from_).With(to).WithOptional(generator).ToSelf(this);
     private static Function? callUniform_1;
 
     /// <summary>Restarts the default generator from a seed, and returns it.</summary>
+    /// <param name="seed">The same seed gives the same numbers.</param>
     public static Generator ManualSeed(long seed) =>
         Call.To(callManualSeed1 ??= new("manual_seed")).With(seed).ToGenerator();
     private static Function? callManualSeed1;
 
     /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
-    /// <remarks><paramref name="std"/> may be a number. <paramref name="std"/> is 1.0 by default.</remarks>
+    /// <param name="mean">The mean of the distribution.</param>
+    /// <param name="std">The standard deviation of the distribution. It may be a number. The default is 1.0.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Normal(Tensor mean, Tensor? std = null, Generator? generator = null, Tensor? @out = null) =>
         Call.To(callNormal1 ??= new("normal", "generator,out")).With(mean).WithData(std ?? 1.0).WithOptional(generator).WithOptional(@out).ToTensor();
     private static Function? callNormal1;
 
     /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
+    /// <param name="mean">The mean of the distribution.</param>
+    /// <param name="std">The standard deviation of the distribution.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Normal(double mean, Tensor std, Generator? generator = null, Tensor? @out = null) =>
         Call.To(callNormal2 ??= new("normal", "generator,out")).With(mean).With(std).WithOptional(generator).WithOptional(@out).ToTensor();
     private static Function? callNormal2;
 
     /// <summary>Normally distributed random numbers. Tensors for <c>mean</c> and <c>std</c> broadcast; numbers need <c>size</c>.</summary>
+    /// <param name="mean">The mean of the distribution.</param>
+    /// <param name="std">The standard deviation of the distribution.</param>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Normal(double mean, double std, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callNormal3 ??= new("normal", "generator,dtype,out")).With(mean).With(std).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callNormal3;
 
     /// <summary>Random numbers, uniform from 0 up to but without 1.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Rand(Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRand1 ??= new("rand", "generator,dtype,out")).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRand1;
 
     /// <summary>Random numbers, uniform from 0 up to but without 1.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public static Tensor Rand(params long[] sizes) =>
         Call.To(callRand2 ??= new("rand")).WithEach(sizes).ToTensor();
     private static Function? callRand2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Rand<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>As <c>Rand</c>, in the input's shape and dtype.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor RandLike(Tensor input, Generator? generator = null, DType? dtype = null) =>
         Call.To(callRandLike1 ??= new("rand_like", "generator,dtype")).With(input).WithOptional(generator).WithOptional(dtype).ToTensor();
     private static Function? callRandLike1;
 
     /// <summary>Random integers from <c>low</c>, or 0, up to but without <c>high</c>.</summary>
+    /// <param name="high">The upper bound. It is not included.</param>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Randint(long high, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandint1 ??= new("randint", "generator,dtype,out")).With(high).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandint1;
 
     /// <summary>Random integers from <c>low</c>, or 0, up to but without <c>high</c>.</summary>
+    /// <param name="low">The lower bound.</param>
+    /// <param name="high">The upper bound. It is not included.</param>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Randint(long low, long high, Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandint2 ??= new("randint", "generator,dtype,out")).With(low).With(high).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandint2;
 
     /// <summary>Random numbers from the standard normal distribution.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Randn(Ints size, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandn1 ??= new("randn", "generator,dtype,out")).With(size).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandn1;
 
     /// <summary>Random numbers from the standard normal distribution.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public static Tensor Randn(params long[] sizes) =>
         Call.To(callRandn2 ??= new("randn")).WithEach(sizes).ToTensor();
     private static Function? callRandn2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Randn<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>As <c>Randn</c>, in the input's shape and dtype.</summary>
+    /// <param name="input">The tensor to work on.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
     public static Tensor RandnLike(Tensor input, Generator? generator = null, DType? dtype = null) =>
         Call.To(callRandnLike1 ??= new("randn_like", "generator,dtype")).With(input).WithOptional(generator).WithOptional(dtype).ToTensor();
     private static Function? callRandnLike1;
 
     /// <summary>The integers from 0 up to but without <c>n</c>, in random order.</summary>
+    /// <param name="n">How many numbers to shuffle.</param>
+    /// <param name="generator">The source of the random numbers; by default the shared one.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Randperm(long n, Generator? generator = null, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callRandperm1 ??= new("randperm", "generator,dtype,out")).With(n).WithOptional(generator).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callRandperm1;

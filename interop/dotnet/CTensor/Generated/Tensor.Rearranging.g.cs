@@ -6,21 +6,27 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Reverses the order along the axes <c>dims</c>.</summary>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Flip(Ints dims) =>
         Call.To(callFlip1 ??= new("Tensor.flip")).With(this).With(dims).ToTensor();
     private static Function? callFlip1;
 
     /// <summary>Reverses the order along the axes <c>dims</c>.</summary>
+    /// <param name="dimensions">The axes. A negative one counts from the last.</param>
     public Tensor Flip(params long[] dimensions) =>
         Call.To(callFlip2 ??= new("Tensor.flip")).With(this).WithEach(dimensions).ToTensor();
     private static Function? callFlip2;
 
     /// <summary>Shifts the axes <c>dims</c>, or else the flattened tensor, so that what leaves one end enters the other.</summary>
+    /// <param name="shifts">How far to move along each axis.</param>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Roll(long shifts, long? dims = null) =>
         Call.To(callRoll1 ??= new("Tensor.roll")).With(this).With(shifts).WithOptional(dims).ToTensor();
     private static Function? callRoll1;
 
     /// <summary>Shifts the axes <c>dims</c>, or else the flattened tensor, so that what leaves one end enters the other.</summary>
+    /// <param name="shifts">How far to move along each axis.</param>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Roll(Ints shifts, Ints? dims = null) =>
         Call.To(callRoll2 ??= new("Tensor.roll")).With(this).With(shifts).WithOptional(dims).ToTensor();
     private static Function? callRoll2;

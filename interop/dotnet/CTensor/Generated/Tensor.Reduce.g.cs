@@ -6,71 +6,109 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Whether no element is zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor All(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAll1 ??= new("Tensor.all", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAll1;
 
     /// <summary>Whether no element is zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor All(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAll2 ??= new("Tensor.all", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAll2;
 
     /// <summary>The highest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Amax(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmax1 ??= new("Tensor.amax", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmax1;
 
     /// <summary>The highest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Amax(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmax2 ??= new("Tensor.amax", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmax2;
 
     /// <summary>The lowest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Amin(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmin1 ??= new("Tensor.amin", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmin1;
 
     /// <summary>The lowest value over <c>dim</c>, or of all elements; NaN if there is one.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Amin(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAmin2 ??= new("Tensor.amin", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAmin2;
 
     /// <summary>Whether some element is not zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Any(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAny1 ??= new("Tensor.any", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAny1;
 
     /// <summary>Whether some element is not zero, over <c>dim</c> or in all. The result is bool, or uint8 for uint8.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Any(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callAny2 ??= new("Tensor.any", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callAny2;
 
     /// <summary>The index of the first highest value along <c>dim</c>, or in the flattened tensor. NaN counts as highest.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Argmax(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callArgmax1 ??= new("Tensor.argmax", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callArgmax1;
 
     /// <summary>The index of the first lowest value along <c>dim</c>, or in the flattened tensor. NaN counts as lowest.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Argmin(long? dim = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callArgmin1 ??= new("Tensor.argmin", "out")).With(this).WithOptional(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callArgmin1;
 
     /// <summary>How many elements are not zero, over <c>dim</c> or in all.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor CountNonzero(long? dim = null) =>
         Call.To(callCountNonzero1 ??= new("Tensor.count_nonzero")).With(this).WithOptional(dim).ToTensor();
     private static Function? callCountNonzero1;
 
     /// <summary>How many elements are not zero, over <c>dim</c> or in all.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
     public Tensor CountNonzero(Ints dim) =>
         Call.To(callCountNonzero2 ??= new("Tensor.count_nonzero")).With(this).With(dim).ToTensor();
     private static Function? callCountNonzero2;
 
     /// <summary>The logarithm of the sum of the exponentials over <c>dim</c>, without overflow.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Logsumexp(long dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callLogsumexp1 ??= new("Tensor.logsumexp", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callLogsumexp1;
 
     /// <summary>The logarithm of the sum of the exponentials over <c>dim</c>, without overflow.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Logsumexp(Ints dim, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callLogsumexp2 ??= new("Tensor.logsumexp", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callLogsumexp2;
@@ -81,24 +119,49 @@ public sealed partial class Tensor
     private static Function? callMax1;
 
     /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Maximum</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public ValuesIndices Max(long dim, bool keepdim = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callMax2 ??= new("Tensor.max", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToValuesIndices();
     private static Function? callMax2;
 
     /// <summary>The highest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Maximum</c>.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Max(Tensor other, Tensor? @out = null) =>
         Call.To(callMax3 ??= new("Tensor.max", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMax3;
 
     /// <summary>The mean over <c>dim</c>, or of all elements. Bools and integers need a floating-point <c>dtype</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Mean(long? dim = null, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callMean1 ??= new("Tensor.mean", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callMean1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Mean<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Mean<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The mean over <c>dim</c>, or of all elements. Bools and integers need a floating-point <c>dtype</c>.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Mean(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callMean2 ??= new("Tensor.mean", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callMean2;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Mean<T>(Ints _0, T option) where T : struct, Enum => throw new NotSupportedException();
 
     /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
     public Tensor Min() =>
@@ -106,66 +169,137 @@ public sealed partial class Tensor
     private static Function? callMin1;
 
     /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public ValuesIndices Min(long dim, bool keepdim = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callMin2 ??= new("Tensor.min", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToValuesIndices();
     private static Function? callMin2;
 
     /// <summary>The lowest of all elements; along <c>dim</c>, the values with their indices; with a tensor, <c>Minimum</c>.</summary>
+    /// <param name="other">The second operand.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Min(Tensor other, Tensor? @out = null) =>
         Call.To(callMin3 ??= new("Tensor.min", "out")).With(this).With(other).WithOptional(@out).ToTensor();
     private static Function? callMin3;
 
     /// <summary>The product over <c>dim</c>, or of all elements. Bools and integers multiply as int64 by default.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Prod(long? dim = null, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callProd1 ??= new("Tensor.prod", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callProd1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Prod<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Prod<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Std(long? dim = null, ByName _ = default, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd1 ??= new("Tensor.std", "correction,keepdim,out")).With(this).WithOptional(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd1;
 
     /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Std(Ints dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd2 ??= new("Tensor.std", "correction,keepdim,out")).With(this).With(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd2;
 
     /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Std(long? dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd3 ??= new("Tensor.std", "out")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd3;
 
     /// <summary>The standard deviation over <c>dim</c>, or of all elements: the square root of <c>Var</c>.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Std(Ints dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callStd4 ??= new("Tensor.std", "out")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callStd4;
 
     /// <summary>The sum over <c>dim</c>, or of all elements. Bools and integers add up as int64 by default.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sum(long? dim = null, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSum1 ??= new("Tensor.sum", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSum1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Sum<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Sum<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The sum over <c>dim</c>, or of all elements. Bools and integers add up as int64 by default.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Sum(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callSum2 ??= new("Tensor.sum", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callSum2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Sum<T>(Ints _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="_">Leave this out, and name the arguments that follow.</param>
+    /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Var(long? dim = null, ByName _ = default, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar1 ??= new("Tensor.var", "correction,keepdim,out")).With(this).WithOptional(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar1;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Var(Ints dim, Scalar? correction = null, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar2 ??= new("Tensor.var", "correction,keepdim,out")).With(this).With(dim).WithOptional(correction).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar2;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Var(long? dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar3 ??= new("Tensor.var", "out")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar3;
 
     /// <summary>The variance over <c>dim</c>, or of all elements. It divides by the count less <c>correction</c> (or 1).</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Var(Ints dim, bool unbiased, bool keepdim = false, Tensor? @out = null) =>
         Call.To(callVar4 ??= new("Tensor.var", "out")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(@out).ToTensor();
     private static Function? callVar4;

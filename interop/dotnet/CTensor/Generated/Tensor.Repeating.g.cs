@@ -6,31 +6,41 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Repeats the whole tensor along each axis. Extra counts add leading axes.</summary>
+    /// <param name="repeats">How often to repeat.</param>
     public Tensor Repeat(Ints repeats) =>
         Call.To(callRepeat1 ??= new("Tensor.repeat")).With(this).With(repeats).ToTensor();
     private static Function? callRepeat1;
 
     /// <summary>Repeats the whole tensor along each axis. Extra counts add leading axes.</summary>
+    /// <param name="counts">How often to repeat along each axis.</param>
     public Tensor Repeat(params long[] counts) =>
         Call.To(callRepeat2 ??= new("Tensor.repeat")).With(this).WithEach(counts).ToTensor();
     private static Function? callRepeat2;
 
     /// <summary>Repeats each position of axis <c>dim</c>, or of the flattened tensor, by one count or by its own. Without <c>repeats</c>, the input holds the counts, and their positions are repeated.</summary>
+    /// <param name="repeats">How often to repeat.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="outputSize">The size of the result on that axis, which is checked.</param>
     public Tensor RepeatInterleave(long? repeats = null, long? dim = null, long? outputSize = null) =>
         Call.To(callRepeatInterleave1 ??= new("Tensor.repeat_interleave", "output_size")).With(this).WithOptional(repeats).WithOptional(dim).WithOptional(outputSize).ToTensor();
     private static Function? callRepeatInterleave1;
 
     /// <summary>Repeats each position of axis <c>dim</c>, or of the flattened tensor, by one count or by its own. Without <c>repeats</c>, the input holds the counts, and their positions are repeated.</summary>
+    /// <param name="repeats">How often to repeat.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="outputSize">The size of the result on that axis, which is checked.</param>
     public Tensor RepeatInterleave(Tensor repeats, long? dim = null, long? outputSize = null) =>
         Call.To(callRepeatInterleave2 ??= new("Tensor.repeat_interleave", "output_size")).With(this).With(repeats).WithOptional(dim).WithOptional(outputSize).ToTensor();
     private static Function? callRepeatInterleave2;
 
     /// <summary>As <c>Repeat</c>, but with fewer counts than axes it repeats the last axes.</summary>
+    /// <param name="dims">How often to repeat along each of the last axes.</param>
     public Tensor Tile(Ints dims) =>
         Call.To(callTile1 ??= new("Tensor.tile")).With(this).With(dims).ToTensor();
     private static Function? callTile1;
 
     /// <summary>As <c>Repeat</c>, but with fewer counts than axes it repeats the last axes.</summary>
+    /// <param name="counts">How often to repeat along each axis.</param>
     public Tensor Tile(params long[] counts) =>
         Call.To(callTile2 ??= new("Tensor.tile")).With(this).WithEach(counts).ToTensor();
     private static Function? callTile2;

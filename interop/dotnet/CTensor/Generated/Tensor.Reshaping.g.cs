@@ -6,6 +6,8 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Gives a view or a copy with the axes from <c>startDim</c> to <c>endDim</c> merged into one.</summary>
+    /// <param name="startDim">The first axis to join.</param>
+    /// <param name="endDim">The last axis to join.</param>
     public Tensor Flatten(long startDim = 0, long endDim = -1) =>
         Call.To(callFlatten1 ??= new("Tensor.flatten")).With(this).With(startDim).With(endDim).ToTensor();
     private static Function? callFlatten1;
@@ -16,81 +18,130 @@ public sealed partial class Tensor
     private static Function? callRavel1;
 
     /// <summary>Gives a view or a copy with another shape, in which one size may be -1.</summary>
+    /// <param name="shape">The size of each axis.</param>
     public Tensor Reshape(Ints shape) =>
         Call.To(callReshape1 ??= new("Tensor.reshape")).With(this).With(shape).ToTensor();
     private static Function? callReshape1;
 
     /// <summary>Gives a view or a copy with another shape, in which one size may be -1.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor Reshape(params long[] sizes) =>
         Call.To(callReshape2 ??= new("Tensor.reshape")).With(this).WithEach(sizes).ToTensor();
     private static Function? callReshape2;
 
     /// <summary>Gives a view or a copy with the shape of <c>other</c>.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor ReshapeAs(Tensor other) =>
         Call.To(callReshapeAs1 ??= new("Tensor.reshape_as")).With(this).With(other).ToTensor();
     private static Function? callReshapeAs1;
 
     /// <summary>Gives a view without the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Squeeze(long? dim = null) =>
         Call.To(callSqueeze1 ??= new("Tensor.squeeze")).With(this).WithOptional(dim).ToTensor();
     private static Function? callSqueeze1;
 
     /// <summary>Gives a view without the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
     public Tensor Squeeze(Ints dim) =>
         Call.To(callSqueeze2 ??= new("Tensor.squeeze")).With(this).With(dim).ToTensor();
     private static Function? callSqueeze2;
 
     /// <summary>Gives a view without the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Squeeze(params long[] dims) =>
         Call.To(callSqueeze3 ??= new("Tensor.squeeze")).With(this).WithEach(dims).ToTensor();
     private static Function? callSqueeze3;
 
     /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Squeeze_(long? dim = null) =>
         Call.To(callSqueeze_1 ??= new("Tensor.squeeze_")).With(this).WithOptional(dim).ToSelf(this);
     private static Function? callSqueeze_1;
 
     /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
     public Tensor Squeeze_(Ints dim) =>
         Call.To(callSqueeze_2 ??= new("Tensor.squeeze_")).With(this).With(dim).ToSelf(this);
     private static Function? callSqueeze_2;
 
     /// <summary>Drops the axes of size 1: all of them, or those among <c>dim</c>.</summary>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Squeeze_(params long[] dims) =>
         Call.To(callSqueeze_3 ??= new("Tensor.squeeze_")).With(this).WithEach(dims).ToSelf(this);
     private static Function? callSqueeze_3;
 
     /// <summary>Gives a view with axis <c>dim</c> split into <c>sizes</c>, of which one may be -1.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor Unflatten(long dim, Ints sizes) =>
         Call.To(callUnflatten1 ??= new("Tensor.unflatten")).With(this).With(dim).With(sizes).ToTensor();
     private static Function? callUnflatten1;
 
     /// <summary>Gives a view with an axis of size 1 inserted at <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Unsqueeze(long dim) =>
         Call.To(callUnsqueeze1 ??= new("Tensor.unsqueeze")).With(this).With(dim).ToTensor();
     private static Function? callUnsqueeze1;
 
     /// <summary>Inserts an axis of size 1 at <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Unsqueeze_(long dim) =>
         Call.To(callUnsqueeze_1 ??= new("Tensor.unsqueeze_")).With(this).With(dim).ToSelf(this);
     private static Function? callUnsqueeze_1;
 
     /// <summary>Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype.</summary>
+    /// <param name="dtype">The dtype of the result.</param>
     public Tensor View(DType dtype) =>
         Call.To(callView1 ??= new("Tensor.view", "dtype")).With(this).With(dtype).ToTensor();
     private static Function? callView1;
 
     /// <summary>Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype.</summary>
+    /// <param name="size">The size of each axis.</param>
     public Tensor View(Ints size) =>
         Call.To(callView2 ??= new("Tensor.view")).With(this).With(size).ToTensor();
     private static Function? callView2;
 
     /// <summary>Gives a view with another shape, in which one size may be -1, or of the same bytes as another dtype.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor View(params long[] sizes) =>
         Call.To(callView3 ??= new("Tensor.view")).With(this).WithEach(sizes).ToTensor();
     private static Function? callView3;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, long _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, long _3, long _4, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, long _3, long _4, long _5, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object View<T>(long _0, long _1, long _2, long _3, long _4, long _5, long _6, long _7, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>Gives a view with the shape of <c>other</c>.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor ViewAs(Tensor other) =>
         Call.To(callViewAs1 ??= new("Tensor.view_as")).With(this).With(other).ToTensor();
     private static Function? callViewAs1;

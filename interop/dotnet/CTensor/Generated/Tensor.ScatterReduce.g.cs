@@ -6,14 +6,31 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>A copy with <c>src</c> reduced into it at <c>index</c> along <c>dim</c>. Old values take part if <c>includeSelf</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "sum", "prod", "mean", "amax", "amin".</remarks>
-    public Tensor ScatterReduce(long dim, Tensor index, Tensor src, string reduce, bool includeSelf = true, Tensor? @out = null) =>
-        Call.To(callScatterReduce1 ??= new("Tensor.scatter_reduce", "include_self,out")).With(this).With(dim).With(index).With(src).With(reduce).With(includeSelf).WithOptional(@out).ToTensor();
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    /// <param name="includeSelf">Whether what is there already takes part.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    public Tensor ScatterReduce(long dim, Tensor index, Tensor src, Choice<ScatterReduction> reduce, bool includeSelf = true, Tensor? @out = null) =>
+        Call.To(callScatterReduce1 ??= new("Tensor.scatter_reduce", "include_self,out")).With(this).With(dim).With(index).With(src).With(reduce.Spell(Spellings.ScatterReduction)!, nameof(reduce)).With(includeSelf).WithOptional(@out).ToTensor();
     private static Function? callScatterReduce1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object ScatterReduce<T>(long _0, Tensor _1, Tensor _2, Choice<ScatterReduction> _3, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>Reduce <c>src</c> into the tensor at <c>index</c> along <c>dim</c>. The old values take part if <c>includeSelf</c>.</summary>
-    /// <remarks><paramref name="reduce"/> is one of "sum", "prod", "mean", "amax", "amin".</remarks>
-    public Tensor ScatterReduce_(long dim, Tensor index, Tensor src, string reduce, bool includeSelf = true) =>
-        Call.To(callScatterReduce_1 ??= new("Tensor.scatter_reduce_", "include_self")).With(this).With(dim).With(index).With(src).With(reduce).With(includeSelf).ToSelf(this);
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
+    /// <param name="src">The values to write.</param>
+    /// <param name="reduce">How values that meet in one place are joined.</param>
+    /// <param name="includeSelf">Whether what is there already takes part.</param>
+    public Tensor ScatterReduce_(long dim, Tensor index, Tensor src, Choice<ScatterReduction> reduce, bool includeSelf = true) =>
+        Call.To(callScatterReduce_1 ??= new("Tensor.scatter_reduce_", "include_self")).With(this).With(dim).With(index).With(src).With(reduce.Spell(Spellings.ScatterReduction)!, nameof(reduce)).With(includeSelf).ToSelf(this);
     private static Function? callScatterReduce_1;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object ScatterReduce_<T>(long _0, Tensor _1, Tensor _2, Choice<ScatterReduction> _3, T option) where T : struct, Enum => throw new NotSupportedException();
 }

@@ -6,52 +6,93 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>How often each integer from 0 on occurs, or the sum of its <c>weights</c>, in at least <c>minlength</c> bins.</summary>
+    /// <param name="weights">What each element counts as; by default 1.</param>
+    /// <param name="minlength">The least size of the result.</param>
     public Tensor Bincount(Tensor? weights = null, long minlength = 0) =>
         Call.To(callBincount1 ??= new("Tensor.bincount")).With(this).WithOptional(weights).With(minlength).ToTensor();
     private static Function? callBincount1;
 
     /// <summary>The distinct elements, or slices along <c>dim</c>, always in order. Each NaN is distinct. If asked for, the place of each element among them follows, and then how often each occurs.</summary>
+    /// <param name="sorted">Whether the result must be in order.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor Unique(bool sorted = true, long? dim = null) =>
         Call.To(callUnique1 ??= new("Tensor.unique", "dim")).With(this).With(sorted).WithOptional(dim).ToTensor();
     private static Function? callUnique1;
 
     /// <summary>The distinct elements, or slices along <c>dim</c>, always in order. Each NaN is distinct. If asked for, the place of each element among them follows, and then how often each occurs.</summary>
-    /// <remarks><paramref name="returnInverse"/> is one of true.</remarks>
+    /// <param name="sorted">Whether the result must be in order.</param>
+    /// <param name="returnInverse">Whether to give also the place of each element in the result.</param>
+    /// <param name="returnCounts">Whether to give also how often each occurs.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] Unique([Optional, DefaultParameterValue(true)] bool sorted, bool returnInverse, bool returnCounts = false, long? dim = null) =>
         Call.To(callUnique2 ??= new("Tensor.unique", "return_inverse,return_counts,dim")).With(this).With(sorted).With(returnInverse).With(returnCounts).WithOptional(dim).ToTensors();
     private static Function? callUnique2;
 
     /// <summary>The distinct elements, or slices along <c>dim</c>, always in order. Each NaN is distinct. If asked for, the place of each element among them follows, and then how often each occurs.</summary>
-    /// <remarks><paramref name="returnCounts"/> is one of true.</remarks>
+    /// <param name="sorted">Whether the result must be in order.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="returnCounts">Whether to give also how often each occurs.</param>
     public Tensor[] Unique([Optional, DefaultParameterValue(true)] bool sorted, [Optional] long? dim, bool returnCounts) =>
         Call.To(callUnique3 ??= new("Tensor.unique", "dim,return_counts")).With(this).With(sorted).WithOptional(dim).With(returnCounts).ToTensors();
     private static Function? callUnique3;
 
     /// <summary>The bucket of each value: how many rising <c>boundaries</c> lie below it, or with <c>right</c>, not above it.</summary>
-    /// <remarks><paramref name="input"/> may be a number.</remarks>
+    /// <param name="input">The tensor to work on. It may be a number.</param>
+    /// <param name="boundaries">The edges of the buckets, in ascending order.</param>
+    /// <param name="outInt32">Whether the result is int32, and not int64.</param>
+    /// <param name="right">Whether a value equal to a boundary goes after it.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Bucketize(Tensor input, Tensor boundaries, bool outInt32 = false, bool right = false, Tensor? @out = null) =>
         Call.To(callBucketize1 ??= new("bucketize", "out_int32,right,out")).WithData(input).With(boundaries).With(outInt32).With(right).WithOptional(@out).ToTensor();
     private static Function? callBucketize1;
 
     /// <summary>Whether each of <c>elements</c> is among <c>testElements</c>, or with <c>invert</c>, is not.</summary>
-    /// <remarks><paramref name="testElements"/> may be a number.</remarks>
+    /// <param name="elements">The numbers to look for.</param>
+    /// <param name="testElements">The numbers among which to look. It may be a number.</param>
+    /// <param name="assumeUnique">Has no effect on the result.</param>
+    /// <param name="invert">Whether to mark those that are missing.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Isin(Tensor elements, Tensor testElements, bool assumeUnique = false, bool invert = false, Tensor? @out = null) =>
         Call.To(callIsin1 ??= new("isin", "assume_unique,invert,out")).With(elements).WithData(testElements).With(assumeUnique).With(invert).WithOptional(@out).ToTensor();
     private static Function? callIsin1;
 
     /// <summary>Whether each of <c>elements</c> is among <c>testElements</c>, or with <c>invert</c>, is not.</summary>
+    /// <param name="elements">The numbers to look for.</param>
+    /// <param name="testElements">The numbers among which to look.</param>
+    /// <param name="assumeUnique">Has no effect on the result.</param>
+    /// <param name="invert">Whether to mark those that are missing.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Isin(Tensor elements, Ints testElements, bool assumeUnique = false, bool invert = false, Tensor? @out = null) =>
         Call.To(callIsin2 ??= new("isin", "assume_unique,invert,out")).With(elements).With(testElements).With(assumeUnique).With(invert).WithOptional(@out).ToTensor();
     private static Function? callIsin2;
 
     /// <summary>Whether each of <c>elements</c> is among <c>testElements</c>, or with <c>invert</c>, is not.</summary>
+    /// <param name="elements">The numbers to look for.</param>
+    /// <param name="testElements">The numbers among which to look.</param>
+    /// <param name="assumeUnique">Has no effect on the result.</param>
+    /// <param name="invert">Whether to mark those that are missing.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public static Tensor Isin(Scalar elements, Tensor testElements, bool assumeUnique = false, bool invert = false, Tensor? @out = null) =>
         Call.To(callIsin3 ??= new("isin", "assume_unique,invert,out")).With(elements).With(testElements).With(assumeUnique).With(invert).WithOptional(@out).ToTensor();
     private static Function? callIsin3;
 
     /// <summary>Where each value would go into the last axis of the sequence: before its equals, or to their <c>right</c>. <c>sorter</c> holds the indices that sort a sequence which is not in order.</summary>
-    /// <remarks><paramref name="input"/> may be a number. <paramref name="side"/> is one of "left", "right".</remarks>
-    public static Tensor Searchsorted(Tensor sortedSequence, Tensor input, bool outInt32 = false, bool right = false, string? side = null, Tensor? @out = null, Tensor? sorter = null) =>
-        Call.To(callSearchsorted1 ??= new("searchsorted", "out_int32,right,side,out,sorter")).With(sortedSequence).WithData(input).With(outInt32).With(right).WithOptional(side).WithOptional(@out).WithOptional(sorter).ToTensor();
+    /// <param name="sortedSequence">What is searched, in ascending order along its last axis.</param>
+    /// <param name="input">The tensor to work on. It may be a number.</param>
+    /// <param name="outInt32">Whether the result is int32, and not int64.</param>
+    /// <param name="right">Whether a value equal to a boundary goes after it.</param>
+    /// <param name="side">On which side of equal elements a value goes.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    /// <param name="sorter">The positions that would sort the sequence.</param>
+    public static Tensor Searchsorted(Tensor sortedSequence, Tensor input, bool outInt32 = false, bool right = false, Choice<Side> side = default, Tensor? @out = null, Tensor? sorter = null) =>
+        Call.To(callSearchsorted1 ??= new("searchsorted", "out_int32,right,side,out,sorter")).With(sortedSequence).WithData(input).With(outInt32).With(right).WithOptional(side.Spell(Spellings.Side)).WithOptional(@out).WithOptional(sorter).ToTensor();
     private static Function? callSearchsorted1;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Searchsorted<T>(Tensor _0, Tensor _1, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public static object Searchsorted<T>(Tensor _0, Tensor _1, bool _2, T option) where T : struct, Enum => throw new NotSupportedException();
 }

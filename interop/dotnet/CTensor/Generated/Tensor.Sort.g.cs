@@ -6,16 +6,29 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The indices that put the values in order along <c>dim</c>. The sort is always stable.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="descending">Whether the largest comes first.</param>
+    /// <param name="stable">Whether equal elements must keep their order.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Argsort(long dim = -1, bool descending = false, bool stable = false, Tensor? @out = null) =>
         Call.To(callArgsort1 ??= new("Tensor.argsort", "stable,out")).With(this).With(dim).With(descending).With(stable).WithOptional(@out).ToTensor();
     private static Function? callArgsort1;
 
     /// <summary>The values in order along <c>dim</c>, with their indices. The sort is always stable.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="descending">Whether the largest comes first.</param>
+    /// <param name="stable">Whether equal elements must keep their order.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public ValuesIndices Sort(long dim = -1, bool descending = false, bool stable = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callSort1 ??= new("Tensor.sort", "stable,out")).With(this).With(dim).With(descending).With(stable).WithOptional(@out).ToValuesIndices();
     private static Function? callSort1;
 
     /// <summary>The <c>k</c> largest or smallest values along <c>dim</c> with their indices. They always come sorted.</summary>
+    /// <param name="k">How many to take.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="largest">Whether to take the largest, and not the smallest.</param>
+    /// <param name="sorted">Whether the result must be in order.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public ValuesIndices Topk(long k, long dim = -1, bool largest = true, bool sorted = true, IEnumerable<Tensor>? @out = null) =>
         Call.To(callTopk1 ??= new("Tensor.topk", "out")).With(this).With(k).With(dim).With(largest).With(sorted).WithOptional(@out).ToValuesIndices();
     private static Function? callTopk1;

@@ -6,61 +6,88 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>Gives views of at most <c>chunks</c> equal pieces of axis <c>dim</c>; the last may be shorter.</summary>
+    /// <param name="chunks">How many parts to make, at most.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] Chunk(long chunks, long dim = 0) =>
         Call.To(callChunk1 ??= new("Tensor.chunk")).With(this).With(chunks).With(dim).ToTensors();
     private static Function? callChunk1;
 
     /// <summary>Gives a view of <c>length</c> positions of axis <c>dim</c>, from <c>start</c> on.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="start">Where to begin.</param>
+    /// <param name="length">How many to take.</param>
     public Tensor Narrow(long dim, long start, long length) =>
         Call.To(callNarrow1 ??= new("Tensor.narrow")).With(this).With(dim).With(start).With(length).ToTensor();
     private static Function? callNarrow1;
 
     /// <summary>Gives a view of <c>length</c> positions of axis <c>dim</c>, from <c>start</c> on.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="start">Where to begin.</param>
+    /// <param name="length">How many to take.</param>
     public Tensor Narrow(long dim, Tensor start, long length) =>
         Call.To(callNarrow2 ??= new("Tensor.narrow")).With(this).With(dim).With(start).With(length).ToTensor();
     private static Function? callNarrow2;
 
     /// <summary>Gives a view of one position of axis <c>dim</c>, without that axis.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="index">The positions, as integers.</param>
     public Tensor Select(long dim, long index) =>
         Call.To(callSelect1 ??= new("Tensor.select")).With(this).With(dim).With(index).ToTensor();
     private static Function? callSelect1;
 
     /// <summary>Gives a view of <c>start:end:step</c> on axis <c>dim</c>.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="start">Where to begin.</param>
+    /// <param name="end">Where to stop. It is not included.</param>
+    /// <param name="step">The distance from one to the next.</param>
     public Tensor Slice(long dim = 0, long? start = null, long? end = null, long step = 1) =>
         Call.To(callSlice1 ??= new("Tensor.slice")).With(this).With(dim).WithOptional(start).WithOptional(end).With(step).ToTensor();
     private static Function? callSlice1;
 
     /// <summary>Gives views of pieces of axis <c>dim</c>: of one size (the last may be shorter), or of each size.</summary>
+    /// <param name="splitSizeOrSections">One size for all parts, or the size of each.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] Split(long splitSizeOrSections, long dim = 0) =>
         Call.To(callSplit1 ??= new("Tensor.split")).With(this).With(splitSizeOrSections).With(dim).ToTensors();
     private static Function? callSplit1;
 
     /// <summary>Gives views of pieces of axis <c>dim</c>: of one size (the last may be shorter), or of each size.</summary>
+    /// <param name="splitSizeOrSections">One size for all parts, or the size of each.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] Split(Ints splitSizeOrSections, long dim = 0) =>
         Call.To(callSplit2 ??= new("Tensor.split")).With(this).With(splitSizeOrSections).With(dim).ToTensors();
     private static Function? callSplit2;
 
     /// <summary>Gives views of consecutive pieces of axis <c>dim</c>, whose sizes add up to that of the axis.</summary>
+    /// <param name="splitSizes">The size of each part.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] SplitWithSizes(Ints splitSizes, long dim = 0) =>
         Call.To(callSplitWithSizes1 ??= new("Tensor.split_with_sizes")).With(this).With(splitSizes).With(dim).ToTensors();
     private static Function? callSplitWithSizes1;
 
     /// <summary>Gives views of axis <c>dim</c> cut at the given indices, or into so many pieces of nearly one size.</summary>
+    /// <param name="indicesOrSections">How many parts to make, or the positions to cut at.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] TensorSplit(long indicesOrSections, long dim = 0) =>
         Call.To(callTensorSplit1 ??= new("Tensor.tensor_split")).With(this).With(indicesOrSections).With(dim).ToTensors();
     private static Function? callTensorSplit1;
 
     /// <summary>Gives views of axis <c>dim</c> cut at the given indices, or into so many pieces of nearly one size.</summary>
+    /// <param name="indicesOrSections">How many parts to make, or the positions to cut at.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] TensorSplit(Ints indicesOrSections, long dim = 0) =>
         Call.To(callTensorSplit2 ??= new("Tensor.tensor_split")).With(this).With(indicesOrSections).With(dim).ToTensors();
     private static Function? callTensorSplit2;
 
     /// <summary>Gives views of axis <c>dim</c> cut at the given indices, or into so many pieces of nearly one size.</summary>
+    /// <param name="indicesOrSections">How many parts to make, or the positions to cut at.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] TensorSplit(Tensor indicesOrSections, long dim = 0) =>
         Call.To(callTensorSplit3 ??= new("Tensor.tensor_split")).With(this).With(indicesOrSections).With(dim).ToTensors();
     private static Function? callTensorSplit3;
 
     /// <summary>Gives views of all positions of axis <c>dim</c>, without that axis.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
     public Tensor[] Unbind(long dim = 0) =>
         Call.To(callUnbind1 ??= new("Tensor.unbind")).With(this).With(dim).ToTensors();
     private static Function? callUnbind1;

@@ -11,33 +11,88 @@ public sealed partial class Tensor
     private static Function? callMedian1;
 
     /// <summary>The middle value, or the lower of two; NaN if there is one. Along <c>dim</c>, it comes with its index.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public ValuesIndices Median(long dim, bool keepdim = false, IEnumerable<Tensor>? @out = null) =>
         Call.To(callMedian2 ??= new("Tensor.median", "out")).With(this).With(dim).With(keepdim).WithOptional(@out).ToValuesIndices();
     private static Function? callMedian2;
 
     /// <summary>The mean of the elements that are not NaN; NaN where there are none.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Nanmean(long? dim = null, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callNanmean1 ??= new("Tensor.nanmean", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callNanmean1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nanmean<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nanmean<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The mean of the elements that are not NaN; NaN where there are none.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Nanmean(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callNanmean2 ??= new("Tensor.nanmean", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callNanmean2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nanmean<T>(Ints _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The sum, in which NaN counts as zero.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Nansum(long? dim = null, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callNansum1 ??= new("Tensor.nansum", "dtype,out")).With(this).WithOptional(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callNansum1;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nansum<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nansum<T>(long _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The sum, in which NaN counts as zero.</summary>
+    /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Nansum(Ints dim, bool keepdim = false, DType? dtype = null, Tensor? @out = null) =>
         Call.To(callNansum2 ??= new("Tensor.nansum", "dtype,out")).With(this).With(dim).With(keepdim).WithOptional(dtype).WithOptional(@out).ToTensor();
     private static Function? callNansum2;
 
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Nansum<T>(Ints _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The value below which the share <c>q</c> of the elements lie. Several shares make a new first axis.</summary>
-    /// <remarks><paramref name="q"/> may be a number. <paramref name="interpolation"/> is one of "linear", "lower", "higher", "midpoint", "nearest".</remarks>
-    public Tensor Quantile(Tensor q, long? dim = null, bool keepdim = false, string interpolation = "linear", Tensor? @out = null) =>
-        Call.To(callQuantile1 ??= new("Tensor.quantile", "interpolation,out")).With(this).WithData(q).WithOptional(dim).With(keepdim).With(interpolation).WithOptional(@out).ToTensor();
+    /// <param name="q">The quantiles, from 0 to 1. It may be a number.</param>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
+    /// <param name="interpolation">How a value between two others is found. The default is <see cref="QuantileInterpolation.Linear"/>.</param>
+    /// <param name="out">A tensor to write the result into.</param>
+    public Tensor Quantile(Tensor q, long? dim = null, bool keepdim = false, Choice<QuantileInterpolation> interpolation = default, Tensor? @out = null) =>
+        Call.To(callQuantile1 ??= new("Tensor.quantile", "interpolation,out")).With(this).WithData(q).WithOptional(dim).With(keepdim).With(interpolation.Spell(Spellings.QuantileInterpolation) ?? "linear", nameof(interpolation)).WithOptional(@out).ToTensor();
     private static Function? callQuantile1;
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Quantile<T>(Tensor _0, T option) where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Quantile<T>(Tensor _0, long _1, T option) where T : struct, Enum => throw new NotSupportedException();
 }

@@ -6,21 +6,27 @@ namespace CTensor;
 public sealed partial class Tensor
 {
     /// <summary>The lower triangle of each matrix, up to and with <c>diagonal</c>, and zeros above it.</summary>
+    /// <param name="diagonal">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Tril(long diagonal = 0, Tensor? @out = null) =>
         Call.To(callTril1 ??= new("Tensor.tril", "out")).With(this).With(diagonal).WithOptional(@out).ToTensor();
     private static Function? callTril1;
 
     /// <summary>Zeroes each matrix above <c>diagonal</c>.</summary>
+    /// <param name="diagonal">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
     public Tensor Tril_(long diagonal = 0) =>
         Call.To(callTril_1 ??= new("Tensor.tril_")).With(this).With(diagonal).ToSelf(this);
     private static Function? callTril_1;
 
     /// <summary>The upper triangle of each matrix, from <c>diagonal</c> on, and zeros below it.</summary>
+    /// <param name="diagonal">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
+    /// <param name="out">A tensor to write the result into.</param>
     public Tensor Triu(long diagonal = 0, Tensor? @out = null) =>
         Call.To(callTriu1 ??= new("Tensor.triu", "out")).With(this).With(diagonal).WithOptional(@out).ToTensor();
     private static Function? callTriu1;
 
     /// <summary>Zeroes each matrix below <c>diagonal</c>.</summary>
+    /// <param name="diagonal">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
     public Tensor Triu_(long diagonal = 0) =>
         Call.To(callTriu_1 ??= new("Tensor.triu_")).With(this).With(diagonal).ToSelf(this);
     private static Function? callTriu_1;

@@ -11,41 +11,55 @@ public sealed partial class Tensor
     private static Function? callT1;
 
     /// <summary>Gives a view of the storage with any sizes and strides that stay inside it.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="stride">The step of each axis, in elements.</param>
+    /// <param name="storageOffset">The position of the first element in the storage.</param>
     public Tensor AsStrided(Ints size, Ints stride, long? storageOffset = null) =>
         Call.To(callAsStrided1 ??= new("Tensor.as_strided")).With(this).With(size).With(stride).WithOptional(storageOffset).ToTensor();
     private static Function? callAsStrided1;
 
     /// <summary>Sets sizes and strides, which must stay inside the storage.</summary>
+    /// <param name="size">The size of each axis.</param>
+    /// <param name="stride">The step of each axis, in elements.</param>
+    /// <param name="storageOffset">The position of the first element in the storage.</param>
     public Tensor AsStrided_(Ints size, Ints stride, long? storageOffset = null) =>
         Call.To(callAsStrided_1 ??= new("Tensor.as_strided_")).With(this).With(size).With(stride).WithOptional(storageOffset).ToSelf(this);
     private static Function? callAsStrided_1;
 
     /// <summary>Gives a view that is broadcast to the shape <c>size</c>.</summary>
+    /// <param name="size">The size of each axis.</param>
     public Tensor BroadcastTo(Ints size) =>
         Call.To(callBroadcastTo1 ??= new("Tensor.broadcast_to")).With(this).With(size).ToTensor();
     private static Function? callBroadcastTo1;
 
     /// <summary>Gives a view that is broadcast to the shape <c>size</c>.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor BroadcastTo(params long[] sizes) =>
         Call.To(callBroadcastTo2 ??= new("Tensor.broadcast_to")).With(this).WithEach(sizes).ToTensor();
     private static Function? callBroadcastTo2;
 
     /// <summary>Gives a view of the diagonal of two axes, on a new last axis. A positive <c>offset</c> lies above it.</summary>
+    /// <param name="offset">Which diagonal: 0 is the main one, and positive numbers lie above it.</param>
+    /// <param name="dim1">One of the two axes.</param>
+    /// <param name="dim2">One of the two axes.</param>
     public Tensor Diagonal(long offset = 0, long dim1 = 0, long dim2 = 1) =>
         Call.To(callDiagonal1 ??= new("Tensor.diagonal")).With(this).With(offset).With(dim1).With(dim2).ToTensor();
     private static Function? callDiagonal1;
 
     /// <summary>Gives a view in which axes of size 1, and new leading axes, repeat. A size of -1 keeps its axis.</summary>
+    /// <param name="size">The size of each axis.</param>
     public Tensor Expand(Ints size) =>
         Call.To(callExpand1 ??= new("Tensor.expand")).With(this).With(size).ToTensor();
     private static Function? callExpand1;
 
     /// <summary>Gives a view in which axes of size 1, and new leading axes, repeat. A size of -1 keeps its axis.</summary>
+    /// <param name="sizes">The size of each axis.</param>
     public Tensor Expand(params long[] sizes) =>
         Call.To(callExpand2 ??= new("Tensor.expand")).With(this).WithEach(sizes).ToTensor();
     private static Function? callExpand2;
 
     /// <summary>Gives a view that is broadcast to the shape of <c>other</c>.</summary>
+    /// <param name="other">The second operand.</param>
     public Tensor ExpandAs(Tensor other) =>
         Call.To(callExpandAs1 ??= new("Tensor.expand_as")).With(this).With(other).ToTensor();
     private static Function? callExpandAs1;
@@ -56,21 +70,27 @@ public sealed partial class Tensor
     private static Function? callMT1;
 
     /// <summary>Gives a view with the axes <c>source</c> at the places <c>destination</c>. The others keep their order.</summary>
+    /// <param name="source">The axes to move.</param>
+    /// <param name="destination">Where those axes go.</param>
     public Tensor Movedim(long source, long destination) =>
         Call.To(callMovedim1 ??= new("Tensor.movedim")).With(this).With(source).With(destination).ToTensor();
     private static Function? callMovedim1;
 
     /// <summary>Gives a view with the axes <c>source</c> at the places <c>destination</c>. The others keep their order.</summary>
+    /// <param name="source">The axes to move.</param>
+    /// <param name="destination">Where those axes go.</param>
     public Tensor Movedim(Ints source, Ints destination) =>
         Call.To(callMovedim2 ??= new("Tensor.movedim")).With(this).With(source).With(destination).ToTensor();
     private static Function? callMovedim2;
 
     /// <summary>Gives a view with the axes in the order <c>dims</c>.</summary>
+    /// <param name="dims">The axes. A negative one counts from the last.</param>
     public Tensor Permute(Ints dims) =>
         Call.To(callPermute1 ??= new("Tensor.permute")).With(this).With(dims).ToTensor();
     private static Function? callPermute1;
 
     /// <summary>Gives a view with the axes in the order <c>dims</c>.</summary>
+    /// <param name="dimensions">The axes. A negative one counts from the last.</param>
     public Tensor Permute(params long[] dimensions) =>
         Call.To(callPermute2 ??= new("Tensor.permute")).With(this).WithEach(dimensions).ToTensor();
     private static Function? callPermute2;
@@ -81,39 +101,50 @@ public sealed partial class Tensor
     private static Function? callT_1;
 
     /// <summary>Gives a view with two axes swapped.</summary>
+    /// <param name="dim0">One of the two axes.</param>
+    /// <param name="dim1">One of the two axes.</param>
     public Tensor Transpose(long dim0, long dim1) =>
         Call.To(callTranspose1 ??= new("Tensor.transpose")).With(this).With(dim0).With(dim1).ToTensor();
     private static Function? callTranspose1;
 
     /// <summary>Swaps two axes.</summary>
+    /// <param name="dim0">One of the two axes.</param>
+    /// <param name="dim1">One of the two axes.</param>
     public Tensor Transpose_(long dim0, long dim1) =>
         Call.To(callTranspose_1 ??= new("Tensor.transpose_")).With(this).With(dim0).With(dim1).ToSelf(this);
     private static Function? callTranspose_1;
 
     /// <summary>Gives a view of the windows of <c>size</c> that start every <c>step</c> along an axis, on a new last axis.</summary>
+    /// <param name="dimension">The axis. A negative one counts from the last.</param>
+    /// <param name="size">The length of a window.</param>
+    /// <param name="step">The distance from one to the next.</param>
     public Tensor Unfold(long dimension, long size, long step) =>
         Call.To(callUnfold1 ??= new("Tensor.unfold")).With(this).With(dimension).With(size).With(step).ToTensor();
     private static Function? callUnfold1;
 
     /// <summary>Gives views of the tensors, broadcast to their common shape.</summary>
+    /// <param name="tensors">The tensors, in order.</param>
     public static Tensor[] BroadcastTensors(params Tensor[] tensors) =>
         Call.To(callBroadcastTensors1 ??= new("broadcast_tensors")).WithEach(tensors).ToTensors();
     private static Function? callBroadcastTensors1;
 
     /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
-    /// <remarks><paramref name="indexing"/> is one of "ij", "xy".</remarks>
-    public static Tensor[] Meshgrid(IEnumerable<Tensor> tensors, string? indexing = null) =>
-        Call.To(callMeshgrid1 ??= new("meshgrid", "indexing")).With(tensors).WithOptional(indexing).ToTensors();
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="indexing">Whether the first two axes are those of a matrix or of a plot.</param>
+    public static Tensor[] Meshgrid(IEnumerable<Tensor> tensors, Choice<MeshgridIndexing> indexing = default) =>
+        Call.To(callMeshgrid1 ??= new("meshgrid", "indexing")).With(tensors).WithOptional(indexing.Spell(Spellings.MeshgridIndexing)).ToTensors();
     private static Function? callMeshgrid1;
 
     /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
+    /// <param name="tensors">The tensors, in order.</param>
     public static Tensor[] Meshgrid(params Tensor[] tensors) =>
         Call.To(callMeshgrid2 ??= new("meshgrid")).WithEach(tensors).ToTensors();
     private static Function? callMeshgrid2;
 
     /// <summary>Gives views that spread each vector along its own axis of a grid. With <c>indexing: "xy"</c> the first two axes are swapped; the default is "ij".</summary>
-    /// <remarks><paramref name="indexing"/> is one of "ij", "xy".</remarks>
-    public static Tensor[] Meshgrid(Tensor[] tensors, string? indexing = null) =>
-        Call.To(callMeshgrid3 ??= new("meshgrid", "indexing")).WithEach(tensors).WithOptional(indexing).ToTensors();
+    /// <param name="tensors">The tensors, in order.</param>
+    /// <param name="indexing">Whether the first two axes are those of a matrix or of a plot.</param>
+    public static Tensor[] Meshgrid(Tensor[] tensors, Choice<MeshgridIndexing> indexing = default) =>
+        Call.To(callMeshgrid3 ??= new("meshgrid", "indexing")).WithEach(tensors).WithOptional(indexing.Spell(Spellings.MeshgridIndexing)).ToTensors();
     private static Function? callMeshgrid3;
 }

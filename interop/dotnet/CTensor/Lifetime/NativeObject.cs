@@ -168,7 +168,10 @@ public abstract class NativeObject : IDisposable
             if (Interlocked.CompareExchange(ref handle, created, Deferred) == Deferred)
             {
                 guard = Guard.For(created, ThreadAccount.Own);
-                Collector.NoteUnowned(ThreadAccount.Own);
+                if (owner == null)
+                {
+                    Collector.NoteUnowned(ThreadAccount.Own);
+                }
             }
             else
             {

@@ -34,6 +34,8 @@ internal sealed unsafe partial class Call
 
     public string ToText() => Invoke(static result => result.Text);
 
+    public string? ToOptionalText() => Invoke(static result => result.Kind == ValueKind.None ? null : result.Text);
+
     /// <summary>Gives the name and handle of each tensor, or one handle without a name.</summary>
     public (string? Name, ulong Handle)[] ToNamedHandles() => Invoke<(string?, ulong)[]>(static result =>
         result.Kind == ValueKind.Map

@@ -35,8 +35,8 @@ internal unsafe struct Table
     public delegate* unmanaged<void*, DType, void*, DType, long, long*, Status> ConvertChecked;
     public delegate* unmanaged<ulong, long> StorageBytes;
     public delegate* unmanaged<Language, byte*> LastErrorIn;
-    public delegate* unmanaged<ulong, long*, int, void*, DType, long, int> TryRead;
-    public delegate* unmanaged<ulong, long*, int, void*, DType, long, int> TryWrite;
+    public delegate* unmanaged[SuppressGCTransition]<ulong, long*, int, void*, DType, long, int> TryRead;
+    public delegate* unmanaged[SuppressGCTransition]<ulong, long*, int, void*, DType, long, int> TryWrite;
     public delegate* unmanaged<Language, long, long, long, int> CollectionIsDue;
     public delegate* unmanaged<Language, long, void> Collected;
 }

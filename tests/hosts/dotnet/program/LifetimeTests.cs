@@ -215,7 +215,7 @@ internal static class LifetimeTests
         Func<Tensor>[] answers =
         [
             () => batch.Lengths, () => batch.Mask(dtype: DType.Int64), () => ragged.Lengths, () => ragged.Offsets,
-            () => ragged.Positions(),
+            () => ragged.Positions(), () => pack.Positions, () => pack.Segments,
         ];
         string[] before = [.. answers.Select(answer => answer().ToString())];
         foreach (Tensor given in answers.Select(answer => answer()).Where(given => !given.IsReadOnly))
@@ -224,6 +224,28 @@ internal static class LifetimeTests
         }
         Equal(before, answers.Select(answer => answer().ToString()).ToArray());
         Equal(rows, [pack.Unpack()[0].ToArray<int[]>(), batch[1].ToArray<int[]>()]);
+    }
+
+    public static void APackFreesWhatALivingThreadAskedOfIt()
+    {
+        long before = Tensor.LiveBytes;
+        using var step = new Barrier(2);
+        Pack pack = Pack.From(new[] { new int[100_000] }, 100_000);
+        Tensor? positions = null;
+        var asker = new Thread(() =>
+        {
+            (positions, _) = (pack.Positions, pack.Segments.AsReadOnlySpan<long>().Length);
+            step.SignalAndWait();
+            step.SignalAndWait();
+        });
+        asker.Start();
+        step.SignalAndWait();
+        CollectGarbage();
+        pack.Dispose();
+        long after = Tensor.LiveBytes;
+        step.SignalAndWait();
+        asker.Join();
+        Equal((before, true), (after, positions!.IsDisposed));
     }
 
     public static void RowsThatLiveLongDoNotGrowWithEachUse()

@@ -11,7 +11,7 @@ internal static partial class Scenarios
         foreach (Type type in typeof(Tensor).Assembly.GetExportedTypes())
         {
             lines.Add($"{type.FullName} : {Name(type.BaseType!)}");
-            foreach (MemberInfo member in type.GetMembers(Declared))
+            foreach (MemberInfo member in type.GetMembers(Declared).Where(each => !each.IsDefined(typeof(ObsoleteAttribute))))
             {
                 if (member is MethodBase method)
                 {
