@@ -9,13 +9,17 @@ from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport store_scalar
 from ctensor._engine.tiling cimport map_elements
 from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.copying.channels cimport widen_channels
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
-from ctensor._runtime.elements cimport Block, itemsize
+from ctensor._runtime.elements cimport FLOAT32, UINT8, Block, itemsize
 from ctensor._runtime.layout cimport (
     copy_layout, expand_to, is_contiguous, may_overlap, may_overlap_itself, numel, same_sizes,
 )
 from ctensor._runtime.tensor cimport allocate, allocate_like, output_view, read_view, require_tensor, view_of
 from ctensor._runtime.threads cimport RELEASE_GIL_WORK
+
+cdef enum:
+    FEWEST_PIXELS = 64  # in a row that is worth a loop of vectors
 
 
 @cython.final
@@ -45,6 +49,15 @@ cdef void _cast(char** data, int64_t count, void* codes) noexcept nogil:
     convert(data[0], (<int*>codes)[0], data[1], (<int*>codes)[1], count)
 
 
+cdef inline bint _splits_channels(const View* target, const View* source) noexcept:
+    """Whether the bytes of an RGB or RGBA image become planes of floats."""
+    cdef int axis
+    for axis in range(target.rank if source.code == UINT8 and target.code == FLOAT32 else 0):
+        if target.strides[axis] == 1 and target.sizes[axis] >= FEWEST_PIXELS:
+            return 3 <= source.strides[axis] <= 4 and not may_overlap_itself(target)
+    return False
+
+
 cdef void copy_elements(View* target, View* source) noexcept:
     """Copy and cast between views of the same sizes that do not overlap."""
     cdef View* views[2]
@@ -53,6 +66,8 @@ cdef void copy_elements(View* target, View* source) noexcept:
     views[0], views[1], codes[0], codes[1] = target, source, target.code, source.code
     if target.code == source.code:
         walk(_move, &size, views, 2, 2 * size)
+    elif _splits_channels(target, source):
+        walk(widen_channels, NULL, views, 2, 1 + size)
     else:
         map_elements(_cast, codes, views, codes, 2, 0)
 

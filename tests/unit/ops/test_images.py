@@ -378,3 +378,14 @@ def test_a_pillow_image_that_cannot_be_read_is_named():
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call(ct.zeros(1, 4, 4, 3, dtype=ct.uint8))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("shape", [(2, 5, 64, 3), (1, 99, 131, 4), (3, 1, 9000, 3), (5, 201, 203, 3)])
+def test_bytes_with_channels_last_become_floats_with_channels_first(shape, threads):
+    whole = pixels(*shape)
+    for images in whole, whole[..., ::-1], whole[:, ::-1, :, :3], whole[:, :, :-1, 1:2]:
+        planes = images.transpose(0, 3, 1, 2)
+        with thread_count(threads):
+            got = ct.empty(planes.shape).copy_(ct.from_numpy(planes))
+        np.testing.assert_array_equal(got.numpy(), planes)
