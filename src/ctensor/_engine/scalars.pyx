@@ -30,9 +30,11 @@ cdef dict JAVA_CODES = {
     "java.lang.Integer": INT32, "java.lang.Double": FLOAT64,
 }
 cdef dict numpy_codes = {}
+cdef set exact_types = set()  # that were met, which spares their other numbers the questions
 cdef int knows_numpy = False  # set once `numpy_codes` is whole
 make_immortal(JAVA_CODES)
 make_immortal(numpy_codes)
+make_immortal(exact_types)
 
 
 cdef int _numpy_code(object number) except -1:
@@ -116,6 +118,9 @@ cdef bint _read_other(object number, Scalar* scalar) except -1:
     if code != NO_CODE:
         load_scalar(<char*><PyObject*>number + sizeof(PyObject), code, scalar)
         return True
+    if type(number) in exact_types:
+        _read_exactly(number, scalar)
+        return True
     if PyObject_CheckBuffer(number) and type(number).__name__ != "longdouble":
         return False
     cdef bint is_builtin = isinstance(number, (int, float))
@@ -129,6 +134,7 @@ cdef bint _read_other(object number, Scalar* scalar) except -1:
     elif not hasattr(type(number), "__float__"):
         return False
     elif is_real and not is_builtin:
+        exact_types.add(type(number))
         _read_exactly(number, scalar)
     else:
         _set(scalar, FLOAT64, FLOAT32)

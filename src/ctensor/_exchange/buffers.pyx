@@ -1,8 +1,8 @@
 """The buffer protocol and NumPy, in both directions."""
 
 from cpython.buffer cimport (
-    PyBUF_ANY_CONTIGUOUS, PyBUF_C_CONTIGUOUS, PyBUF_F_CONTIGUOUS, PyBUF_FORMAT, PyBUF_ND, PyBUF_STRIDES,
-    PyBUF_WRITABLE, PyBuffer_ToContiguous,
+    PyBUF_ANY_CONTIGUOUS, PyBUF_C_CONTIGUOUS, PyBUF_F_CONTIGUOUS, PyBUF_FORMAT, PyBUF_FULL_RO, PyBUF_ND,
+    PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyBuffer_ToContiguous, PyObject_GetBuffer,
 )
 from cpython.mem cimport PyMem_Malloc
 from cpython.memoryview cimport PyMemoryView_GET_BUFFER
@@ -15,7 +15,7 @@ from ctensor._exchange.ndarray cimport NPY_WRITEABLE, PY_LITTLE_ENDIAN, code_of_
 from ctensor._kernels.copying.bits cimport swap_bytes
 from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport (
-    BFLOAT16, CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,
+    CODE_COUNT, MAX_DIMS, NO_CODE, is_integer, is_signed, itemsize, traits_of,
 )
 from ctensor._runtime.layout cimport byte_span, checked_numel, is_contiguous, numel, read_sizes, swap_axes
 from ctensor._runtime.storage cimport borrow_storage
@@ -80,13 +80,16 @@ cdef int _code_of_format(const char* format, Py_ssize_t size) noexcept:
     return NO_CODE
 
 
-cdef TensorBase _as_bfloat16(TensorBase bits):
-    cdef View view
-    if bits is None:
-        return None
-    read_view(bits, &view)
-    view.code = BFLOAT16
-    return tensor_on(bits.storage, &view)
+cdef bint hold_row(object source, Py_buffer* buffer, Row* row) except -1:
+    """Whether the buffer is some adjacent native elements. If so, the caller releases it."""
+    PyObject_GetBuffer(source, buffer, PyBUF_FULL_RO)
+    row.data, row.length = <char*>buffer.buf, buffer.len // buffer.itemsize
+    row.code = _code_of_format(buffer.format, buffer.itemsize)
+    if row.code != NO_CODE and row.length and buffer.ndim == 1 and buffer.suboffsets == NULL:
+        if buffer.strides[0] == buffer.itemsize and <uintptr_t>row.data % buffer.itemsize == 0:
+            return True
+    PyBuffer_Release(buffer)
+    return False
 
 
 cdef TensorBase import_buffer(object source, bint may_copy):
@@ -95,10 +98,10 @@ cdef TensorBase import_buffer(object source, bint may_copy):
     if is_ndarray(source):
         if peek_ndarray(source, &view):
             return borrow(&view, not (<ct_npy_array*><PyObject*>source).flags & NPY_WRITEABLE, source)
-        if source.dtype.name == "bfloat16":  # which ml_dtypes adds
-            return _as_bfloat16(import_buffer(source.view("uint16"), may_copy))
         if source.dtype.char not in "?bBhHiIlLqQnNpPefd":
             raise TypeError(f"a tensor cannot hold NumPy's {source.dtype}; convert it with astype()")
+        if may_copy and not source.dtype.isnative:
+            return import_buffer(source.astype(source.dtype.newbyteorder()), True)
     held = memoryview(source)
     cdef Py_buffer* buffer = PyMemoryView_GET_BUFFER(held)
     cdef const char* format = buffer.format

@@ -1,9 +1,10 @@
 # NumPy's arrays, read in place. Inline only: there is no module to import.
 
-from cpython.object cimport PyObject
+from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport int64_t, uintptr_t
+from libc.string cimport strcmp
 
-from ctensor._runtime.elements cimport FLOAT16, NO_CODE, itemsize
+from ctensor._runtime.elements cimport BFLOAT16, FLOAT16, NO_CODE, itemsize
 
 
 cdef extern from *:
@@ -13,7 +14,7 @@ cdef extern from *:
     /* The start of NumPy's array and dtype, the same in NumPy 1 and 2. A buffer request costs more
        than copying a short row, and NumPy's headers would make it a build dependency. */
     typedef struct {
-        PyObject_HEAD void *scalar_type; char kind, letter, byte_order, flags; int number;
+        PyObject_HEAD PyTypeObject *scalar_type; char kind, letter, byte_order, flags; int number;
     } ct_npy_dtype;
     typedef struct {
         PyObject_HEAD char *data; int rank; Py_ssize_t *sizes, *steps;
@@ -27,6 +28,7 @@ cdef extern from *:
     };
     """
     ctypedef struct ct_npy_dtype:
+        PyTypeObject* scalar_type
         char byte_order
         int number
 
@@ -44,6 +46,7 @@ cdef extern from *:
 cdef enum:
     NPY_DOUBLE = 12
     NPY_HALF = 23
+    NPY_USERDEF = 256
     NPY_WRITEABLE = 0x400
 
 # Adjacent elements.
@@ -60,6 +63,8 @@ cdef inline int code_of_ndarray(const ct_npy_array* array) noexcept:
         return NO_CODE
     if 0 <= number <= NPY_DOUBLE:
         return ct_code_by_npy_number[number]
+    if number >= NPY_USERDEF and strcmp(array.dtype.scalar_type.tp_name, "ml_dtypes.bfloat16") == 0:
+        return BFLOAT16
     return <int>FLOAT16 if number == NPY_HALF else <int>NO_CODE
 
 

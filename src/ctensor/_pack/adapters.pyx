@@ -7,17 +7,17 @@ from libc.stdint cimport INT64_MAX, int64_t
 from ctensor._engine.copying cimport contiguous_copy
 from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._engine.scalars cimport Scalar, read_scalar
-from ctensor._exchange.buffers cimport import_buffer
+from ctensor._exchange.buffers cimport import_buffer, peek_ndarray
 from ctensor._exchange.dlpack cimport import_dlpack
 from ctensor._exchange.foreign cimport as_ndarray, is_missing, masked_places, pandas_columns
 from ctensor._pack.batch cimport as_nested
 from ctensor._pack.casts cimport indices_of
 from ctensor._pack.columns cimport side_by_side, table_code
-from ctensor._pack.lists cimport item_at
+from ctensor._pack.lists cimport item_at, length_of
 from ctensor._pack.padding cimport Padding
 from ctensor._pack.source_table cimport (
     AS_FRAME, AS_NDARRAY, BY_BUFFER, BY_DLPACK, COMPUTED_ITEMS, CONVERTED, HOST, IN_PLACE, OPERAND, PACKED,
-    REFUSED, REGISTERED, STORED_ITEMS, Source, adapter_of, source_of,
+    REFUSED, REGISTERED, STORED_ITEMS, Source, Way, adapter_of, source_of,
 )
 from ctensor._runtime.dtypes cimport dtype_of
 from ctensor._runtime.elements cimport MAX_DIMS, NO_CODE, itemsize
@@ -30,6 +30,7 @@ from ctensor._runtime.wording import function, message_of, type_of
 
 cdef enum:
     ITEMS_PER_CHECK = 65536
+    MOST_OBJECTS_AT_ONCE = 1 << 22  # whose lists need no look at the memory or at Ctrl-C
     BYTES_PER_CHECK = 32 << 20
 
 cdef tuple ERRORS_TO_PLACE = (
@@ -134,9 +135,11 @@ cdef list _as_long_as(list items, Py_ssize_t length, object sequence):
 
 
 cdef list _stored_items(object sequence):
-    from itertools import islice
     cdef list items = []
     cdef Py_ssize_t wanted = 0, length = _checked_length(sequence)
+    if length <= ITEMS_PER_CHECK:
+        return _as_long_as(list(sequence), length, sequence)
+    from itertools import islice
     reader = iter(sequence)
     while len(items) == wanted <= length:
         wanted += <int>ITEMS_PER_CHECK
@@ -176,6 +179,8 @@ cdef TensorBase _filled(list arrays, tuple shape, int code, object null_value):
 
 cdef object _resolve_ndarray(object array, int code, object null_value):
     if array.dtype.kind == "O":
+        if array.ndim > 1 and 0 < array.size <= MOST_OBJECTS_AT_ONCE:
+            return array.tolist()
         if array.ndim:
             return _stored_items(array)
         return array.item() if _is_one_number(array.item()) else array
@@ -184,10 +189,17 @@ cdef object _resolve_ndarray(object array, int code, object null_value):
     return _filled([array], array.shape, code, null_value)
 
 
+cdef bint _is_numpy_number(object dtype) except -1:
+    return hasattr(dtype, "isnative") and dtype.kind in "biuf"
+
+
 cdef object _resolve_frame(object frame, int code, object null_value):
     """Column by column, since pandas would make Python objects of columns that differ or may hold nulls."""
     if frame.shape[1] == 0:
         return _resolve_ndarray(as_ndarray(frame), code, null_value)
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and _is_numpy_number(dtypes.pop()):
+        return _resolve_ndarray(frame.to_numpy(), code, null_value)
     columns = pandas_columns(frame)
     if columns is None:
         return list(zip(*[column.tolist() for _, column in frame.items()]))
@@ -269,15 +281,19 @@ cdef class _Resolver:
 
     cdef object copy_item(self, object item):
         cdef View view
-        if type(item) is not list and type(item) is not tuple and _is_one_number(item):
-            return item
-        item = self.resolve(item, True)
-        if isinstance(item, TensorBase):
+        cdef Way way = source_of(item).way
+        if way == IN_PLACE and (length_of(item) == 0 or host_of(item_at(item, 0)) is None):
+            return self.copy_items(item)
+        if way != AS_NDARRAY or hasattr(item, "mask") or not peek_ndarray(item, &view):
+            if _is_one_number(item):
+                return item
+            item = self.resolve(item, True)
+            if not isinstance(item, TensorBase):
+                return self.copy_items(item) if source_of(item).way in (IN_PLACE, COMPUTED_ITEMS) else item
             read_view(<TensorBase>item, &view)
-            copy = contiguous_copy(&view, view.code)
-            self.count_bytes(numel(&view) * itemsize(view.code) + 4 * BYTES_PER_ITEM)
-            return copy
-        return self.copy_items(item) if source_of(item).way in (IN_PLACE, COMPUTED_ITEMS) else item
+        copy = contiguous_copy(&view, view.code)
+        self.count_bytes(numel(&view) * itemsize(view.code) + 4 * BYTES_PER_ITEM)
+        return copy
 
     cdef inline int count_bytes(self, int64_t nbytes) except -1:
         self.unchecked_bytes += nbytes

@@ -11,9 +11,11 @@ if TYPE_CHECKING:
 
 def pandas_column(column: Any) -> Any:
     """pandas offers Arrow for all its data, but needs pyarrow to convert what it does not keep that way."""
-    if hasattr(getattr(column, "dtype", None), "pyarrow_dtype"):
-        return getattr(column, "array", column).__arrow_array__()
-    return as_ndarray(column)
+    dtype = getattr(column, "dtype", None)
+    if hasattr(dtype, "isnative") and hasattr(column, "values"):  # one of NumPy's
+        return column.values
+    stored = getattr(column, "array", column)
+    return stored.__arrow_array__() if hasattr(dtype, "pyarrow_dtype") else as_ndarray(stored)
 
 
 def awkward_array(array: Any) -> Any:

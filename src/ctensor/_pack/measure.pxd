@@ -68,6 +68,7 @@ cdef class Outline:
     cdef int64_t steps_at_size_check
     cdef object array_type  # the last types met whose objects can be read in place
     cdef object list_type
+    cdef object buffer_type
     cdef object exchange_type
     cdef Describe describe
     cdef object scalar_type

@@ -5,7 +5,7 @@ Python code may run at any point and change the data, so nothing is trusted acro
 """
 
 cimport cython
-from cpython.buffer cimport PyObject_CheckBuffer
+from cpython.buffer cimport PyBuffer_Release, PyObject_CheckBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject, PyTypeObject
 from libc.math cimport fabs
@@ -13,7 +13,7 @@ from libc.stdint cimport INT64_MAX, uintptr_t
 
 from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._engine.scalars cimport fits, load_scalar, read_scalar
-from ctensor._exchange.buffers cimport peek_ndarray
+from ctensor._exchange.buffers cimport hold_row, peek_ndarray
 from ctensor._exchange.dlpack cimport describer_of, peek_dlpack
 from ctensor._exchange.foreign cimport is_lazy, is_missing
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
@@ -23,7 +23,9 @@ from ctensor._pack.columns cimport code_of_number, item_shape_error, missing_err
 from ctensor._pack.lists cimport ListLock, item_at, items_of, length_of, lock_list, unlock_list
 from ctensor._pack.numbers cimport admit_scalars, takes_all
 from ctensor._pack.padding cimport cut_extents, no_room_for_batch
-from ctensor._pack.source_table cimport AS_NDARRAY, BY_DLPACK, IN_PLACE, REGISTERED, Source, source_of
+from ctensor._pack.source_table cimport (
+    AS_NDARRAY, AS_NUMBER, BY_BUFFER, BY_DLPACK, IN_PLACE, REGISTERED, Source, source_of,
+)
 from ctensor._runtime.dtypes cimport common_code, name_of
 from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, is_integer, itemsize
 from ctensor._runtime.layout cimport byte_span, checked_numel, numel, shape_of
@@ -217,12 +219,14 @@ cdef object _open_by_source(Outline outline, object item, int depth, Node* node)
         return _array_or_number(outline, item, node)
     if source.way == IN_PLACE and _is_walked(item):
         node.kind, outline.list_type = SEQUENCE, type(item)
-    elif not source.traits & REGISTERED and is_missing(item):
+    elif source.way != AS_NUMBER and not source.traits & REGISTERED and is_missing(item):
         node.kind = MISSING
     elif not source.traits & REGISTERED and read_scalar(item, &node.number):
         node.kind = NUMBER
         _note_number(outline, item, &node.number)
     else:
+        if source.way == BY_BUFFER and type(item).__module__ in ("builtins", "array"):
+            outline.buffer_type = type(item)
         item = _resolved(outline, item, depth)
         node.kind = SEQUENCE if isinstance(item, (list, tuple)) else RESOLVED
     return item
@@ -435,6 +439,7 @@ cdef inline int _code_of_plain_row(Outline outline, object row, Py_ssize_t count
 cdef inline bint _note_plain_row(Outline outline, object item, int depth) except -1:
     """The usual innermost list or array, without the calls of the general path."""
     cdef Row row
+    cdef Py_buffer buffer
     cdef Py_ssize_t count
     if type(item) is list or type(item) is tuple or type(item) is outline.list_type:
         row.length = length_of(item)
@@ -451,6 +456,8 @@ cdef inline bint _note_plain_row(Outline outline, object item, int depth) except
             if row.code != outline.asked_code:
                 count = first_misfit(outline.asked_code, row.data, row.code, row.length)
                 outline.spares_out |= count < row.length
+    elif type(item) is outline.buffer_type and outline.out_end == NULL and hold_row(item, &buffer, &row):
+        PyBuffer_Release(&buffer)
     else:
         return False
     _note_length(outline, depth, row.length, 1)

@@ -1,12 +1,14 @@
 # cython: wraparound=False
 """The second pass over nested Python data: copies it into the tensor that the first pass measured."""
 
+from cpython.buffer cimport PyBuffer_Release
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject, PyTypeObject
 from libc.stdint cimport INT64_MAX, int64_t, uint32_t
 
 from ctensor._engine.gradients cimport is_tracked
 from ctensor._engine.scalars cimport Scalar, fits, python_number, require_scalar
+from ctensor._exchange.buffers cimport hold_row
 from ctensor._exchange.dlpack cimport peek_dlpack
 from ctensor._exchange.ndarray cimport Row, peek_ndarray_row
 from ctensor._kernels.copying.cast cimport convert
@@ -270,6 +272,12 @@ cdef int64_t _write_plain_rows(
         row = item_at(rows, first + i)
         if type(row) is list or type(row) is tuple or type(row) is outline.list_type:
             array.length, array.code = length_of(row), NO_CODE
+        elif type(row) is outline.buffer_type:
+            if not _write_buffer(outline, target, row, depth, at, position + i):
+                return i
+            at += step
+            _check_signals(target)
+            continue
         elif not (
             peek_ndarray_row(<PyObject*>row, &array) if type(row) is outline.array_type
             else _peek_tensor_row(outline, row, &array)
@@ -291,6 +299,22 @@ cdef int64_t _write_plain_rows(
         if target.steps_to_check < 0:
             return i + 1
     return count
+
+
+cdef bint _write_buffer(
+    Outline outline, Target* target, object item, int depth, int64_t at, int64_t position
+) except -1:
+    """A row such as `bytes` or an `array.array`, without a tensor on it. False if it needs a closer look."""
+    cdef Py_buffer buffer
+    cdef Row row
+    cdef View view
+    if not hold_row(item, &buffer, &row):
+        return False
+    view.data, view.code, view.rank, view.sizes[0], view.strides[0] = row.data, row.code, 1, row.length, 1
+    try:
+        return _write_array(outline, target, &view, depth, at, position) == WRITTEN
+    finally:
+        PyBuffer_Release(&buffer)
 
 
 cdef bint _peek_tensor_row(Outline outline, object item, Row* row) except -1:

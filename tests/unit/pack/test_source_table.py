@@ -1,5 +1,6 @@
 """The table of sources: what a program adds, exact numbers, and collections that compute their items."""
 
+import array
 import collections
 import math
 import re
@@ -24,22 +25,22 @@ def new_class(*bases):
     return type("Track", bases, {})
 
 
-@pytest.mark.parametrize("array", GRIDS, ids=["grid", "one element"])
+@pytest.mark.parametrize("grid", GRIDS, ids=["grid", "one element"])
 @pytest.mark.parametrize(
     "convert", [np.asarray, np.ndarray.tolist, ct.tensor, lambda x: pa.array(x.tolist())]
 )
-def test_an_added_source_takes_every_way_in(convert, array):
+def test_an_added_source_takes_every_way_in(convert, grid):
     parent = new_class()
-    ct.register_source(parent, lambda track: convert(track.array))
+    ct.register_source(parent, lambda track: convert(track.grid))
     child = new_class(parent)
 
-    def make(array):
+    def make(grid):
         track = child()
-        track.array = array
+        track.grid = grid
         return track
 
-    check_ways_in(make, array)
-    check_as_operand(make, array)
+    check_ways_in(make, grid)
+    check_as_operand(make, grid)
 
 
 @pytest.mark.parametrize("base, content", [(list, [1]), (tuple, [1]), (float, 1), (dict, {}), (str, "a")])
@@ -282,3 +283,20 @@ def test_item_shape_holds_for_a_hosts_rows(jvm):
     assert ct.batch(rows, item_shape=2).values.tolist() == [[[1, 2]], [[0, 0]]]
     with pytest.raises(ct.ShapeError, match=r"data\[0\]\[0\] has length 2"):
         ct.ragged(rows, item_shape=3)
+
+
+@pytest.mark.parametrize("make", [bytes, bytearray, lambda row: array.array("h", row)])
+def test_rows_that_are_buffers(make):
+    rows = [[1, 2, 3], [4], [], [5, 200], [6, 7, 8]]
+    buffers = list(map(make, rows))
+    for options in {}, {"side": "left", "length": 2, "truncate": "left"}, {"out": ct.zeros(5, 4)}:
+        assert ct.batch(buffers, **options).values.tolist() == ct.batch(rows, **options).values.tolist()
+    assert ct.ragged([*buffers, array.array("f", [0.5]), memoryview(b"\1\2\3")[::2]]).tolist() == [
+        *rows,
+        [0.5],
+        [1, 3],
+    ]
+    with pytest.raises(OverflowError, match=r"data\[3\]\[1\] is 200"):
+        ct.batch(buffers, ct.int8)
+    if make is not bytes:
+        buffers[3].append(0)  # which a buffer that was never released would refuse
