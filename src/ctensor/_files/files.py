@@ -1,117 +1,146 @@
-"""Tensors in .npy, .npz and .safetensors files."""
+"""`save` and `load`: choose the format, and say what is wrong with a file."""
 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from contextlib import closing, contextmanager
+from functools import partial
 
-from ctensor._files import formats
-from ctensor._runtime.system import copy_access, when_file_is_free
+from ctensor._files.columns import Layout, as_columns, assemble, kind_of, label_of
+from ctensor._files.elements import Reader, Unsupported, is_failure_of_the_system
+from ctensor._files.numpy_formats import read_npy, read_npz, write_npy, write_npz
+from ctensor._files.replacing import replace
+from ctensor._files.safetensors import read_safetensors, write_safetensors
+from ctensor._rows.texts import Texts
+from ctensor._runtime.system import when_file_is_free
 from ctensor._runtime.tensor import TensorBase
-from ctensor._runtime.wording import Phrase, literal, message_of, type_of
+from ctensor._runtime.wording import Phrase, message_of, parameter, type_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
-    from typing import IO
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from typing import IO, Any, TypeAlias
 
+    from ctensor._files.columns import Columns
+    from ctensor._files.parts import PartWriter
+    from ctensor._rows.batch import Batch
+    from ctensor._rows.dataset import Dataset
+    from ctensor._rows.pack import Pack
+    from ctensor._rows.ragged import Ragged
     from ctensor._typing import Tensor
 
+    _One: TypeAlias = Tensor | Ragged | Batch | Pack
+    _Whole: TypeAlias = _One | Mapping[str, _One | Sequence[str]] | Dataset
 
-def save(data: Tensor | Mapping[str, Tensor], path: str | os.PathLike[str]) -> None:
-    """Write one tensor to a .npy file, or a dict of tensors to a .safetensors or .npz file.
+SUFFIXES = (".npy", ".npz", ".safetensors")
+MEGATRON = (".idx", ".bin")
 
-    Whatever happens, the file holds either its old content or all of the new.
+
+def save(data: _Whole | Iterable[_Whole], path: str | os.PathLike[str]) -> None:
+    """Write a tensor, rows, or a dict of them to a .safetensors file; or tensors alone to .npy or .npz.
+
+    An iterator is written part by part, and its rows are joined. Whatever happens, the file holds either its
+    old content or all of the new.
     """
     name = os.fsdecode(path)
-    suffix = _suffix_of(name)
-    if suffix == ".npy":
-        if not isinstance(data, TensorBase):
-            raise TypeError(
-                "a .npy file holds one Tensor, not " + type_of(data) + "; named ones go to .safetensors"
-            )
-        _replace(name, lambda file: formats.write_npy(file, data))
-    else:
-        tensors = _named_tensors(data, suffix)
-        write = formats.write_npz if suffix == ".npz" else formats.write_safetensors
-        _replace(name, lambda file: write(file, tensors))
+    suffix = _suffix_of(name, SUFFIXES)
+    is_array = hasattr(data, "shape") or isinstance(data, (str, bytes))
+    if kind_of(data) or hasattr(data, "keys") or is_array or not hasattr(data, "__iter__"):
+        replace(name, writer_of(data, suffix))
+        return
+    with closing(start_saving(name)) as writer:
+        for part in data:
+            writer.add(part)
+        writer.finish()
 
 
-def load(path: str | os.PathLike[str], *, max_bytes: int | None = None) -> Tensor | dict[str, Tensor]:
-    """Read the tensor of a .npy file, or the dict of tensors of a .safetensors or .npz file. No code is run.
+def load(path: str | os.PathLike[str], *, mmap: bool = False, max_bytes: int | None = None) -> Any:
+    """Read what a .safetensors, .npy or .npz file holds, or the rows of Megatron's .idx and .bin. No code is run.
 
-    A .npz file may inflate to `max_bytes`: by default 256 MiB, or 100 times its size if that is more.
+    With `mmap`, the tensors are read-only and stay on the file. A .npz file may inflate to `max_bytes`: by
+    default 256 MiB, or 100 times its size if that is more.
     """
-    name = os.fsdecode(path)
-    suffix = _suffix_of(name)
-    with when_file_is_free(lambda: open(name, "rb")) as file:
-        size = os.fstat(file.fileno()).st_size
-        try:
-            if suffix == ".npz":
-                return formats.read_npz(file, max(256 << 20, 100 * size) if max_bytes is None else max_bytes)
-            return formats.read_npy(file, size) if suffix == ".npy" else formats.read_safetensors(file, size)
-        except formats.Unsupported as error:
-            raise ValueError(f"cannot load {name}: " + message_of(error)) from None
-        except Exception as error:  # the parsers of headers and archives raise errors of many types
-            if isinstance(error, MemoryError | ImportError) or formats.is_failure_of_the_system(error):
-                raise
-            raise ValueError(f"cannot load {name}: it is no complete {suffix} file ({error})") from error
+    columns = load_columns(path, mmap, max_bytes)
+    return columns[None] if None in columns else columns
 
 
-def _suffix_of(name: str) -> str:
-    for suffix in (".npy", ".npz", ".safetensors"):
+def start_saving(name: str) -> PartWriter:
+    from ctensor._files.parts import PartWriter
+
+    if _suffix_of(name, SUFFIXES) != ".safetensors":
+        raise TypeError(f"only a .safetensors file is written in parts, and {name} is none")
+    return PartWriter(name)
+
+
+def _suffix_of(name: str, suffixes: tuple[str, ...]) -> str:
+    for suffix in suffixes:
         if name.lower().endswith(suffix):
             return suffix
-    raise ValueError(f"{name} must end in .npy (one tensor), or .safetensors or .npz (named tensors)")
+    raise ValueError(f"{name} must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
 
 
-def _named_tensors(data: object, suffix: str) -> dict[str, Tensor]:
-    if not hasattr(data, "items"):
-        named = Phrase("a dict", "a map", "a dictionary")
-        raise TypeError(f"a {suffix} file holds " + named + ", not " + type_of(data) + "; use .npy for one")
-    tensors = dict(data.items())
-    for key, tensor in tensors.items():
-        if not isinstance(key, str):
-            raise TypeError("the names of tensors must be strings, but one is " + literal(key))
-        if not isinstance(tensor, TensorBase):
-            raise TypeError("data[" + literal(key) + "] is a " + type_of(tensor) + ", not a Tensor")
-    return tensors
+def writer_of(data: Any, suffix: str, keeps_order: bool = False) -> Callable[[IO[bytes]], None]:
+    """Refuses what the format cannot hold before any file is touched."""
+    if suffix == ".npy":
+        if not isinstance(data, TensorBase):
+            raise TypeError("a .npy file holds one Tensor, not " + type_of(data) + "; use .safetensors")
+        return partial(write_npy, tensor=data)
+    columns = as_columns(data)
+    if suffix == ".safetensors":
+        layout = Layout(columns)
+        for name, column in columns.items():
+            layout.add_column(name, column)
+        return partial(write_safetensors, arrays=layout.arrays, metadata=layout.metadata(keeps_order))
+    tensors = {}
+    for name, column in columns.items():
+        if name is None or not isinstance(column, TensorBase):
+            named = Phrase("a dict", "a map", "a dictionary")
+            found = label_of(name) + " is a " + type_of(column)
+            raise TypeError("a .npz file holds " + named + " of tensors, but " + found + "; use .safetensors")
+        tensors[name] = column
+    return partial(write_npz, tensors=tensors)
 
 
-def _replace(name: str, write: Callable[[IO[bytes]], None]) -> None:
-    target = os.path.realpath(name)  # a link stays a link
+@contextmanager
+def refusing(name: str, suffix: str) -> Iterator[None]:
     try:
-        exists = os.path.exists(target)
-        if not exists or os.path.isfile(target):
-            _write_beside(target, exists, write)
-        else:  # a pipe or a device is written to, not replaced
-            with open(target, "wb") as file:
-                write(file)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, name) from error
+        yield
+    except Unsupported as error:
+        raise ValueError(f"cannot load {name}: " + message_of(error)) from None
+    except Exception as error:  # the parsers of headers and archives raise errors of many types
+        if isinstance(error, MemoryError | ImportError) or is_failure_of_the_system(error):
+            raise
+        raise ValueError(f"cannot load {name}: it is no complete {suffix} file ({error})") from error
 
 
-def _write_beside(target: str, exists: bool, write: Callable[[IO[bytes]], None]) -> None:
-    """Write a draft, and rename it when it is on the disk."""
-    folder = os.path.dirname(target)
-    draft = os.path.join(folder, f".ctensor-{os.urandom(8).hex()}.tmp")
-    try:
-        mode = 0o600 if exists else 0o666
-        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
-            if exists:
-                # Opened for writing, since a rename would replace a file that is protected from that.
-                with when_file_is_free(lambda: open(target, "ab")) as old:
-                    copy_access(old.fileno(), file.fileno())
-            write(file)
-            file.flush()
-            os.fsync(file.fileno())
-        when_file_is_free(lambda: os.replace(draft, target))
-    finally:
-        with suppress(OSError):
-            os.unlink(draft)
-    with suppress(OSError):  # not every system can flush a folder, and so make the new name last
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def read_columns(reader: Reader, suffix: str, max_bytes: int | None) -> Columns:
+    if suffix == ".npy":
+        return {None: read_npy(reader)}
+    if suffix == ".npz":
+        return dict(read_npz(reader, max_bytes).items())
+    arrays, metadata = read_safetensors(reader)
+    if reader.mapped is not None:
+        from ctensor._files.mapping import settled
+
+        return assemble(arrays, metadata, partial(settled, reader))
+    columns: dict[str | None, Any] = assemble(arrays, metadata, lambda offsets: offsets)
+    return {name: list(column) if isinstance(column, Texts) else column for name, column in columns.items()}
+
+
+def load_columns(path: str | os.PathLike[str], mmap: bool, max_bytes: int | None) -> Columns:
+    name = os.fsdecode(path)
+    suffix = _suffix_of(name, SUFFIXES + MEGATRON)
+    if suffix in MEGATRON:
+        from ctensor._files.megatron import read_megatron
+
+        with refusing(name, "Megatron"):
+            return {None: read_megatron(name[: -len(suffix)], mmap)}
+    if mmap and suffix == ".npz":
+        raise ValueError(f"{name} is an archive, which cannot be mapped; load it without " + parameter("mmap"))
+    with when_file_is_free(lambda: open(name, "rb")) as file, refusing(name, suffix):
+        reader = Reader(file, os.fstat(file.fileno()).st_size)
+        if mmap:
+            from ctensor._files.mapping import share
+
+            reader.mapped = share(file)
+        return read_columns(reader, suffix, max_bytes)

@@ -1,11 +1,14 @@
-"""`save` and `load`. The files in tests/stored were written by version 0.1.0, and must never change."""
+"""`save` and `load`. The files in tests/compat/stored were written by version 0.1.0, and must never change."""
 
 import contextlib
 import ctypes
+import errno
+import gc
 import io
 import os
 import pickle
 import re
+import struct
 import sys
 import threading
 import zipfile
@@ -217,7 +220,10 @@ def test_a_missing_file_or_folder_is_named(path):
     "data, name, error, message",
     [
         (ct.zeros(1), "a.pt", ValueError, "must end in .npy"),
-        (ct.zeros(1), "a.safetensors", TypeError, "holds a dict"),
+        (ct.zeros(1), "a.npz", TypeError, "holds a dict"),
+        ({"a": ct.ragged([[1]])}, "a.npz", TypeError, "use .safetensors"),
+        (ct.ragged([[1]]), "a.npy", TypeError, "use .safetensors"),
+        (np.ones(2), "a.safetensors", TypeError, "data is a ndarray"),
         ({"a": ct.zeros(1)}, "a.npy", TypeError, "holds one Tensor"),
         ({1: ct.zeros(1)}, "a.safetensors", TypeError, "must be strings"),
         ({"a": [1]}, "a.safetensors", TypeError, r"data\['a'\] is a list"),
@@ -330,3 +336,84 @@ def test_a_small_archive_may_not_inflate_without_limit(tmp_path):
         archive.getinfo("large.npy").file_size = 300 << 20
     with pytest.raises(ValueError, match="would inflate"):
         ct.load(path)
+
+
+@pytest.mark.parametrize("count", [0, 2])
+def test_an_archive_with_a_zeroed_end_is_refused_or_whole(count, tmp_path):
+    arrays = {f"t{number}": ct.arange(9) for number in range(count)}
+    ct.save(arrays, path := tmp_path / "a.npz")
+    whole = path.read_bytes()
+    assert ct.load(path).keys() == arrays.keys()
+    for kept in range(len(whole)):
+        path.write_bytes(whole[:kept].ljust(len(whole), b"\0"))
+        with contextlib.suppress(ValueError):
+            assert ct.load(path).keys() == arrays.keys()
+
+
+def npy_with(header):
+    return b"\x93NUMPY\2\0" + len(header).to_bytes(4, "little") + header.encode() + bytes(range(8))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "(" * 200_000,
+        "{'descr': " + "[" * 5000 + "]" * 5000 + ", 'fortran_order': False, 'shape': ()}",
+        "{'descr': '|u1', 'fortran_order': False, 'shape': " + "(" * 5000 + ")" * 5000 + "}",
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (" + "-" * 5000 + "1,)}",
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (" + "1," * 33 + ")}",
+        "{'descr': '|u1', 'fortran_order': False, 'shape': (2 2)}",
+        "{'descr': '|u1', 'fortran_order': (), 'shape': (2,)}",
+        "{'descr': True, 'fortran_order': False, 'shape': (2,)}",
+        "{'descr': '|u1', 'shape': (2,)}",
+    ],
+    ids=lambda header: header[-50:],
+)
+def test_a_deep_or_malformed_header_is_refused(header, tmp_path):
+    (path := tmp_path / "a.npy").write_bytes(npy_with(header))
+    assert_refused(path)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ['{"shape":(2,2),"descr":"<u2","fortran_order":True}', "{'descr': '>i2', 'fortran_order': False, 'shape': (4L,), }\n"],
+)
+@pytest.mark.filterwarnings("ignore:Reading `.npy`")
+def test_headers_of_other_writers_load_as_in_numpy(header, tmp_path):
+    (path := tmp_path / "a.npy").write_bytes(npy_with(header))
+    assert ct.load(path).tolist() == ct.load(path, mmap=True).tolist() == np.load(path).tolist()
+
+
+def test_saving_and_loading_leave_no_cycles(path):
+    for _ in range(2):  # the first time, modules are imported
+        gc.collect()
+        save(ct.arange(3), path)
+        load(path)
+    assert gc.collect() == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="these are Linux's access lists")
+def test_a_file_keeps_its_access_list_or_its_lack_of_one(path):
+    def access_list(user):
+        entries = [(1, 6, -1), (2, 4, user), (4, 0, -1), (16, 4, -1), (32, 0, -1)]  # tag, rights, id
+        return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+    save(ct.zeros(1), path)
+    try:
+        os.setxattr(path.parent, "system.posix_acl_default", access_list(1234))
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        pytest.skip("this file system has no access lists")
+    save(ct.ones(1), path)
+    assert "system.posix_acl_access" not in os.listxattr(path)
+    os.setxattr(path, "system.posix_acl_access", access_list(4321))
+    save(ct.zeros(1), path)
+    assert os.getxattr(path, "system.posix_acl_access") == access_list(4321)
+
+
+def test_float8_loads_as_bfloat16(tmp_path):
+    header = b'{"w":{"dtype":"F8_E4M3","shape":[1,4],"data_offsets":[0,4]}}'
+    (path := tmp_path / "a.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + b"\0\1\x30\xfe")
+    for mmap in False, True:
+        assert content(ct.load(path, mmap=mmap)["w"]) == (ct.bfloat16, (1, 4), [[0, 2**-9, 0.5, -448]])
