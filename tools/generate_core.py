@@ -9,8 +9,15 @@ when it is first used, and `public=own` gives a function another public name tha
     methods     `tensor.name(...)`, with the tensor as the function's first argument
     both        both of those
     properties  `tensor.name`
+
+Ragged rows take the rows of operations.toml, and the names under two more keys. Each is a method of Ragged,
+unless only a function has that name, and the function of that name takes rows too.
+
+    of_rows      the module's own form for rows, which are its first argument
+    over_values  the form for tensors, run over the values
 """
 
+import ast
 import re
 import sys
 import tomllib
@@ -20,6 +27,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1] / "src/ctensor"
 OPERATIONS, NAMES = "_ops/elementwise/operations.toml", "names.toml"
+DISPATCH = "ctensor._rows.dispatch"
 DTYPE_ALIASES = ["short", "int", "long", "half", "float", "double"]
 
 
@@ -68,7 +76,7 @@ def read_operations() -> Iterator[Operation]:
 
 
 def read_names(operations: list[Operation]) -> dict[str, list[Name]]:
-    """The functions, the methods and the properties."""
+    """By their keys, save that `both` is spelled out."""
     layers = {
         ".".join(table.parent.relative_to(PACKAGE).parts): tomllib.loads(table.read_text())
         for table in PACKAGE.rglob(NAMES)
@@ -79,13 +87,45 @@ def read_names(operations: list[Operation]) -> dict[str, list[Name]]:
         "methods": " ".join(name for names in public for name in names[1:]),
     }
     found: dict[str, list[Name]] = {"functions": [], "methods": [], "properties": [], "both": []}
+    found |= {"of_rows": [], "over_values": [Name(name, "", name) for names in public for name in names]}
     for layer, modules in layers.items():
         for module, forms in modules.items():
             for form, words in forms.items():
                 spellings = [word.split("=") for word in words.split()]
                 found[form] += [Name(each[0], f"ctensor.{layer}.{module}", each[-1]) for each in spellings]
     both = found.pop("both")
-    return {form: sorted(names + both * (form != "properties")) for form, names in found.items()}
+    return {form: sorted(names + both * (form in ("functions", "methods"))) for form, names in found.items()}
+
+
+@dataclass(frozen=True)
+class RowNames:
+    """What takes ragged rows."""
+
+    dispatched: dict[
+        str, tuple[Name, Name | None]
+    ]  # the form for tensors, and that for rows if it has its own
+    functions: dict[str, str]  # for each public name, its key in `dispatched`
+    methods: list[Name]
+
+
+def read_row_names(names: dict[str, list[Name]]) -> RowNames:
+    functions, methods = ({each.public: each for each in names[form]} for form in ("functions", "methods"))
+    rows = RowNames({}, {}, [])
+    for each in names.pop("of_rows"):
+        if each.public in functions:
+            rows.dispatched[each.public], rows.functions[each.public] = (
+                (functions[each.public], each),
+                each.public,
+            )
+        if each.public in methods or each.public not in functions:
+            rows.methods.append(each)
+    for each in names.pop("over_values"):
+        if function := functions.get(each.public):
+            rows.dispatched[function.own], rows.functions[each.public] = (function, None), function.own
+        if method := methods.get(each.public):
+            rows.dispatched[method.own] = method, None
+            rows.methods.append(Name(each.public, DISPATCH, method.own))
+    return rows
 
 
 def constants(operations: list[Operation]) -> Iterator[str]:
@@ -147,19 +187,19 @@ def operator_forms(operations: list[Operation]) -> Iterator[tuple[str, str]]:
             yield f"i{each.operator}", f"operate(op.{each.constant}, self, other, self)"
 
 
-def operators(operations: list[Operation]) -> Iterator[str]:
-    yield "@cython.no_gc\ncdef class _Operators(DescribedTensor):"
+def operators(operations: list[Operation], base: str) -> Iterator[str]:
+    yield f"@cython.no_gc\ncdef class _Operators({base}):"
     yield "    def __hash__(self):  # a class inherits this and the comparisons only together"
     yield "        return <Py_ssize_t><void*>self >> 4"
     for name, body in operator_forms(operations):
         yield f"\n    def __{name}__(self{', other' * ('other' in body)}):\n        return {body}"
 
 
-def operator_stubs(operations: list[Operation]) -> Iterator[str]:
+def operator_stubs(operations: list[Operation], operand: str, result: str) -> Iterator[str]:
     for name, body in operator_forms(operations):
         modulus = ", mod: None = None" * (name in ("pow", "rpow"))
-        other = f", other: Operand{modulus}, /" * ("other" in body)
-        yield f"    def __{name}__(self{other}) -> Tensor: ..."
+        other = f", other: {operand}{modulus}, /" * ("other" in body)
+        yield f"    def __{name}__(self{other}) -> {result}: ..."
 
 
 def refused_operators(operations: list[Operation]) -> Iterator[str]:
@@ -172,9 +212,12 @@ def refused_operators(operations: list[Operation]) -> Iterator[str]:
         yield f"\n    def __{name}__(self{other}):\n        return _refuse(self{other})"
 
 
-def name_tables(names: dict[str, list[Name]]) -> Iterator[str]:
+def name_tables(names: dict[str, list[Name]], rows: RowNames) -> Iterator[str]:
     yield '"""For each public name, the module that defines it and its name there."""'
     for form, entries in names.items():
+        if form == "functions":
+            through_dispatch = {name: Name(name, DISPATCH, key) for name, key in rows.functions.items()}
+            entries = [through_dispatch.get(each.public, each) for each in entries]
         yield f"\n{form.upper()} = {{"
         yield from (f'    "{each.public}": ("{each.module}", "{each.own}"),' for each in entries)
         yield "}"
@@ -189,7 +232,59 @@ def member_stubs(names: dict[str, list[Name]], operations: list[Operation]) -> I
     yield from (f"    {each.public} = {each.module}.{each.own}" for each in names["methods"])
     yield from (f"    @property\n    def {each.public}(self) -> Tensor: ..." for each in names["properties"])
     yield "\n@type_check_only\nclass Operators:"
-    yield from operator_stubs(operations)
+    yield from operator_stubs(operations, "Operand", "Tensor")
+
+
+def row_tables(rows: RowNames) -> Iterator[str]:
+    def home(name: Name | None) -> str:
+        return f'("{name.module}", "{name.own}")' if name else "None"
+
+    yield '"""What takes ragged rows. A function has the home of its form for tensors, and that of its own for rows."""'
+    yield "\nFUNCTIONS = {"
+    for key, forms in sorted(rows.dispatched.items()):
+        yield f'    "{key}": (\n        {home(forms[0])},\n        {home(forms[1])},\n    ),'
+    yield "}\n\nMETHODS = {"
+    yield from (
+        f'    "{each.public}": {home(each)},' for each in sorted(rows.methods) if each.module != DISPATCH
+    )
+    yield "}\n\n# The other methods, by their keys in FUNCTIONS.\nOVER_VALUES = {"
+    yield from (
+        f'    "{each.public}": "{each.own}",' for each in sorted(rows.methods) if each.module == DISPATCH
+    )
+    yield "}"
+
+
+def stubs_of(name: Name, generated: dict[str, str]) -> list[str]:
+    """Its overloads, each on one line and without a decorator."""
+    path = name.module.removeprefix("ctensor.").replace(".", "/")
+    file = PACKAGE / f"{path}.pyi" if (PACKAGE / f"{path}.pyi").exists() else PACKAGE / f"{path}.py"
+    nodes = ast.parse(generated.get(f"{path}.pyi") or file.read_text()).body
+    found = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name == name.own]
+    overloads = [node for node in found if node.decorator_list] or found
+    return [f"({ast.unparse(node.args)}) -> {ast.unparse(node.returns or node)}" for node in overloads]
+
+
+def over_rows(stub: str) -> str:
+    """The signature of an elementwise operation, for rows."""
+    stub = re.sub(r"-> (Tensor|View|ViewOrCopy)$", "-> Ragged", stub).replace("out: Tensor", "out: Ragged")
+    return re.sub(r": (Tensor|Operand)\b", r": Ragged | \1", stub)
+
+
+def row_stubs(rows: RowNames, operations: list[Operation], generated: dict[str, str]) -> Iterator[str]:
+    yield '# mypy: disable-error-code="misc, override"\n# ruff: noqa: E501, I001\n# fmt: off'
+    yield "from typing import Literal, type_check_only\n"
+    yield from sorted({f"import {each.module}" for each in rows.methods if each.module != DISPATCH})
+    yield "from ctensor._rows.ragged import Ragged\nfrom ctensor._typing import Data, Number, Operand, Tensor\n"
+    yield "FUNCTIONS: dict[str, tuple[tuple[str, str], tuple[str, str] | None]]"
+    yield "METHODS: dict[str, tuple[str, str]]\nOVER_VALUES: dict[str, str]\n\n@type_check_only\nclass NamedMethods:"
+    for each in sorted(rows.methods):
+        if each.module == DISPATCH:
+            (stub,) = stubs_of(rows.dispatched[each.own][0], generated)
+            yield f"    def {each.public}{over_rows(stub.replace('input: Tensor', 'self', 1))}: ..."
+        else:
+            yield f"    {each.public} = {each.module}.{each.own}"
+    yield "\n@type_check_only\nclass Operators:"
+    yield from operator_stubs(operations, "Ragged | Operand", "Ragged")
 
 
 def package_stub(exported: list[Name]) -> Iterator[str]:
@@ -209,14 +304,19 @@ def package_stub(exported: list[Name]) -> Iterator[str]:
 def files() -> Iterator[tuple[Path, str]]:
     operations = list(read_operations())
     names = read_names(operations)
+    rows = read_row_names(names)
+    generated = {"_ops/elementwise/pointwise.pyi": "\n".join(function_stubs(operations))}
     for file, table, lines in [
         ("_kernels/elementwise/operations.pxd", OPERATIONS, constants(operations)),
         ("_ops/elementwise/_rule_table.pxi", OPERATIONS, rules(operations)),
         ("_ops/elementwise/pointwise.pyx", OPERATIONS, functions(operations)),
         ("_ops/elementwise/pointwise.pyi", OPERATIONS, function_stubs(operations)),
-        ("_api/operators.pxi", OPERATIONS, operators(operations)),
+        ("_api/operators.pxi", OPERATIONS, operators(operations, "DescribedTensor")),
+        ("_rows/operators.pxi", OPERATIONS, operators(operations, "RaggedBase")),
+        ("_rows/names.py", NAMES, row_tables(rows)),
+        ("_rows/names.pyi", NAMES, row_stubs(rows, operations, generated)),
         ("_pack/refusals.pxi", OPERATIONS, refused_operators(operations)),
-        ("_api/names.py", NAMES, name_tables(names)),
+        ("_api/names.py", NAMES, name_tables(names, rows)),
         ("_api/names.pyi", NAMES, member_stubs(names, operations)),
         ("__init__.pyi", NAMES, package_stub(names["functions"])),
     ]:

@@ -19,6 +19,7 @@ class Kind(Enum):
     """What a parameter takes. The values are the spellings in the stubs."""
 
     TENSOR = "Tensor"
+    RAGGED = "Ragged"
     BOOL = "bool"
     INT = "int"
     FLOAT = "float"
@@ -38,6 +39,9 @@ class Result(Enum):
     TENSOR = "Tensor"
     TENSORS = "tuple[Tensor, ...]"
     VALUES_INDICES = "ValuesIndices"
+    RAGGED = "Ragged"
+    RAGGED_VALUES_INDICES = "RaggedValuesIndices"
+    TENSOR_OR_RAGGED = "TensorOrRagged"  # a Ragged if an uneven axis is left
     GENERATOR = "Generator"
     BOOL = "bool"
     INT = "int"
@@ -46,7 +50,7 @@ class Result(Enum):
 
 class Form(Enum):
     FUNCTION = "function"
-    METHOD = "method"  # of Tensor; the first parameter is the tensor itself
+    METHOD = "method"  # of Tensor or of Ragged; the first parameter is the object itself
     PROPERTY = "property"  # likewise
 
 
@@ -63,6 +67,7 @@ SEQUENCE_OF = {Kind.INT: Kind.INTS, Kind.TENSOR: Kind.TENSORS, Kind.DATA: Kind.D
 EFFECTS = {"Tensor": Effect.COPY, "View": Effect.VIEW, "ViewOrCopy": Effect.VIEW_OR_COPY}
 NUMBERS = {Kind.INT, Kind.FLOAT, Kind.NUMBER}
 NUMPY_NAMES = {"axis", "keepdims"}  # Python's second names for `dim` and `keepdim`
+NOT_FOR_HOSTS = {"index_put", "index_put_", "max", "min"}  # of Ragged: they have `set`, `amax` and `argmax`
 LOOSE_NUMBERS = {"dim", "dims", "pad", "shape", "size"}  # hosts spell these out, as in `mean(2, 3)`
 
 
@@ -189,20 +194,20 @@ class Declaration:
 
     def describe(self, path: str, form: Form) -> Operation:
         try:
-            # The hosts write their Ragged by hand.
-            on_tensors = [each for each in self.overloads if "Ragged" not in ast.unparse(each)]
-            signatures = tuple(without_numpy_names(map(read_signature, on_tensors)))
+            on_rows = "_rows" in self.function.__module__
+            kept = [each for each in self.overloads if not on_rows or "Ragged" in ast.unparse(each)]
+            signatures = tuple(without_numpy_names(map(read_signature, kept)))
         except (AssertionError, KeyError, ValueError) as error:
             raise ValueError(f"cannot describe {self.name} of _ops/{self.family}: {error}") from None
         doc = " ".join((inspect.getdoc(self.function) or "").partition(">>>")[0].split())
         return Operation(path, form, self.family, signatures, doc)
 
 
-def declarations() -> Iterator[Declaration]:
-    folder = Path(importlib.import_module("ctensor._ops").__path__[0])
+def declarations(package: str = "ctensor._ops") -> Iterator[Declaration]:
+    folder = Path(importlib.import_module(package).__path__[0])
     sources = {path.stem: path for pattern in ("*/[!_]*.py", "*/[!_]*.pyi") for path in folder.glob(pattern)}
     for family, source in sorted(sources.items()):
-        module = importlib.import_module(f"ctensor._ops.{source.parent.name}.{family}")
+        module = importlib.import_module(f"{package}.{source.parent.name}.{family}")
         tree = ast.parse(source.read_text(encoding="utf-8"))
         functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
         for name, group in itertools.groupby(functions, key=lambda node: node.name):
@@ -220,6 +225,38 @@ def operations() -> list[Operation]:
         form = Form.METHOD if path.startswith("ctensor.Tensor.") else Form.FUNCTION
         if isinstance(member, property):
             form, member = Form.PROPERTY, member.fget
-        if id(member) in declared and "._" not in path:
+        if id(member) in declared and "._" not in path and not path.startswith("ctensor.Ragged."):
             found.append(declared[id(member)].describe(path.removeprefix("ctensor."), form))
+    return sorted(found, key=lambda operation: operation.path)
+
+
+def over_rows(signature: Signature) -> Signature:
+    """That of an elementwise method of Tensor, for Ragged."""
+    first, *others = (each for each in signature.parameters if each.name != "out")
+    others = [replace(each, kinds=(Kind.TENSOR,)) if each.kinds == (Kind.DATA,) else each for each in others]
+    others = [
+        replace(each, kinds=(Kind.RAGGED, *each.kinds)) if takes_rows(each) else each for each in others
+    ]
+    result = Result.RAGGED if signature.result is Result.TENSOR else signature.result
+    return Signature((replace(first, kinds=(Kind.RAGGED,)), *others), result, signature.effect)
+
+
+def takes_rows(parameter: Parameter) -> bool:
+    return Kind.TENSOR in parameter.kinds and parameter.name != "value"  # which is a single number
+
+
+@cache
+def ragged_operations() -> list[Operation]:
+    """The methods of Ragged that hosts generate, and the functions that take only rows, in the order of paths."""
+    dense = {id(each.function): each for each in declarations()}
+    own = {id(each.function): each for each in declarations("ctensor._rows")}
+    found = []
+    for path, member in public_members():
+        path = path.removeprefix("ctensor.")
+        is_method = path.startswith("Ragged.") and path.removeprefix("Ragged.") not in NOT_FOR_HOSTS
+        if is_method and id(member) in dense:
+            operation = dense[id(member)].describe(path, Form.METHOD)
+            found.append(replace(operation, signatures=tuple(map(over_rows, operation.signatures))))
+        elif id(member) in own and (is_method or path.startswith("nn.")):
+            found.append(own[id(member)].describe(path, Form.METHOD if is_method else Form.FUNCTION))
     return sorted(found, key=lambda operation: operation.path)

@@ -12,20 +12,25 @@ INCIDENTAL = "pyx|new|init|delitem|getstate|setstate|buffer|release_buffer|repla
 PUBLIC_MEMBER = re.compile(rf"[^_]\w*|__(?!{INCIDENTAL})\w+__")
 
 
+def undispatched(member: Any) -> Any:
+    """Of a function that takes ragged rows too, the form for tensors."""
+    return member.__wrapped__ if type(member).__name__ == "Dispatcher" else member
+
+
 def members_of(cls: type) -> Iterator[tuple[str, Any]]:
     inspect.getmembers(cls)  # loads the deferred methods
     for name, member in inspect.getmembers_static(cls):
         owner = next((base for base in cls.__mro__ if name in vars(base)), object)
         is_ours = owner.__module__.startswith("ctensor")
         if is_ours and PUBLIC_MEMBER.fullmatch(name) and (callable(member) or not name.startswith("_")):
-            yield name, member
+            yield name, undispatched(member)
 
 
 def public_members() -> Iterator[tuple[str, Any]]:
     """What the modules export, and the members of those classes, by their dotted paths."""
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
-            path, exported = f"{module.__name__}.{name}", getattr(module, name)
+            path, exported = f"{module.__name__}.{name}", undispatched(getattr(module, name))
             yield path, exported
             if inspect.isclass(exported):
                 yield from ((f"{path}.{name}", member) for name, member in members_of(exported))

@@ -31,6 +31,14 @@ class Elements:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """A Ragged of one uneven axis as plain data."""
+
+    values: Elements
+    offsets: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Sample:
     """One call, made just after `manual_seed(SEED)`.
 
@@ -65,9 +73,39 @@ def tensors(name: str, position: int) -> list[Elements]:
     return [ramp(dtype, shape, position) for dtype in ("float32", "int64") for shape in shapes]
 
 
-def candidates(parameter: Parameter, position: int) -> list[Any]:
+def ragged_rows(name: str, position: int) -> list[Rows]:
+    """Two rows, of lengths 3 and 2."""
+    if name in ("mask", "condition"):
+        values = [Elements("bool", (5,), (True, False, True, False, True))]
+    elif name == "index":
+        values = [Elements("int64", (5,), (2, 0, 1, 1, 0))]
+    else:
+        values = [ramp(dtype, shape, position) for shape in [(5,), (5, 1)] for dtype in ("float32", "int64")]
+    return [Rows(each, (0, 3, 5)) for each in values]
+
+
+def beside_rows(name: str, position: int) -> list[Elements]:
+    """The tensors for an operation on those rows."""
+    if name in ("mask", "condition", "index"):
+        return [
+            Elements("int64", (2, 1), (1, 0)) if name == "index" else Elements("bool", (2, 1), (True, False))
+        ]
+    return [ramp(dtype, shape, position) for shape in [(2, 1), (18, 2), ()] for dtype in ("float32", "int64")]
+
+
+def candidates(parameter: Parameter, position: int, on_rows: bool) -> list[Any]:
     name = parameter.name
     match parameter.kind:
+        case Kind.RAGGED:
+            return ragged_rows(name, position)
+        case Kind.TENSOR if on_rows:
+            return beside_rows(name, position)
+        case Kind.INT if on_rows and name == "dim":
+            return [-1, 2]
+        case Kind.NUMBER if name == "default":
+            return [1]
+        case Kind.INTS if on_rows:
+            return [(1,)]
         case Kind.TENSOR | Kind.DATA:
             return tensors(name, position)
         case Kind.TENSORS | Kind.DATA_LIST if name == "indices":
@@ -104,6 +142,8 @@ def candidates(parameter: Parameter, position: int) -> list[Any]:
 def to_argument(kind: Kind, value: Any) -> Any:
     if isinstance(value, Elements):
         return ct.tensor(np.array(value.values, value.dtype).reshape(value.shape))
+    if isinstance(value, Rows):
+        return ct.Ragged(to_argument(kind, value.values), value.offsets)
     if isinstance(value, tuple):
         return tuple(to_argument(kind, item) for item in value)
     if kind is Kind.DTYPE:
@@ -115,6 +155,8 @@ def to_plain(result: Any, specified: bool) -> Any:
     if isinstance(result, ct.Tensor):
         values = tuple(np.ravel(result.tolist()).tolist()) if specified else None
         return Elements(str(result.dtype).rpartition(".")[2], tuple(result.shape), values)
+    if isinstance(result, ct.Ragged):
+        return Rows(to_plain(result.values, specified), tuple(result.offsets.tolist()))
     if isinstance(result, tuple):
         return tuple(to_plain(item, specified) for item in result)
     return result.initial_seed() if isinstance(result, ct.Generator) else result
@@ -146,7 +188,7 @@ def call(operation: Operation, variant: Signature, arguments: dict[str, Any]) ->
 def sample(operation: Operation, variant: Signature, omit: Collection[str] = ()) -> Sample:
     """A call that passes every parameter of `variant` but those in `omit`."""
     options = {
-        parameter.name: candidates(parameter, position)
+        parameter.name: candidates(parameter, position, variant.parameters[0].kind is Kind.RAGGED)
         for position, parameter in enumerate(variant.parameters)
         if parameter.name not in omit
     }

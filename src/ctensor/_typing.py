@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, Protocol, TypeAlias
 
 from ctensor._api.tensor import Tensor as Tensor
+from ctensor._rows.ragged import Ragged
 from ctensor._runtime.device import device
 from ctensor._runtime.dtypes import dtype as dtype
 
@@ -13,6 +14,13 @@ class ForeignDType(Protocol):
 
     @property
     def itemsize(self) -> int: ...
+
+
+class RaggedValuesIndices(tuple[Ragged, Ragged]):
+    """A ValuesIndices of rows."""
+
+    values: Ragged
+    indices: Ragged
 
 
 DTypeLike: TypeAlias = dtype | ForeignDType | type | str
@@ -26,6 +34,7 @@ DeviceLike: TypeAlias = device | str
 # What an operation gives, where that is no copy. The reference page is written from these.
 View: TypeAlias = Tensor
 ViewOrCopy: TypeAlias = Tensor
+TensorOrRagged: TypeAlias = Any  # a Ragged if an uneven axis is left, which depends on `dim` and on the data
 # Any source: Java and C# objects have no static type here.
 Data: TypeAlias = Any
 Index: TypeAlias = Any

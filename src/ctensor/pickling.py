@@ -17,7 +17,7 @@ from ctensor._runtime.tensor import TensorBase
 if TYPE_CHECKING:
     from ctensor._typing import Tensor
 
-__all__ = ["batch_v1", "batch_v2", "pack_v1", "pack_v2", "ragged_v1", "tensor_v1"]
+__all__ = ["batch_v1", "batch_v2", "pack_v1", "pack_v2", "ragged_v1", "ragged_v2", "tensor_v1"]
 
 _DTYPES = {str(dtype).removeprefix("ctensor."): dtype for dtype in dtypes.ALL}
 _UINT8, _INT64 = _DTYPES["uint8"], _DTYPES["int64"]
@@ -95,3 +95,12 @@ def pack_v2(values: Tensor, begins: Tensor, ends: Tensor, numbers: Tensor | None
 def ragged_v1(values: Tensor, offsets: Tensor) -> Ragged:
     """Ragged rows, checked as their constructor checks them."""
     return Ragged(values, offsets)
+
+
+def ragged_v2(values: Tensor, offsets: tuple[Tensor, ...]) -> Ragged:
+    """Rows of several uneven axes, with the offsets of each, from the outermost on."""
+    _require(isinstance(offsets, tuple) and len(offsets) > 0, "Ragged", "it has no offsets")
+    rows = Ragged(values, offsets[-1])
+    for of_axis in reversed(offsets[:-1]):
+        rows = Ragged(rows, of_axis)
+    return rows

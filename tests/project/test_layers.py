@@ -25,6 +25,8 @@ UPWARDS = {
     ("ctensor._rows.ragged", "ctensor.pickling"),
     ("ctensor._api.methods", "ctensor.pickling"),
     ("ctensor._rows.pack", "ctensor.pickling"),
+    # Ragged and Batch each convert to the other.
+    ("ctensor._rows.ragged", "ctensor._rows.batch"),
     # An adapter is loaded when its data turns up.
     ("ctensor._pack.source_table", "ctensor._pack.arrow"),
     ("ctensor._pack.source_table", "ctensor.interop._dotnet"),

@@ -5,24 +5,13 @@ from __future__ import annotations
 
 from ctensor._api.deferred import NamedMethods
 from ctensor._exchange import buffers, dlpack
-from ctensor._runtime.dtypes import BY_NAME
+from ctensor._runtime.casts import Casts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, SupportsIndex
 
     from ctensor._typing import Tensor
-
-
-def _cast_to(name: str) -> Callable[[Tensor], Tensor]:
-    dtype = BY_NAME[name]
-
-    def cast(self: Tensor) -> Tensor:
-        return self.to(dtype)
-
-    cast.__doc__ = f"Short for `to({dtype})`."
-    return cast
 
 
 class Sharing:
@@ -58,20 +47,6 @@ class Copying:
         from ctensor.pickling import _reduce_tensor
 
         return _reduce_tensor(self, protocol.__index__())
-
-
-class Casts:
-    __slots__ = ()
-    bool = _cast_to("bool")
-    byte = _cast_to("uint8")
-    char = _cast_to("int8")
-    short = _cast_to("int16")
-    int = _cast_to("int32")
-    long = _cast_to("int64")
-    half = _cast_to("float16")
-    bfloat16 = _cast_to("bfloat16")
-    float = _cast_to("float32")
-    double = _cast_to("float64")
 
 
 class Methods(Sharing, Copying, Casts, NamedMethods):

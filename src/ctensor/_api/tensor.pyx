@@ -9,6 +9,7 @@ from ctensor._kernels.elementwise cimport operations as op
 from ctensor._ops.elementwise._elementwise cimport array_as_tensor, is_operand
 from ctensor._ops.elementwise._rules cimport contains, operate, unary
 from ctensor._ops.indexing.indexing cimport get_item, set_item
+from ctensor._pack.ragged cimport RaggedBase
 from ctensor._runtime.elements cimport is_float
 from ctensor._runtime.layout cimport View
 from ctensor._runtime.tensor cimport read_view
@@ -20,6 +21,15 @@ from ctensor._runtime.tensor import set_public_type
 include "operators.pxi"
 
 
+cdef inline RaggedBase _ragged_ids(object index):
+    """Of `table[rows]`; None for any other index."""
+    if type(index) is tuple and len(<tuple>index) == 1:
+        index = (<tuple>index)[0]
+    if type(index) is int or type(index) is slice or type(index) is tuple:
+        return None
+    return <RaggedBase>index if isinstance(index, RaggedBase) else None
+
+
 @cython.no_gc
 cdef class Tensor(_Operators, Methods):
     """A strided view on one buffer of numbers. Make one with `ctensor.tensor`, `zeros` and the like."""
@@ -28,10 +38,15 @@ cdef class Tensor(_Operators, Methods):
         raise TypeError("make a Tensor with ctensor.tensor(data), ctensor.zeros(*size) or the like")
 
     def __getitem__(self, index):
-        return get_item(self, index)
+        cdef RaggedBase ids = _ragged_ids(index)
+        return get_item(self, index) if ids is None else ids._look_up(self)
 
     def __setitem__(self, index, value):
-        set_item(self, index, value, False)
+        cdef RaggedBase ids = _ragged_ids(index)
+        if ids is None:
+            set_item(self, index, value, False)
+        else:
+            ids._store(self, value)
 
     def __matmul__(self, other):
         other = array_as_tensor(other) if is_operand(other) else None

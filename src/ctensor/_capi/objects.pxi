@@ -1,8 +1,8 @@
 # The Python objects behind handles. A part of table.pyx.
 
 from ctensor._pack.ragged cimport new_ragged, offsets_on
+from ctensor._pack.ragged cimport RaggedBase
 from ctensor._rows.batch cimport Batch
-from ctensor._rows.ragged cimport Ragged
 from ctensor._runtime.storage cimport Storage, disown
 
 
@@ -11,7 +11,7 @@ cdef extern from "Python.h":
 
 cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
 cdef PyTypeObject* BATCH_TYPE = <PyTypeObject*>Batch
-cdef PyTypeObject* RAGGED_TYPE = <PyTypeObject*>Ragged
+cdef PyTypeObject* RAGGED_TYPE = <PyTypeObject*>RaggedBase
 
 
 cdef object object_of(c.ct_handle handle):
@@ -27,9 +27,8 @@ cdef c.ct_handle handle_for(object target) except 0:
     """Whichever thread releases rows then frees their tensors too."""
     if type(target) is Batch:
         disown((<Batch>target).dense)
-        disown((<Batch>target).row_lengths)
-    elif isinstance(target, Ragged):
-        disown((<Ragged>target).joined)
+    elif isinstance(target, RaggedBase):
+        disown((<RaggedBase>target).joined)
     return c.ct_slots_open(target)
 
 
@@ -44,7 +43,7 @@ cdef int64_t storage_bytes(PyObject* found) noexcept nogil:
         return storage_bytes(values_in(found)) + storage_bytes(<PyObject*>(<Batch>found).row_lengths)
     if not PyObject_TypeCheck(found, RAGGED_TYPE):
         return 0
-    return storage_bytes(<PyObject*>(<Ragged>found).joined) + (<Ragged>found).fences.memory.nbytes
+    return storage_bytes(<PyObject*>(<RaggedBase>found).joined) + (<RaggedBase>found).fences.memory.nbytes
 
 
 cdef TensorBase tensor_over(const c.ct_bare_memory* memory, int code, int rank, const int32_t* shape):

@@ -14,7 +14,6 @@ from libc.string cimport memcpy, strdup
 from ctensor._capi cimport declarations as c
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.ranges cimport convert_checked
-from ctensor._ops.indexing.indexing cimport get_item, set_item
 from ctensor._pack.fill cimport Lengths
 from ctensor._runtime.dtypes cimport common_code, dtype, dtype_of, name_of
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, INT64, MAX_DIMS, NO_CODE, UINT8, itemsize
@@ -224,12 +223,16 @@ cdef object read_index(const c.ct_value* items, int32_t count):
     return decode_all(items, count, 0)
 
 
+cdef inline object indexed(c.ct_handle handle):
+    target = object_of(handle)
+    return target if isinstance(target, RaggedBase) else require_tensor(target, "the handle")
+
+
 cdef c.ct_status index(
     c.ct_handle tensor, const c.ct_value* items, int32_t count, c.ct_handle* result
 ) noexcept:
     try:
-        source = require_tensor(object_of(tensor), "the handle")
-        result[0] = c.ct_slots_open(get_item(source, read_index(items, count)))
+        result[0] = handle_for(indexed(tensor)[read_index(items, count)])
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -239,8 +242,7 @@ cdef c.ct_status assign(
     c.ct_handle tensor, const c.ct_value* items, int32_t count, const c.ct_value* value
 ) noexcept:
     try:
-        target = require_tensor(object_of(tensor), "the handle")
-        set_item(target, read_index(items, count), decode(value, 0), False)
+        indexed(tensor)[read_index(items, count)] = decode(value, 0)
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -263,11 +265,11 @@ cdef c.ct_status describe(PyObject* tensor, c.ct_info* info) noexcept nogil:
 cdef bint describe_rows(PyObject* rows, c.ct_rows* info) noexcept nogil:
     cdef int axis
     if PyObject_TypeCheck(rows, RAGGED_TYPE):
-        if (<Ragged>rows).fences is None or (<Ragged>rows).fences.inner is not None:
+        if (<RaggedBase>rows).fences is None or (<RaggedBase>rows).fences.inner is not None:
             return False
         info.layout = c.CT_END_TO_END
-        info.count, info.bounds = (<Ragged>rows).fences.count, (<Ragged>rows).fences.data
-        return describe(<PyObject*>(<Ragged>rows).joined, &info.values) == c.CT_OK
+        info.count, info.bounds = (<RaggedBase>rows).fences.count, (<RaggedBase>rows).fences.data
+        return describe(<PyObject*>(<RaggedBase>rows).joined, &info.values) == c.CT_OK
     if not PyObject_TypeCheck(rows, BATCH_TYPE) or (<Batch>rows).row_lengths_data == NULL:
         return False
     cdef const Lengths* real = &(<Batch>rows).real

@@ -1,5 +1,5 @@
 from ctensor._typing import Tensor
 
 def export_tensor(
-    values: Tensor, offsets: Tensor | None = None, requested_schema: object = None
+    values: Tensor, offsets: tuple[Tensor, ...] | None = None, requested_schema: object = None
 ) -> tuple[object, object]: ...

@@ -187,10 +187,11 @@ cdef TensorBase _even_offsets(int64_t rows, int64_t size):
     return offsets
 
 
-def export_tensor(TensorBase values not None, TensorBase offsets=None, requested_schema=None):
+def export_tensor(TensorBase values not None, tuple offsets=None, requested_schema=None):
     """The two capsules: a fixed-size list for each axis after the first, unless asked otherwise.
 
-    With `offsets`, which the caller has checked, those items are the content of large lists.
+    With the `offsets` of each uneven axis, which the caller has checked, those items are the content of
+    large lists.
     """
     cdef View view
     cdef ArrowType kind
@@ -200,7 +201,7 @@ def export_tensor(TensorBase values not None, TensorBase offsets=None, requested
         raise ShapeError("an Arrow array has rows, but the tensor has rank 0")
     if max(shape_of(&view)[1:], default=0) > INT32_MAX:
         raise ShapeError(f"Arrow's fixed-size lists end at {INT32_MAX} items; the shape is {shape_of(&view)}")
-    cdef list sizes = [None] * (offsets is not None) + list(shape_of(&view)[1:])
+    cdef list sizes = [None] * len(offsets or ()) + list(shape_of(&view)[1:])
     cdef list levels = None if requested_schema is None else _requested_types(sizes, requested_schema)
     levels = levels or _own_types(sizes, view.code)
     cdef int code = (<ArrowType>levels[-1]).code
@@ -209,14 +210,14 @@ def export_tensor(TensorBase values not None, TensorBase offsets=None, requested
     values = _safely_as(view_of(values, &view), code)
     capsule = _capsule(sizeof(ArrowArray), "arrow_array", _free_array)
     cdef ArrowArray* array = <ArrowArray*>PyCapsule_GetPointer(capsule, "arrow_array")
-    cdef int64_t length = view.sizes[0] if offsets is None else offsets.sizes[0] - 1
-    for kind, size in zip(levels, sizes):
+    cdef int64_t length = len(offsets[0]) - 1 if offsets else view.sizes[0]
+    for depth, (kind, size) in enumerate(zip(levels, sizes)):
         if kind.layout == FIXED_LIST:
             array = _fill_array(array, length, True, None, NULL)
         else:
-            starts = _safely_as(offsets if size is None else _even_offsets(length, size), kind.code)
+            starts = _safely_as(offsets[depth] if size is None else _even_offsets(length, size), kind.code)
             array = _fill_array(array, length, True, starts.storage, starts.data)
-        length = view.sizes[0] if size is None else length * size
+        length = offsets[depth][-1].item() if size is None else length * size
     cdef Storage storage = allocate_storage(length // 8 + 1, True) if code == BOOL else values.storage
     if code == BOOL:
         pack_bits(bytes_at(values.data, length), bytes_at(storage.data, storage.nbytes))

@@ -7,7 +7,7 @@ from ctensor._pack.fill cimport longest_in_row
 from ctensor._runtime.elements cimport INT64, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport copy_layout, remove_axis, same_sizes, shape_of
 from ctensor._runtime.sharing cimport make_immortal
-from ctensor._runtime.storage cimport has_room
+from ctensor._runtime.storage cimport disown, has_room
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 
 from ctensor._runtime.errors import ShapeError
@@ -51,10 +51,12 @@ cdef inline void _leading_axes(const Lengths* real, int rank, int code, View* vi
 
 cdef int adopt_lengths(BatchBase batch, int axis, TensorBase lengths) except -1:
     """They are contiguous int64, with one for each node of the axis."""
+    disown(lengths)  # whichever thread closes a host's batch then frees them
     if axis == 1:
         batch.first_lengths = lengths
     elif batch.later_lengths is None:
         batch.later_lengths = {axis: lengths}
+        disown(batch.later_lengths)
     else:
         batch.later_lengths[axis] = lengths
     batch.real.by_node[axis] = <int64_t*>lengths.data
@@ -80,6 +82,7 @@ cdef int measure_rows(BatchBase batch) except -1:
     view.sizes[0], view.sizes[1] = batch.real.sizes[0], count
     batch.row_lengths = allocate(&view)
     batch.row_lengths_data = <int64_t*>view.data
+    disown(batch.row_lengths)
     cdef int64_t[::1] lengths = as_vector(batch.row_lengths)
     for row in range(view.sizes[0]):
         for place in range(count):

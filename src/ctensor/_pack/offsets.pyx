@@ -5,7 +5,7 @@ copied, and only that copy is trusted.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport INT64_MAX, int32_t, uint32_t
 
 from ctensor._engine.copying cimport contiguous_as, copy_elements
 from ctensor._engine.scalars cimport python_number
@@ -14,12 +14,13 @@ from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport copy_bytes
 from ctensor._kernels.copying.ranges cimport can_misfit, first_misfit
 from ctensor._pack.padding cimport Draft, open_draft, open_offsets
-from ctensor._pack.ragged cimport Offsets, read_rows, total_of
+from ctensor._pack.ragged cimport Offsets, nest, read_rows, total_of
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport INT64, NO_CODE, itemsize, multiply_overflows
+from ctensor._runtime.elements cimport INT64, NO_CODE, add_overflows, itemsize, multiply_overflows
 from ctensor._runtime.layout cimport (
-    View, checked_numel, copy_layout, may_overlap, numel, set_contiguous_strides,
+    View, checked_numel, copy_layout, may_overlap, numel, remove_axis, set_contiguous_strides,
 )
+from ctensor._runtime.slices cimport span
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 from ctensor._runtime.threads cimport run_task
 
@@ -272,21 +273,47 @@ cdef TensorBase join_even(list chunks, int code, bint may_share):
     return view_of(elements, &view)
 
 
+cdef TensorBase _joined_offsets(list chunks, int axis):
+    cdef Chunk chunk
+    cdef int64_t count = 0, position
+    for chunk in chunks:
+        if add_overflows(count, chunk.axes[axis].count, &count) or count == INT64_MAX:
+            raise ShapeError("the size of the data overflows 64 bits")
+    cdef TensorBase joined = new_vector(count + 1, INT64)
+    cdef int64_t[::1] offsets = span(<int64_t*>joined.data, count + 1)
+    offsets[0] = count = 0
+    for chunk in chunks:
+        for position in range(chunk.axes[axis].count):
+            if add_overflows(offsets[count], _length(&chunk.axes[axis], position), &offsets[count + 1]):
+                raise ShapeError("the size of the data overflows 64 bits")
+            count += 1
+    return joined
+
+
 cdef tuple join_ragged(list chunks, int code):
-    """The rows end to end, and the int64 offsets between them."""
+    """The items of the rows end to end, and the int64 offsets between them.
+
+    The items are ragged again if a later axis is uneven.
+    """
     cdef View view
     cdef Chunk chunk
-    cdef int64_t row, total = 0
-    _require_even(chunks, _measure(chunks, code, &view) & ~<int64_t>2)
-    cdef int64_t[::1] offsets = open_offsets(&view)
+    cdef int64_t uneven_axes = _measure(chunks, code, &view)
+    cdef int last = 1, axis
+    if view.rank < 2:
+        offsets = open_offsets(&view)  # refuses all but no rows at all
+        return _concatenated(chunks, &view), offsets
     for chunk in chunks:
-        for row in range(chunk.axes[0].longest):
-            total += _length(&chunk.axes[1], row)
-            if total < 0:
-                raise ShapeError("the size of the data overflows 64 bits")
-            offsets[chunk.first_row + row + 1] = total
-    view.sizes[0] = total
-    return _concatenated(chunks, &view), offsets.base
+        last = max(last, chunk.last_ragged_axis)
+    while uneven_axes >> (last + 1):
+        last += 1
+    cdef list levels = [_joined_offsets(chunks, axis) for axis in range(1, last + 1)]
+    for axis in range(last):
+        remove_axis(&view, 0)
+    view.sizes[0] = (<int64_t*>(<TensorBase>levels[-1]).data)[len(levels[-1]) - 1]
+    items = _concatenated(chunks, &view)
+    while len(levels) > 1:
+        items = nest(items, levels.pop())
+    return items, levels[0]
 
 
 cdef void _write_list(const Writer* writer, int axis, int64_t source, int64_t position) noexcept nogil:

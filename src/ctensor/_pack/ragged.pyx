@@ -7,14 +7,10 @@ from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, MAX_DIMS, is_integer
 from ctensor._runtime.layout cimport is_contiguous, shape_of
 from ctensor._runtime.sharing cimport make_immortal
-from ctensor._runtime.storage cimport allocate_storage
+from ctensor._runtime.storage cimport allocate_storage, disown
 from ctensor._runtime.tensor cimport read_view
 
 from ctensor._runtime.errors import ShapeError
-
-
-cdef extern from "ctensor/_runtime/ownership.h":
-    void disown "ct_disown"(object target)
 
 cdef type public_type = RaggedBase
 
@@ -65,14 +61,28 @@ cdef Offsets nested_in(Offsets outer, Offsets inner):
     if outer.inner is inner:
         return outer
     cdef Offsets offsets = _offsets_in(outer.memory, <char*>outer.data, outer.count, outer.is_checked)
-    offsets.inner = inner
+    offsets.inner, offsets.copies = inner, copies_of(outer)
     return offsets
+
+
+cdef dict copies_of(Offsets offsets):
+    with cython.critical_section(offsets):
+        if offsets.copies is None:
+            offsets.copies = {}
+            disown(offsets.copies)
+        return offsets.copies
 
 
 cdef RaggedBase new_ragged(TensorBase joined, Offsets offsets):
     cdef RaggedBase rows = <RaggedBase>public_type.__new__(public_type)
     rows.joined, rows.fences = joined, offsets
     return rows
+
+
+cdef RaggedBase rewrap(Offsets outer, object items):
+    """The lists of one axis over other items, as many as they had: those of a tensor, or the rows of a Ragged."""
+    inner = (<RaggedBase>items).fences if isinstance(items, RaggedBase) else None
+    return new_ragged(joined_in(items), nested_in(outer, inner))
 
 
 cdef int _check(Offsets offsets, int64_t size) except -1:

@@ -256,7 +256,7 @@ def as_operand(data, dtype=None):
 def ragged_rows(rows, dtype=None, null_value=UNASKED, item_shape=None):
     """The Ragged, with as many uneven axes as the data needs."""
     cdef int code = code_of(dtype, NO_CODE)
-    values, offsets = _ragged_parts(rows, code, null_value, as_item_shape(item_shape), False)
+    values, offsets = _ragged_parts(rows, code, null_value, as_item_shape(item_shape), True)
     return nest(values, offsets)
 
 

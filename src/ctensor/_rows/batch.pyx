@@ -8,17 +8,19 @@ from ctensor._ops.indexing.indexing cimport get_item
 from ctensor._pack.batch cimport adopt_lengths, measure_rows, read_values, require_room_for_views
 from ctensor._pack.fill cimport Lengths, count_real, mark_real
 from ctensor._pack.sources cimport to_tensor
-from ctensor._rows.segments cimport Segments, new_segments
+from ctensor._rows.ops.reduction cimport first_empty, needs_items, reduce_rows
+from ctensor._rows.ops.selection cimport row_number, row_numbers
+from ctensor._rows.segments cimport Segments, new_segments, segments_of
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport BOOL, INT64, NO_CODE, itemsize
-from ctensor._runtime.layout cimport View, as_integer, copy_layout, remove_axis, shape_of
+from ctensor._runtime.layout cimport View, as_integer, copy_layout, is_contiguous, remove_axis, shape_of
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 
-import ctensor._rows.ragged  # no-cython-lint: gives `to_ragged` its class
 from ctensor._ops.creation.create import full
 from ctensor._pack.batch import set_public_type
-from ctensor._rows.segments import choose_rows, empty_row, segments_from
-from ctensor._runtime.errors import RaggedError, ShapeError
+from ctensor._rows.ragged import Ragged
+from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.wording import function
 
 
 cdef inline int _require_rows(BatchBase batch) except -1:
@@ -118,17 +120,21 @@ cdef tuple _axes(BatchBase batch):
     return tuple([batch.dims.axes[place] for place in range(batch.dims.count)])
 
 
+cdef int _refuse_empty(int64_t row, str name) except -1:
+    raise ShapeError(f"row {row} is empty, so " + function(name) + " has nothing to give for it")
+
+
 cdef object _reduce(Batch batch, str name):
     cdef View view
     cdef int axis = batch.dims.axes[0]
     read_values(batch, &view)
     if batch.dims.count > 1 or padded_axes(batch) & ~(<uint32_t>1 << axis):
         return _reduce_by_mask(batch, &view, name)
-    results = _segments(batch, axis).reduce(name, _product(&view, 1, axis))
-    if axis == 1:
-        return results
+    cdef Segments rows = _segments(batch, axis)
+    if needs_items(name) and first_empty(rows) >= 0:
+        _refuse_empty(first_empty(rows) // _product(&view, 1, axis), name)
     remove_axis(&view, axis)
-    return results.view(shape_of(&view))
+    return reduce_rows(rows, name) if axis == 1 else reduce_rows(rows, name).view(shape_of(&view))
 
 
 cdef object _reduce_by_mask(Batch batch, const View* view, str name):
@@ -145,14 +151,12 @@ cdef object _reduce_by_mask(Batch batch, const View* view, str name):
     values = view_of(batch.dense, view).permute(*kept, *axes)
     shape, values = values.shape[: len(kept)], values.reshape(results, each)
     real = mask_of(batch, view.rank, BOOL).permute(*kept, *axes).reshape(results, each)
-    if name != "sum" and name != "mean" and results:
+    if needs_items(name) and results:
         has_data = real.view(len(batch), real.numel() // len(batch)).any(1)
         if not has_data.all():
-            raise empty_row(has_data.tolist().index(False), name)
+            _refuse_empty(has_data.tolist().index(False), name)
         real[:, 0] |= ~real.any(1)  # a result that lies in the padding of a kept axis is padding too
-    lengths = real.sum(1)
-    ends = lengths.cumsum(0)
-    return segments_from(values[real], ends - lengths, ends).reduce(name).view(shape)
+    return reduce_rows(segments_of(Ragged.from_lengths(values[real], real.sum(1))), name).view(shape)
 
 
 cdef Batch _with_values(Batch batch, TensorBase values):
@@ -173,13 +177,46 @@ cdef Batch _with_values(Batch batch, TensorBase values):
     return Batch._of(values, tuple(by_axis), side, dim)
 
 
+cdef TensorBase _of_rows(TensorBase by_row, object rows, bint may_share):
+    cdef View view
+    cdef TensorBase chosen = get_item(by_row, rows)
+    read_view(chosen, &view)
+    return chosen if may_share or is_contiguous(&view) else contiguous_copy(&view, view.code)
+
+
 cdef object _choose(Batch batch, object rows):
-    values, lengths, side, dim = batch._parts()
-    first = choose_rows(lengths[0], rows)
-    if first.ndim == 0:
-        return batch[int(rows)]
-    later = [of_axis if isinstance(of_axis, int) else get_item(of_axis, rows) for of_axis in lengths[1:]]
-    return Batch._of(get_item(values, rows), (first, *later), side, dim)
+    """A slice gives a view."""
+    cdef View view
+    cdef int axis
+    read_values(batch, &view)
+    if isinstance(rows, tuple):
+        raise TypeError("a Batch takes only an index of rows; index its values, or its to_ragged()")
+    if not isinstance(rows, slice):
+        rows = row_number(rows, view.sizes[0]) if type(rows) is int else row_numbers(rows, view.sizes[0])
+    if type(rows) is int:
+        return _unpadded(batch, &view, rows)
+    cdef Batch chosen = Batch.__new__(Batch)
+    chosen.dense, chosen.dims, chosen.real = _of_rows(view_of(batch.dense, &view), rows, True), batch.dims, batch.real
+    chosen.real.sizes[0] = chosen.dense.sizes[0]
+    adopt_lengths(chosen, 1, _of_rows(batch.first_lengths, rows, False))
+    for axis, lengths in (batch.later_lengths or {}).items():
+        adopt_lengths(chosen, axis, _of_rows(lengths, rows, False))
+    measure_rows(chosen)
+    return chosen
+
+
+cdef object _as_ragged(Batch batch):
+    """Every axis up to the last one with padding becomes an uneven one."""
+    cdef int last = max((<object>padded_axes(batch)).bit_length() - 1, 1), axis
+    if last == 1:
+        return _segments(batch, 1).gather()
+    values, by_axis, _, _ = batch._parts()
+    items = values[mask_of(batch, last + 1, BOOL)]
+    for axis in range(last, 0, -1):
+        lengths = by_axis[axis - 1]
+        lengths = full(values.shape[:axis], lengths) if isinstance(lengths, int) else lengths
+        items = Ragged.from_lengths(items, lengths[mask_of(batch, axis, BOOL)])
+    return items
 
 
 @cython.final
@@ -264,14 +301,9 @@ cdef class Batch(BatchBase):
         return _reduce(self, "last")
 
     def to_ragged(self):
-        """A copy of the rows, end to end. Only axis 1 may hold padding."""
-        cdef uint32_t later = padded_axes(self) & ~<uint32_t>2
-        if later:
-            raise RaggedError(
-                f"only axis 1 of a Ragged may be uneven, but this batch pads axis {(<object>(later & -later)).bit_length() - 1}"
-            )
+        """A copy of the rows without their padding. Each axis up to the last padded one is uneven."""
         _require_rows(self)
-        return _segments(self, 1).gather()
+        return _as_ragged(self)
 
     def to_torch(self, device=None):
         """The values, the lengths and `mask()` as a named tuple of PyTorch tensors, shared on the CPU."""
@@ -283,13 +315,7 @@ cdef class Batch(BatchBase):
         return self.real.sizes[0]
 
     def __getitem__(self, rows):
-        cdef View values
-        if type(rows) is not int:
-            return _choose(self, rows)
-        read_values(self, &values)
-        if not -values.sizes[0] <= rows < values.sizes[0]:
-            raise IndexError(f"row {rows} is out of range for {values.sizes[0]} rows")
-        return _unpadded(self, &values, rows + values.sizes[0] if rows < 0 else rows)
+        return _choose(self, rows)
 
     def __iter__(self):
         return map(self.__getitem__, range(len(self)))

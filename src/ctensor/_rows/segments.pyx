@@ -1,23 +1,21 @@
 """Rows as segments of one tensor's first axis: what ragged, padded and packed rows have in common."""
 
 cimport cython
-from libc.stdint cimport INT64_MAX, INT64_MIN
+from libc.stdint cimport INT64_MAX
 
-from ctensor._engine.copying cimport contiguous_as, copy_elements, fill_elements
+from ctensor._engine.copying cimport copy_elements, fill_elements
 from ctensor._engine.vectors cimport new_vector
-from ctensor._kernels.rows.segment_reductions cimport HIGHEST, LOWEST, MEAN, SUM, Reduction, reduce_segments
-from ctensor._kernels.rows.segments cimport Bounds, Items, copy_segments, number_segments
+from ctensor._kernels.rows.segments cimport (
+    NUMBER_OF_SEGMENT, PLACE_IN_BUFFER, PLACE_IN_SEGMENT, Items, copy_segments, number_segments,
+)
 from ctensor._pack.ragged cimport depth_of, new_offsets, new_ragged, read_rows, total_of
-from ctensor._runtime.dtypes cimport dtype_of
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, UINT64, add_overflows, is_float, itemsize
+from ctensor._runtime.elements cimport INT64, add_overflows, itemsize
 from ctensor._runtime.layout cimport as_integer, copy_layout, set_contiguous_strides
 from ctensor._runtime.storage cimport allocate_storage
-from ctensor._runtime.tensor cimport allocate, read_view, view_of
+from ctensor._runtime.tensor cimport allocate, read_view
 
-from ctensor._runtime.errors import RaggedError, ShapeError
-from ctensor._runtime.wording import function, parameter
-
-cdef dict REDUCTIONS = {"sum": SUM, "mean": MEAN, "amax": HIGHEST, "amin": LOWEST}
+from ctensor._runtime.errors import RaggedError
+from ctensor._runtime.wording import parameter
 
 
 cdef int _refuse_total() except -1:
@@ -28,7 +26,7 @@ cdef Segments _over(TensorBase values, const View* view):
     cdef Segments rows = Segments.__new__(Segments)
     cdef int axis
     copy_layout(&rows.view, view)
-    rows.values, rows.width = values, 1
+    rows.values, rows.width, rows.step = values, 1, 1
     for axis in range(1, view.rank):
         rows.width *= view.sizes[axis]
     return rows
@@ -59,22 +57,6 @@ cpdef Segments segments_of(RaggedBase rows):
     if offsets.inner is not None:
         raise RaggedError(f"this takes rows with one uneven axis, but they have {depth_of(offsets)}")
     return segments_between(rows.joined, &view, offsets)
-
-
-def segments_from(TensorBase values not None, TensorBase begins not None, TensorBase ends not None):
-    """The bounds are copied and checked."""
-    cdef const int64_t[::1] given_begins = contiguous_as(begins, INT64)
-    cdef const int64_t[::1] given_ends = contiguous_as(ends, INT64)
-    cdef int64_t row
-    cdef View view
-    read_view(values, &view)
-    if view.rank == 0 or given_ends.shape[0] != given_begins.shape[0]:
-        raise ShapeError("rows need values with an axis, and as many ends as beginnings")
-    cdef Segments rows = new_segments(values, &view, given_begins.shape[0])
-    for row in range(rows.count):
-        rows.begins[row], rows.ends[row] = given_begins[row], given_ends[row]
-    rows.measure()
-    return rows
 
 
 cdef bint _as_items(const View* view, Items* items) noexcept:
@@ -113,15 +95,18 @@ cdef class Segments:
         self.total = total
         return 0
 
+    cdef Bounds for_kernel(self) noexcept:
+        return Bounds(self.begins, self.ends, self.count, self.total, self.step)
+
     cdef TensorBase new_items(self, int64_t count, int code):
         cdef View view
         copy_layout(&view, &self.view)
         view.sizes[0], view.code = count, code
         return allocate(&view)
 
-    cdef int copy_to(self, char* target, const int64_t* places) except -1:
-        """Row `i` goes to item `places[i]` of contiguous memory, which has room for it."""
-        cdef Bounds bounds = Bounds(self.begins, self.ends, self.count)
+    cdef int copy_to(self, char* target, const int64_t* places, int64_t room=-1) except -1:
+        """Row `i` goes to item `places[i]` of contiguous memory. The checked build holds that to `room` items."""
+        cdef Bounds bounds = self.for_kernel()
         cdef Items dense, items
         cdef View whole, part, row_view
         cdef int64_t row
@@ -130,89 +115,68 @@ cdef class Segments:
         whole.data = target
         if _as_items(&self.view, &items):
             _as_items(&whole, &dense)
-            copy_segments(&dense, places, &items, &bounds, self.total)
+            dense.count = room if room >= 0 else INT64_MAX // max(dense.item_step, 1)
+            copy_segments(&dense, places, &items, &bounds)
             return 0
         for row in range(self.count):
             _narrow(&part, &whole, places[row], self.ends[row] - self.begins[row])
             _narrow(&row_view, &self.view, self.begins[row], part.sizes[0])
+            row_view.strides[0] *= self.step if part.sizes[0] > 1 else 1
             copy_elements(&part, &row_view)
         return 0
 
     cdef Offsets offsets(self):
-        """Those that the rows would have, end to end."""
+        """Those that the rows would have, end to end. Sets `total`."""
         cdef Offsets offsets = new_offsets(self.count)
         cdef int64_t row, total = 0
         for row in range(self.count):
-            total += self.ends[row] - self.begins[row]
+            if add_overflows(total, self.ends[row] - self.begins[row], &total):
+                _refuse_total()
             offsets.data[row + 1] = total
+        self.total = total
         return offsets
+
+    cdef TensorBase locate(self, Offsets offsets):
+        """The position in `values` of each item of the rows, which have these offsets."""
+        cdef Bounds bounds = self.for_kernel()
+        cdef TensorBase positions = new_vector(self.total, INT64)
+        number_segments(<int64_t*>positions.data, self.total, offsets.data, &bounds, PLACE_IN_BUFFER)
+        return positions
 
     cpdef RaggedBase gather(self):
         """A copy of the rows, end to end."""
-        cdef TensorBase values = self.new_items(self.total, self.view.code)
         cdef Offsets offsets = self.offsets()
-        self.copy_to(values.data, offsets.data)
+        cdef TensorBase values = self.new_items(self.total, self.view.code)
+        self.copy_to(values.data, offsets.data, self.total)
         return new_ragged(values, offsets)
 
     cpdef TensorBase number(self, bint by_row, int64_t elsewhere):
         """For each item, its position in its row, or the number of that row."""
-        cdef Bounds bounds = Bounds(self.begins, self.ends, self.count)
+        cdef Bounds bounds = self.for_kernel()
         cdef View view
         view.rank, view.code, view.sizes[0] = 1, INT64, self.view.sizes[0]
         cdef TensorBase numbers = allocate(&view)
         if self.total != view.sizes[0]:
             fill_elements(&view, <char*>&elsewhere)
-        number_segments(<int64_t*>view.data, view.sizes[0], &bounds, by_row)
+        number_segments(
+            <int64_t*>view.data, view.sizes[0], self.begins, &bounds,
+            NUMBER_OF_SEGMENT if by_row else PLACE_IN_SEGMENT,
+        )
         return numbers
 
-    def _starts_and_lengths(self):
-        cdef int64_t[::1] starts = new_vector(self.count, INT64), lengths = new_vector(self.count, INT64)
-        cdef int64_t row
-        for row in range(self.count):
-            starts[row], lengths[row] = self.begins[row], self.ends[row] - self.begins[row]
-        return starts.base, lengths.base
 
-    def reduce(self, str name, int64_t segments_per_row=1):
-        """`name` is that of a method of Batch and Ragged."""
-        cdef int64_t[::1] starts, lengths
-        starts, lengths = self._starts_and_lengths()
-        values = view_of(self.values, &self.view)
-        cdef int64_t count = self.count, segment
-        cdef int code = self.view.code
-        if name != "sum" and name != "mean":
-            for segment in range(count):
-                if lengths[segment] == 0:
-                    raise empty_row(segment // segments_per_row, name)
-        if name == "last":
-            ends = starts.base + lengths.base
-            return (<Segments>segments_from(values, ends - 1, ends)).gather().joined
-        cdef Reduction reduction = REDUCTIONS[name]
-        cdef int wide = FLOAT64 if code == FLOAT64 else FLOAT32 if is_float(code) else INT64
-        if not is_float(code) and reduction == MEAN:
-            wide, code = FLOAT64, FLOAT32
-        elif not is_float(code) and reduction == SUM:
-            code = INT64
-        results = self.new_items(count, wide)
-        if count and self.width:
-            items = contiguous_as(values, wide).view(self.view.sizes[0], self.width)
-            # With its top bit flipped, a uint64 has the order of an int64.
-            items = items ^ INT64_MIN if code == UINT64 else items
-            matrix = results.view(count, self.width)
-            reduce_segments(matrix, items, wide, starts, lengths, reduction)
-        return (results ^ INT64_MIN if code == UINT64 else results).to(dtype_of(code))
-
-
-def empty_row(row, str name):
-    return ShapeError(f"row {row} is empty, so " + function(name) + " has nothing to give for it")
-
-
-def choose_rows(TensorBase by_row not None, rows):
-    """`by_row[rows]`, if that picks one row or a sequence of them."""
-    if not isinstance(rows, (tuple, str)):
-        chosen = by_row[rows]
-        if chosen.ndim <= 1:
-            return chosen
-    raise TypeError("rows are chosen by one integer, a slice, a list of integers or a mask")
+cdef TensorBase spread(TensorBase by_row, Offsets offsets):
+    """Each row's one item, as often as the row is long."""
+    cdef View view
+    cdef int64_t row
+    read_view(by_row, &view)
+    cdef Segments repeats = new_segments(by_row, &view, offsets.count)
+    for row in range(offsets.count):
+        repeats.begins[row], repeats.ends[row] = row, row + offsets.data[row + 1] - offsets.data[row]
+    repeats.step, repeats.total = 0, total_of(offsets)
+    cdef TensorBase items = repeats.new_items(repeats.total, view.code)
+    repeats.copy_to(items.data, offsets.data, repeats.total)
+    return items
 
 
 cpdef int64_t as_count(object value, str name) except -1:

@@ -38,18 +38,11 @@ def test_rows_are_views_and_the_constructor_shares():
     )
     with pytest.raises(IndexError, match="row 2 is out of range for 2 rows"):
         ragged[2]
-    with pytest.raises(TypeError, match="one integer"):
-        ragged[0, 1]
 
 
 def test_no_rows():
     ragged = ct.ragged([])
     assert (len(ragged), ragged.offsets.tolist(), ragged.to_batch().values.shape) == (0, [0], (0, 0))
-
-
-def test_only_axis_1_may_be_uneven():
-    with pytest.raises(ct.RaggedError, match=r"data\[1\]\[0\] has length 1"):
-        ct.ragged([[[1, 2]], [[3]]])
 
 
 @pytest.mark.parametrize(

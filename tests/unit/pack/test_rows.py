@@ -48,7 +48,6 @@ def test_rows_are_chosen(make, rows, data):
         (2, IndexError),
         ([0, -3], IndexError),
         ([True], IndexError),
-        ((0, 1), TypeError),
         (np.array([[0]]), TypeError),
     ],
 )
@@ -73,12 +72,12 @@ def test_rows_are_joined(parts):
 def test_joining_promotes_and_checks():
     pairs = ct.ragged([[[1, 2]]], ct.int8)
     assert ct.cat([ct.ragged([[]]), pairs, ct.ragged([[[0.5, 3]]])]).tolist() == [[], [[1, 2]], [[0.5, 3]]]
-    with pytest.raises(ct.ShapeError, match=r"tensors\[1\] have shape \(\)"):
+    with pytest.raises(ct.ShapeError, match=r"tensors\[1\] has shape \(1, \*\)"):
         ct.cat([pairs, ct.ragged([[1]])])
     with pytest.raises(TypeError, match=r"tensors\[1\] is of type list"):
         ct.cat([pairs, [[1]]])
-    with pytest.raises(ValueError, match="along dim 0"):
-        ct.cat([pairs], 1)
+    with pytest.raises(TypeError, match="without out"):
+        ct.cat([pairs, pairs], out=ct.zeros(0))
 
 
 @each_kind
@@ -162,8 +161,7 @@ def test_other_values_keep_the_lengths_that_still_apply():
 
 
 def test_padding_never_becomes_data():
-    with pytest.raises(ct.RaggedError, match="pads axis 2"):
-        ct.batch([[[1, 2]], [[3]]]).to_ragged()
+    assert ct.batch([[[1, 2]], [[3]]]).to_ragged().tolist() == [[[1, 2]], [[3]]]
     assert ct.batch([[[1, 2]], [[3]]])[:1].to_ragged().tolist() == [[[1, 2]]]
 
 

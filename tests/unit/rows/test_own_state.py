@@ -44,13 +44,21 @@ def test_values_that_were_reshaped_in_place_are_noticed(make, use):
         use(rows)
 
 
-@pytest.mark.parametrize("name", "add sub mul truediv floordiv pow matmul and_ eq ne lt ge iadd".split())
+@pytest.mark.parametrize(
+    "name",
+    ["add", "sub", "mul", "truediv", "floordiv", "pow", "matmul", "and_", "eq", "ne", "lt", "ge", "iadd"],
+)
 @pytest.mark.parametrize("other", [0, ct.ones(2, 2), np.ones((2, 2)), ct.batch(ROWS)], ids=type)
 def test_an_operator_on_a_batch_names_its_values(name, other):
     batch = ct.batch(ROWS)
     for operands in [(batch, other), (other, batch)][: 1 if name == "iadd" else 2]:
         with pytest.raises(TypeError, match="values"):
             getattr(operator, name)(*operands)
+
+
+def test_a_batch_takes_no_tuple_for_row_numbers():
+    with pytest.raises(TypeError, match="only an index of rows"):
+        ct.batch(ROWS)[0, 1]
 
 
 def test_a_batch_is_still_hashable_and_no_none():

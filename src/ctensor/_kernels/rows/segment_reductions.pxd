@@ -1,13 +1,33 @@
 from libc.stdint cimport int64_t
 
-cdef enum Reduction:
-    SUM
-    MEAN
-    HIGHEST
-    LOWEST
+from ctensor._kernels.reductions.reducer cimport LanesLoop, Reducer
+from ctensor._kernels.rows.segments cimport Bounds
+
+# One row of results for each segment of a contiguous matrix, which has the dtype that the reducer reads.
+cdef struct Reduction:
+    Reducer reducer
+    const char* items
+    int64_t item_count
+    int64_t width
+    char* results
+    int code  # of the results
+    bint gives_extras  # and not the reducer's values
+    bint divides  # by the length less `correction`; the reducer's values are then doubles
+    double correction
+    bint takes_root
+    int64_t of_nothing  # its first bytes are the result for an empty segment
+    const Bounds* bounds
+
+# Two contiguous matrices of one shape and dtype.
+cdef struct Scan:
+    LanesLoop loop
+    char* target
+    const char* source
+    int code
+    int64_t item_count
+    int64_t width
+    const Bounds* bounds
 
 
-cdef int reduce_segments(
-    object results, object items, int code, const int64_t[::1] starts, const int64_t[::1] lengths,
-    Reduction reduction,
-) except -1
+cdef void reduce_segments(const Reduction* job) noexcept
+cdef void scan_segments(const Scan* job, int work) noexcept

@@ -10,7 +10,6 @@ from ctensor._exchange.buffers cimport is_ndarray
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
 from ctensor._ops.elementwise._narrow_rows cimport copy_rearranged
 from ctensor._pack.adapters cimport adapter_for, simplest
-from ctensor._pack.ragged cimport RaggedBase
 from ctensor._pack.sources cimport pack, to_tensor
 from ctensor._runtime.dtypes cimport promote
 from ctensor._runtime.elements cimport NO_CODE, add_overflows, itemsize
@@ -308,8 +307,6 @@ cdef bint _suits_packer(object sources, object dim) except -1:
 def cat(tensors, dim=0, *, out=None, axis=None):
     """Joins tensors, or any data that `tensor` takes, along an axis that they have. Raggeds give a Ragged."""
     tensors, dim = simplest(tensors), dim_or_axis(dim, axis, 0)
-    if isinstance(tensors, (list, tuple)) and tensors and isinstance(tensors[0], RaggedBase):
-        return tensors[0]._cat(tensors, dim, out)
     if _suits_packer(tensors, dim):
         try:
             return deliver(values_and_offsets(tensors, None)[0], out)

@@ -1,0 +1,9 @@
+from collections.abc import Callable
+from typing import Any
+
+from ctensor._rows.ragged import Ragged
+from ctensor._typing import DTypeLike
+
+def over_values(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any: ...
+def equal(input: Ragged, other: Ragged) -> bool: ...
+def to(input: Ragged, dtype: DTypeLike, *, non_blocking: bool = False, copy: bool = False) -> Ragged: ...
