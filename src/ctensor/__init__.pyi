@@ -88,6 +88,7 @@ from ctensor._ops.creation.create import full_like
 from ctensor._ops.indexing.gathering import gather
 from ctensor._ops.elementwise.pointwise import ge
 from ctensor._runtime.threads import get_num_threads
+from ctensor._rows.ops.group_by import group_by
 from ctensor._ops.elementwise.pointwise import gt
 from ctensor._ops.shapes.joining import hstack
 from ctensor._api.inspection import iinfo
@@ -336,6 +337,7 @@ __all__ = [
     "gather",
     "ge",
     "get_num_threads",
+    "group_by",
     "gt",
     "half",
     "hstack",
