@@ -150,6 +150,14 @@ def test_a_write_by_pytorch_lands_or_raises(write, mode):
         assert torch.relu(frozen).tolist() == [0, 0] and frozen.tolist() == [-1, -2]
 
 
+def test_a_write_that_pytorch_does_not_count_lands_too():
+    means, variances = ct.zeros(2)[::-1], ct.ones(2)[::-1]
+    torch.nn.functional.batch_norm(
+        torch.tensor([[1.0, 2], [3, 6]]), means, variances, training=True, momentum=1
+    )
+    assert (means.tolist(), variances.tolist()) == ([2, 4], [2, 8])
+
+
 def test_pytorch_cannot_reshape_in_place():
     with pytest.raises(TypeError, match="shape in place"):
         torch.as_strided_(ct.ones(4), (2, 2), (2, 1))
@@ -191,6 +199,7 @@ OPERATIONS = {
     "stack": lambda t, states: ct.stack(list(states)),
     "cat": lambda t, states: ct.cat([states, states]),
     "cat beside a tensor": lambda t, states: ct.cat([t, states], 1),
+    "pad_sequence": lambda t, states: ct.nn.utils.rnn.pad_sequence(list(states)),
     "with_values": lambda t, states: ct.batch([[1, 2], [3]]).with_values(states),
 }
 

@@ -79,20 +79,18 @@ class _StandIn:
     """The PyTorch tensor that takes a tensor's place in one call. It may be a copy."""
 
     def __init__(self, tensor: Tensor) -> None:
-        import torch
-
-        self.tensor = tensor
-        with torch.inference_mode(False):  # in which PyTorch would not count writes
-            self.converted = tensor.to_torch()
-        self.layout, self.version = _layout(self.converted), self.converted._version
+        self.tensor, self.converted = tensor, tensor.to_torch()
+        self.layout = _layout(self.converted)
+        # PyTorch's own count of writes misses some, such as those to the statistics of `batch_norm`.
+        self.before = None if self.converted.data_ptr() == tensor.data_ptr() else tensor.clone()
 
     def pass_on_writes(self) -> None:
-        if self.converted._version == self.version:
-            return
         if _layout(self.converted) != self.layout:
             raise TypeError("PyTorch cannot change a tensor's shape in place; use the tensor's own method")
-        if self.converted.data_ptr() != self.tensor.data_ptr():
-            self.tensor.copy_(self.converted.detach())
+        if self.before is not None:
+            after, bits = as_tensor(self.converted.detach()), f"int{8 * self.before.itemsize}"
+            if not after.view(bits).equal(self.before.view(bits)):
+                self.tensor.copy_(after)
 
 
 def call_torch(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:

@@ -68,10 +68,8 @@ cdef object _conversion(str name):
 
 
 def _is_number(kind):
-    numbers = sys.modules.get("numbers")  # NumPy's scalars have a row of their own
-    return issubclass(kind, (int, float)) or (
-        numbers is not None and issubclass(kind, numbers.Number) and not _has(kind, "dtype")
-    )
+    numbers = sys.modules.get("numbers")
+    return issubclass(kind, (int, float)) or (numbers is not None and issubclass(kind, numbers.Number))
 
 
 def _is_plain_list(kind):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ctensor._rows.batching import batch, ragged
+from ctensor._pack.sources import NO_OPTION, values_and_offsets
+from ctensor._rows.batching import batch
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import parameter
 
@@ -21,9 +22,9 @@ def pad_sequence(
     """
     if padding_side not in ("right", "left"):
         raise ValueError(parameter("padding_side") + f" must be 'right' or 'left', not {padding_side!r}")
-    padded = batch(sequences, pad_value=padding_value, side=padding_side)
+    padded = batch(sequences, pad_value=padding_value, side=padding_side, null_value=NO_OPTION)
     if len(padded) == 0:
         raise ShapeError("there must be at least one sequence")
     if padded._pads_later_axes():
-        ragged(sequences)  # refuses them, and names the place
+        values_and_offsets(sequences, None)  # refuses them, and names the place
     return padded.values if batch_first else padded.values.transpose(0, 1).contiguous()

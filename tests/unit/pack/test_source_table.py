@@ -175,6 +175,7 @@ def test_a_whole_number_of_any_kind_is_read_exactly(exact):
     big = BIG if exact(BIG) != exact(BIG - 1) else 5  # a long double may be a double
     number, one = exact(big), ct.tensor([1])
     assert ct.tensor([[number], [number]], ct.int64).tolist() == [[big], [big]]
+    assert ct.as_tensor(number, ct.int64).item() == big
     assert (one + number).item() == big + 1 and ct.tensor([big - 1, big]).eq(number).tolist() == [False, True]
     assert ct.batch([[], [1]], pad_value=number).values[0].item() == big
     assert ct.tensor([1, None], null_value=number)[1].item() == one.fill_(number).item() == big
