@@ -40,10 +40,17 @@ KERNEL_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c", "-mbmi2", "-mpopcnt", "-fno-ipa-ra"]
 X86_FLAGS = {
     "avx2": AVX2_FLAGS,
-    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mevex512", "-mprefer-vector-width=256"],
+    "avx512": [*AVX2_FLAGS, "-mavx512f", "-mavx512vl", "-mevex512"],
 }
 VARIANT = re.compile(r"\.avx\d+\.")
-GAIN_FROM_AVX512 = [KERNELS + "reductions.sums", KERNELS + "reductions.extremes"]
+# With the width in bits of the loops that the compiler vectorises itself.
+GAIN_FROM_AVX512 = {
+    KERNELS + "elementwise.floating": 512,
+    KERNELS + "reductions.bfloat_products": 256,
+    KERNELS + "reductions.exponentials": 512,
+    KERNELS + "reductions.extremes": 256,
+    KERNELS + "reductions.sums": 256,
+}
 NEEDS_AVX2 = "int probe = __AVX2__ + __FMA__ + __BMI2__;"
 OPTIONAL_FLAGS = ["-fno-ipa-ra", "-mevex512", "-fno-trapping-math", "-mstringop-strategy=libcall"]
 SANITIZER_FLAGS = {
@@ -82,6 +89,8 @@ def variant(baseline: Extension, instruction_set: str) -> Extension:
     family, _, name = baseline.name.rpartition(".")
     module.name = f"{family}.{instruction_set}.{name}"
     module.extra_compile_args += X86_FLAGS[instruction_set]
+    if instruction_set == "avx512":
+        module.extra_compile_args.append(f"-mprefer-vector-width={GAIN_FROM_AVX512[baseline.name]}")
     return module
 
 

@@ -12,9 +12,8 @@ import ctensor._ops.elementwise.pointwise
 import ctensor._ops.indexing.gathering
 import ctensor._ops.indexing.indexing
 import ctensor._ops.indexing.masking
-import ctensor._ops.indexing.scatter_reduce
 import ctensor._ops.reductions.along_axis
-import ctensor._ops.reductions.cumulative
+import ctensor._ops.reductions.differences
 import ctensor._ops.reductions.linear_algebra
 import ctensor._ops.reductions.matmul
 import ctensor._ops.reductions.norms
@@ -55,7 +54,7 @@ class NamedMethods:
     as_strided_ = ctensor._ops.shapes.views.as_strided_
     bernoulli = ctensor._ops.creation.random.bernoulli
     bernoulli_ = ctensor._ops.creation.random.bernoulli_
-    bincount = ctensor._ops.reductions.searching.bincount
+    bincount = ctensor._ops.indexing.gathering.bincount
     bitwise_and = ctensor._ops.elementwise.pointwise.bitwise_and
     bitwise_and_ = ctensor._ops.elementwise.pointwise.bitwise_and_
     bitwise_not = ctensor._ops.elementwise.pointwise.bitwise_not
@@ -83,14 +82,14 @@ class NamedMethods:
     cos = ctensor._ops.elementwise.pointwise.cos
     cos_ = ctensor._ops.elementwise.pointwise.cos_
     count_nonzero = ctensor._ops.reductions.reduce.count_nonzero
-    cumprod = ctensor._ops.reductions.cumulative.cumprod
-    cumprod_ = ctensor._ops.reductions.cumulative.cumprod_
+    cumprod = ctensor._ops.reductions.along_axis.cumprod
+    cumprod_ = ctensor._ops.reductions.along_axis.cumprod_
     cumsum = ctensor._ops.reductions.along_axis.cumsum
     cumsum_ = ctensor._ops.reductions.along_axis.cumsum_
     detach = ctensor._ops.creation.convert.detach
     diag = ctensor._ops.reductions.linear_algebra.diag
     diagonal = ctensor._ops.shapes.views.diagonal
-    diff = ctensor._ops.reductions.cumulative.diff
+    diff = ctensor._ops.reductions.differences.diff
     div = ctensor._ops.elementwise.arithmetic.div
     div_ = ctensor._ops.elementwise.arithmetic.div_
     dot = ctensor._ops.reductions.matmul.dot
@@ -164,7 +163,7 @@ class NamedMethods:
     max = ctensor._ops.reductions.reduce.max
     maximum = ctensor._ops.elementwise.pointwise.maximum
     mean = ctensor._ops.reductions.reduce.mean
-    median = ctensor._ops.reductions.statistics.median
+    median = ctensor._ops.reductions.sort.median
     min = ctensor._ops.reductions.reduce.min
     minimum = ctensor._ops.elementwise.pointwise.minimum
     mm = ctensor._ops.reductions.matmul.mm
@@ -176,7 +175,7 @@ class NamedMethods:
     nan_to_num = ctensor._ops.elementwise.arithmetic.nan_to_num
     nan_to_num_ = ctensor._ops.elementwise.arithmetic.nan_to_num_
     nanmean = ctensor._ops.reductions.statistics.nanmean
-    nansum = ctensor._ops.reductions.statistics.nansum
+    nansum = ctensor._ops.reductions.reduce.nansum
     narrow = ctensor._ops.shapes.splitting.narrow
     ne = ctensor._ops.elementwise.pointwise.ne
     ne_ = ctensor._ops.elementwise.pointwise.ne_
@@ -219,8 +218,8 @@ class NamedMethods:
     scatter_ = ctensor._ops.indexing.gathering.scatter_
     scatter_add = ctensor._ops.indexing.gathering.scatter_add
     scatter_add_ = ctensor._ops.indexing.gathering.scatter_add_
-    scatter_reduce = ctensor._ops.indexing.scatter_reduce.scatter_reduce
-    scatter_reduce_ = ctensor._ops.indexing.scatter_reduce.scatter_reduce_
+    scatter_reduce = ctensor._ops.indexing.gathering.scatter_reduce
+    scatter_reduce_ = ctensor._ops.indexing.gathering.scatter_reduce_
     select = ctensor._ops.shapes.splitting.select
     sigmoid = ctensor._ops.elementwise.pointwise.sigmoid
     sigmoid_ = ctensor._ops.elementwise.pointwise.sigmoid_
@@ -269,6 +268,7 @@ class NamedMethods:
     unfold = ctensor._ops.shapes.views.unfold
     uniform_ = ctensor._ops.creation.random.uniform_
     unique = ctensor._ops.reductions.searching.unique
+    unique_consecutive = ctensor._ops.reductions.searching.unique_consecutive
     unsqueeze = ctensor._ops.shapes.reshaping.unsqueeze
     unsqueeze_ = ctensor._ops.shapes.reshaping.unsqueeze_
     var = ctensor._ops.reductions.reduce.var

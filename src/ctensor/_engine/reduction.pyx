@@ -9,13 +9,14 @@ from ctensor._engine.reduction_plan cimport (
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport move_block
 from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, State, Tile
-from ctensor._runtime.elements cimport INT64, MAX_DIMS, itemsize
+from ctensor._runtime.elements cimport INT64, LINE_BYTES, MAX_DIMS, itemsize, prefetch
 from ctensor._runtime.layout cimport copy_layout, numel
 from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.threads cimport run_task
 
 cdef enum:
     FEW_ELEMENTS = 128  # reduced again sooner than the results of expanded lanes are copied
+    LINES_AHEAD = 64  # of the next tile, which arrive while this one is reduced
 
 cdef struct Place:
     const char* data
@@ -40,6 +41,16 @@ cdef inline Place _locate(const Plan* plan, int64_t tile) noexcept nogil:
     return place
 
 
+cdef inline void _map(const Plan* plan, char* target, const char* source, int64_t count) noexcept nogil:
+    cdef char* operands[2]
+    operands[0], operands[1] = target, <char*>source
+    if plan.code != plan.reducer.input_code:
+        convert(target, plan.reducer.input_code, source, plan.code, count)
+        operands[1] = target
+    if plan.prelude != NULL:
+        plan.prelude.kernel(operands, count, plan.prelude.context)
+
+
 cdef void _stage(
     const Plan* plan, const char* data, State state, Tile tile, int64_t runs, int64_t joined_rows
 ) noexcept nogil:
@@ -47,9 +58,9 @@ cdef void _stage(
     cdef CacheLine packed[STAGE_BYTES >> 6]
     cdef CacheLine converted[STAGE_BYTES >> 6]
     cdef int code = plan.reducer.input_code, size = itemsize(plan.code)
-    cdef int64_t width = tile.length, rows = tile.lanes, row
+    cdef int64_t width = tile.length, rows = tile.lanes, row, line
     cdef int64_t step = plan.reduced.axes[0].step, row_step = plan.kept.axes[plan.lane_axis].step
-    cdef char* target
+    cdef bint is_mapped = code != plan.code or plan.prelude != NULL
     if plan.across:
         width, rows, step, row_step = rows, width, row_step, step * joined_rows
     if runs > 1:
@@ -59,16 +70,17 @@ cdef void _stage(
                 data + row * row_step, step, plan.reduced.axes[1].step, width // runs, runs, size,
             )
         data, row_step = <char*>packed, width * size
-    elif step != size or (width < 64 and row_step != width * size) or code == plan.code:
+    elif step != size or (width < 64 and row_step != width * size) or not is_mapped:
         move_block(<char*>packed, size, width * size, data, step, row_step, width, rows, size)
         data, row_step = <char*>packed, width * size
-    if code != plan.code:
+    if is_mapped:
         if row_step == width * size:
-            convert(<char*>converted, code, data, plan.code, width * rows)
+            _map(plan, <char*>converted, data, width * rows)
+            for line in range(LINES_AHEAD if width * rows * size >= STAGE_BYTES // 2 else 0):
+                prefetch(data + width * rows * size + line * LINE_BYTES)
         else:
             for row in range(rows):
-                target = <char*>converted + row * width * itemsize(code)
-                convert(target, code, data + row * row_step, plan.code, width)
+                _map(plan, <char*>converted + row * width * itemsize(code), data + row * row_step, width)
         data = <char*>converted
     tile.step = width
     (plan.reducer.across if plan.across else plan.reducer.along)(data, state, tile)
@@ -283,7 +295,8 @@ cdef void _repeat_first(const View* result, const View* source, int axis) noexce
 
 
 cdef int reduce_axes(
-    const Reducer* reducer, const View* source, int64_t axes, const View* values, const View* indices
+    const Reducer* reducer, const View* source, int64_t axes, const View* values, const View* indices,
+    const Prelude* prelude=NULL,
 ) except -1:
     """Reduce the axes whose bits are set, of a source that is not empty.
 
@@ -295,17 +308,19 @@ cdef int reduce_axes(
         if source.strides[axis] == 0 and source.sizes[axis] > 1 and not axes >> axis & 1:
             copy_layout(&distinct, source)
             distinct.sizes[axis] = 1
-            reduce_axes(reducer, &distinct, axes, values, indices)
+            reduce_axes(reducer, &distinct, axes, values, indices, prelude)
             _repeat_first(values, source, axis)
             _repeat_first(indices, source, axis)
             return 0
-    return _reduce_distinct_lanes(reducer, source, axes, values, indices)
+    return _reduce_distinct_lanes(reducer, source, axes, values, indices, prelude)
 
 
 cdef int _reduce_distinct_lanes(
-    const Reducer* reducer, const View* source, int64_t axes, const View* values, const View* indices
+    const Reducer* reducer, const View* source, int64_t axes, const View* values, const View* indices,
+    const Prelude* prelude,
 ) except -1:
     cdef Plan plan
+    plan.prelude = prelude
     cdef int64_t tile_work = make_plan(&plan, reducer, source, axes, values, indices)
     if plan.segments < 2:
         run_task(_reduce_tiles, &plan, plan.tiles, tile_work)

@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from ctensor._kernels.reductions.reducer cimport Reducer
-from ctensor._runtime.elements cimport MAX_DIMS
+from ctensor._runtime.elements cimport MAX_DIMS, Kernel
 from ctensor._runtime.layout cimport View
 
 cdef enum:
@@ -21,9 +21,15 @@ cdef struct Axes:
     int64_t count
     Axis axes[MAX_DIMS + 2]
 
+# An elementwise kernel that each element passes, in the reducer's dtype, before it is reduced.
+cdef struct Prelude:
+    Kernel kernel
+    void* context
+
 # A tile is up to `tile_lanes` lanes on one kept axis. Where tiles are few, their lanes are cut into segments.
 cdef struct Plan:
     const Reducer* reducer
+    const Prelude* prelude  # may be NULL
     const char* data
     int code
     const View* values

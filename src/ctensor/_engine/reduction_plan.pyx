@@ -111,7 +111,7 @@ cdef inline void _choose_tiles(Plan* plan) noexcept nogil:
         run.size < 2 * SHORT_RUN or (lane.size == 1 and run.size * itemsize(plan.code) < COPIED_RUN_BYTES)
     )
     plan.direct = (
-        plan.code == plan.reducer.input_code and not plan.joins_runs
+        plan.code == plan.reducer.input_code and not plan.joins_runs and plan.prelude == NULL
         and (lane.step if plan.across else run.step) == size
     )
     if plan.direct:
@@ -157,7 +157,7 @@ cdef int64_t make_plan(
     Plan* plan, const Reducer* reducer, const View* source, int64_t axes, const View* values,
     const View* indices,
 ) noexcept nogil:
-    """Returns the work of one tile."""
+    """The caller has set the prelude. Returns the work of one tile."""
     plan.reducer, plan.code = reducer, source.code
     plan.values, plan.indices = values, indices
     _collect_axes(plan, source, axes)

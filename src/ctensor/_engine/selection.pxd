@@ -32,4 +32,6 @@ cdef void select_along(
 ) noexcept
 cdef int select_flat(Selection* selection, const View* tensor, const View* index, Temporaries held) except -1
 cdef TensorBase read_selection(Selection* selection)
-cdef int write_selection(Selection* selection, const View* tensor, View* values, int combine) except -1
+cdef int write_selection(
+    Selection* selection, const View* tensor, View* values, int combine, bint is_new=*
+) except -1

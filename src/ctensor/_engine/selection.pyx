@@ -294,7 +294,7 @@ cdef int64_t _work_each(const Selection* selection) noexcept:
 cdef struct Scattering:
     const Block* block
     ScatterLoop loop
-    const Lookup* lookup
+    Lookup* lookup
     int combine
     bint may_share
     bint by_rows
@@ -354,23 +354,23 @@ cdef void _scatter(const Block* block, void* context) noexcept nogil:
     _scatter_in_bands(block, job)
 
 
-cdef int _check_index(Selection* selection, const View* tensor, Temporaries held) except -1:
-    """Leaves it as int64, where a write to `tensor` cannot change it."""
-    cdef View given, distinct
+cdef void _check_index(Selection* selection) noexcept:
+    cdef View distinct
     cdef View* views[1]
-    copy_layout(&given, &selection.index)
-    if given.code != INT64 or may_overlap(&given, tensor):
-        _to_private_copy(&selection.index, held)
     copy_layout(&distinct, &selection.index)
     _without_repeats(&distinct)
     views[0] = &distinct
     walk(check_block, &selection.lookup, views, 1, sizeof(int64_t))
-    return _refuse(&given, &selection.lookup, selection.axis) if selection.lookup.failed else 0
 
 
-cdef int write_selection(Selection* selection, const View* tensor, View* values, int combine) except -1:
-    """Broadcast and cast values into a selection of `tensor`. All is checked and read before a write."""
-    cdef View checked
+cdef int write_selection(
+    Selection* selection, const View* tensor, View* values, int combine, bint is_new=False
+) except -1:
+    """Broadcast and cast values into a selection of `tensor`.
+
+    All is checked and read before a write, unless the tensor `is_new`, so that nobody sees it after an error.
+    """
+    cdef View checked, given
     cdef View* views[3]
     cdef Scattering job
     copy_layout(&checked, values)
@@ -378,7 +378,11 @@ cdef int write_selection(Selection* selection, const View* tensor, View* values,
     if numel(&selection.base) == 0:
         return 0
     cdef Temporaries held = Temporaries()
-    _check_index(selection, tensor, held)
+    copy_layout(&given, &selection.index)
+    if given.code != INT64 or may_overlap(&given, tensor):
+        _to_private_copy(&selection.index, held)
+    if not is_new:
+        _check_index(selection)
     if values.code != tensor.code or may_overlap(values, tensor):
         _without_repeats(values)
         move_to_copy(values, tensor.code, held)
@@ -386,5 +390,6 @@ cdef int write_selection(Selection* selection, const View* tensor, View* values,
     job.loop, job.lookup, job.combine = scatter_loop(tensor.code, combine), &selection.lookup, combine
     job.may_share, job.work_each = not may_overlap_itself(tensor), _work_each(selection)
     views[0], views[1], views[2] = &selection.base, values, &selection.index
-    walk_in_order(_scatter, &job, views, 3, job.work_each)
-    return 0
+    if not selection.lookup.failed:
+        walk_in_order(_scatter, &job, views, 3, job.work_each)
+    return _refuse(&given, &selection.lookup, selection.axis) if selection.lookup.failed else 0

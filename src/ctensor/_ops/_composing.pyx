@@ -1,7 +1,7 @@
 """The rules for arguments and `out=`, for the operations that are written in Python."""
 
 from ctensor._args cimport outputs
-from ctensor._args.numpy_names cimport dim_or_axis, required_dim
+from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._engine cimport copying
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport BFLOAT16, BOOL, FLOAT32, FLOAT64, INT64, is_float, is_short_float
@@ -40,10 +40,6 @@ def read_dim(dim, axis):
     return dim_or_axis(dim, axis, None)
 
 
-def read_required_dim(dim, axis):
-    return required_dim(dim, axis)
-
-
 def read_integer(value, str name):
     return as_integer(value, name)
 
@@ -64,7 +60,3 @@ def array_of(TensorBase tensor not None):
 
 def deliver(TensorBase result not None, out):
     return copying.deliver(result, out)
-
-
-def deliver_pair(TensorBase values not None, TensorBase indices not None, out):
-    return outputs.deliver_pair(values, indices, out)

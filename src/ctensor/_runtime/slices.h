@@ -9,6 +9,9 @@
 #ifdef __PYX_INC_MEMVIEW
 static inline __attribute__((always_inline)) void __Pyx_INC_MEMVIEW(__Pyx_memviewslice *, int, int);
 static inline __attribute__((always_inline)) void __Pyx_XCLEAR_MEMVIEW(__Pyx_memviewslice *, int, int);
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow" /* GCC sees None counted, in code that never runs */
+#endif
 #endif
 
 #define CT_GRID(first, rows, row_step, width, step)                           \

@@ -21,6 +21,8 @@ LOOPS = [
     ("elementwise.compare", "comparison(code)", ALL - SHORT_FLOATS),
     ("elementwise.compare", "bitwise(code)", ALL - SHORT_FLOATS - REALS),
     ("indexing.scatter", "scatter_loop(code, 1)", ALL),
+    ("indexing.search", "search_task(code)", NUMBERS | {"uint64"}),
+    ("reductions.distances", "distances_loop(code)", REALS),
     ("reductions.exponentials", "logsumexp_reducer(code)", REALS),
     ("reductions.exponentials", "softmax_loop(code)", REALS),
     ("reductions.exponentials", "log_softmax_loop(code)", REALS),
@@ -29,6 +31,7 @@ LOOPS = [
     ("reductions.matmul", "dots_loop(code)", SHORT_FLOATS),
     ("reductions.products", "product_reducer(code)", REALS | {"int64"}),
     ("reductions.running_sums", "cumsum_loop(code)", REALS | {"int64"}),
+    ("reductions.running_sums", "cumprod_loop(code)", REALS | {"int64"}),
     ("reductions.sort", "sort_code(code)", ALL),
     ("reductions.sums", "sum_reducer(code, 100, 1)", REALS | SHORT_FLOATS | {"bool", "uint8", "int64"}),
 ]

@@ -199,3 +199,19 @@ def test_a_negative_alpha_subtracts_from_unsigned_integers():
     assert target.index_add(0, [0, 1], source, alpha=-2).tolist() == [6, 254]
     with pytest.raises(OverflowError, match="does not fit uint8"):
         target.index_add(0, [0, 1], source, alpha=-256)
+
+
+@pytest.mark.parametrize("place", [0, 1, 24, 25, 99, 100, 102])
+@pytest.mark.parametrize("bad", [-1, 7, 2**63 - 1, -(2**63)])
+def test_a_bad_index_anywhere_is_refused_before_the_first_write(place, bad):
+    index, target = ct.arange(103) % 7, ct.zeros(7)
+    index[place] = bad
+    for call in (target.scatter_, target.scatter_add_, target.scatter, target.scatter_add):
+        with pytest.raises(IndexError, match=f"index {bad} is out of range"):
+            call(0, index, ct.ones(103))
+    assert not target.any()
+
+
+def test_a_scatter_may_overwrite_its_own_index():
+    x = ct.tensor([1, 2, 0])
+    assert x.scatter_(0, x, ct.tensor([70, 80, 90])).tolist() == [90, 70, 80]

@@ -132,3 +132,15 @@ def test_a_refused_product_changes_nothing(multiply, error, message):
     with pytest.raises(error, match=message):
         multiply(tensor)
     assert tensor.tolist() == [[1] * 3] * 2
+
+
+@pytest.mark.parametrize("columns", [2, 16, 17, 47, 64, 65, 150])
+@pytest.mark.parametrize(("rows", "inner"), [(2, 70), (7, 33), (12, 2), (50, 129)])
+def test_bfloat16_products_of_any_size_and_layout(rows, inner, columns):
+    draws = np.random.default_rng([rows, inner, columns])
+    a, b = draws.integers(-1, 2, (2, 1, rows, inner + 1)), draws.integers(-1, 2, (3, inner, columns))
+    left, right = ct.tensor(a).bfloat16(), ct.tensor(b).bfloat16()
+    left[..., inner] = float("nan")  # which an odd last element must not be paired with
+    want = (a[..., :inner] @ b).tolist()
+    assert (left[..., :inner] @ right).tolist() == want
+    assert (left[..., :inner].mT.contiguous().mT @ right.mT.contiguous().mT).tolist() == want

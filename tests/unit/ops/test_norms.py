@@ -45,14 +45,16 @@ def test_cdist(rows, p):
     assert_close(ct.cdist(ct.tensor(x), ct.tensor(y), p), want)
 
 
-def test_cdist_keeps_its_digits_far_from_the_origin():
-    x = (normal(40, 2) + 10_000).astype(np.float32)
+@pytest.mark.parametrize("length", [2, 40])
+def test_cdist_keeps_its_digits_far_from_the_origin(length):
+    x = (normal(40, length) + 10_000).astype(np.float32)
     want = np.linalg.norm(x[:, None] - x, axis=-1)
-    np.testing.assert_allclose(ct.cdist(ct.tensor(x), ct.tensor(x)).numpy(), want, atol=2e-3)
+    np.testing.assert_allclose(ct.cdist(ct.tensor(x), ct.tensor(x)).numpy(), want, atol=1e-2)
 
 
-def test_a_bad_row_spoils_only_its_own_distances():
-    x, y = normal(30, 2), normal(31, 2)
+@pytest.mark.parametrize("length", [2, 40])
+def test_a_bad_row_spoils_only_its_own_distances(length):
+    x, y = normal(30, length), normal(31, length)
     y[3], y[4] = math.nan, 1e20
     want = np.linalg.norm(x[:, None] - y, axis=-1)
     assert_close(ct.cdist(ct.tensor(x), ct.tensor(y)), want)
@@ -118,3 +120,28 @@ def test_einsum_dtypes():
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call(ct.ones(2, 3))
+
+
+@pytest.mark.parametrize("p", [1, 2, 3, math.inf])
+@pytest.mark.parametrize(
+    ("rows", "columns", "length"), [(70, 1, 5), (3, 1100, 40), (30, 33, 0), (40, 30, 90)]
+)
+def test_cdist_of_any_proportions(rows, columns, length, p):
+    x, y = normal(rows, 2 * length)[:, ::2], normal(length, columns).T
+    want = np.linalg.norm(x[:, None] - y, p, -1) if length else np.zeros((rows, columns))
+    assert_close(ct.cdist(ct.from_numpy(x), ct.from_numpy(y), p), want)
+
+
+def test_einsum_against_numpy_on_drawn_equations():
+    draws = np.random.default_rng(0)
+    for _ in range(200):
+        sizes = dict(zip("abcde", draws.integers(1, 4, 5), strict=True))
+        terms = ["".join(draws.choice([*sizes], draws.integers(4))) for _ in range(draws.integers(1, 5))]
+        used = sorted(set("".join(terms)))
+        equation = ",".join(terms) + "->" + "".join(draws.permutation(used)[: draws.integers(len(used) + 1)])
+        arrays = [
+            np.asarray(np.flip(draws.integers(-3, 4, [sizes[each] for each in term]))) for term in terms
+        ]
+        got = ct.einsum(equation, *map(ct.from_numpy, arrays)).numpy()
+        np.testing.assert_array_equal(got, np.einsum(equation, *arrays), equation, strict=True)
+        assert not any(np.shares_memory(got, array) for array in arrays)

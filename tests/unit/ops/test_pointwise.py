@@ -465,3 +465,21 @@ def test_clamp_on_one_side():
     values = ct.tensor([-2, 0, 5])
     assert values.clamp_min(0).tolist() == [0, 0, 5] and ct.clamp_max(values, 0.5).tolist() == [-2, 0, 0.5]
     assert values.clamp_max_(ct.tensor([-3, 1, 1])).clip_(-2, 0).tolist() == [-2, 0, 0]
+
+
+def test_powers_of_float32_are_those_of_the_c_library():
+    special = [0, 1, 0.5, 2, 3, 2.5, 1e-45, 1e-30, 1e30, 300, 301, math.inf, math.nan]
+    values = np.concatenate([special, np.negative(special), np.geomspace(1e-3, 40, 99)]).astype(np.float32)
+    with np.errstate(all="ignore"):
+        want = np.float_power.outer(values, values).astype(np.float32)
+    x = ct.from_numpy(values)
+    got = (x[:, None] ** x).numpy()
+    np.testing.assert_allclose(got, want, rtol=1.2e-7, atol=2e-45)
+    np.testing.assert_array_equal(np.signbit(got) & (want == want), np.signbit(want) & (want == want))
+    np.testing.assert_array_equal(x.clone().pow_(x).numpy(), got.diagonal())
+
+
+def test_a_column_may_come_first_or_last():
+    column, rows = ct.arange(3.0)[:, None], ct.arange(900.0).view(3, 300)
+    np.testing.assert_array_equal((column * rows).numpy(), column.numpy() * rows.numpy())
+    np.testing.assert_array_equal((column + rows[0]).numpy(), column.numpy() + rows[0].numpy())

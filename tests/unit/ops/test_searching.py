@@ -115,7 +115,7 @@ def test_an_extreme_keeps_a_nan():
         (lambda x: x[0].bincount(x), ct.ShapeError, "weights has shape"),
         (lambda x: (x[0] * 2**50).bincount(), MemoryError, "allocate"),
         (lambda x: x.scatter_reduce(0, x, x, "max"), ValueError, "reduce must be"),
-        (lambda x: x.scatter_reduce(0, x, x.float(), "sum"), TypeError, "src is ctensor.float32"),
+        (lambda x: x.scatter_reduce(0, x, x.float(), "sum"), TypeError, "source is float32"),
         (lambda x: x.scatter_reduce_(0, x * 2, x, "amax"), IndexError, "2"),
         (lambda x: x.scatter_reduce_(0, x, x[:1], "sum", include_self=False), ct.ShapeError, "does not fit"),
     ],
@@ -125,3 +125,47 @@ def test_errors_name_the_cause_and_change_nothing(call, error, message):
     with pytest.raises(error, match=message):
         call(x)
     assert x.eq(1).all()
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "uint16", "uint64", "float16", "float64"])
+def test_searches_of_many_strided_values_in_each_dtype(dtype):
+    known, values = np.sort(digits(301) * 7 % 50).astype(dtype), (digits(9, 400) * 6).astype(dtype)[:, ::3]
+    for side in ("left", "right"):
+        got = ct.searchsorted(ct.from_numpy(known), ct.from_numpy(values), side=side)
+        assert_array_equal(got.numpy(), known.searchsorted(values, side), strict=True)
+    got = ct.isin(ct.from_numpy(values), ct.from_numpy(known[::-5]))
+    assert_array_equal(got.numpy(), np.isin(values, known[::-5]), strict=True)
+
+
+def test_nan_is_in_nothing():
+    x = ct.tensor([math.nan, 1, math.inf, -0.0])
+    assert ct.isin(x, x).tolist() == [False, True, True, True]
+    assert ct.isin(x, [0.0, math.nan], invert=True).tolist() == [True, True, True, False]
+
+
+def test_unique_consecutive():
+    x = ct.tensor([[1, 1, 2], [2, 2, 1], [2, 2, 1]])
+    values, inverse, counts = x.unique_consecutive(return_inverse=True, return_counts=True)
+    assert (values.tolist(), counts.tolist()) == ([1, 2, 1, 2, 1], [2, 3, 1, 2, 1])
+    assert inverse.tolist() == [[0, 0, 1], [1, 1, 2], [3, 3, 4]]
+    assert x.unique_consecutive(dim=0).tolist() == [[1, 1, 2], [2, 2, 1]]
+    values, inverse = x.unique_consecutive(True, dim=-1)
+    assert (values.tolist(), inverse.tolist()) == ([[1, 2], [2, 1], [2, 1]], [0, 0, 1])
+
+
+@pytest.mark.parametrize("call", [ct.unique, ct.unique_consecutive])
+@pytest.mark.parametrize(
+    ("shape", "dim", "want"), [((0,), None, (0,)), ((), None, (1,)), ((0, 2), 0, (0, 2))]
+)
+def test_runs_of_nothing_and_of_one(call, shape, dim, want):
+    values, inverse, counts = call(ct.ones(shape), return_inverse=True, return_counts=True, dim=dim)
+    assert (values.shape, inverse.shape, counts.tolist()) == (want, shape[:1], [1] * want[0])
+
+
+@pytest.mark.parametrize("dtype", [ct.bool, ct.int8, ct.uint8, ct.int32, ct.uint64, ct.bfloat16, ct.float32])
+@pytest.mark.parametrize(("reduce", "fold"), [("amax", np.maximum), ("amin", np.minimum)])
+def test_extremes_of_a_scatter_go_by_the_sign_of_the_dtype(reduce, fold, dtype):
+    x, src, index = (ct.tensor(digits(10) - 5).to(dtype), ct.tensor(digits(25) - 5).to(dtype), digits(26)[1:])
+    want = x.double().numpy()
+    fold.at(want, index, src.double().numpy())
+    assert x.scatter_reduce_(0, ct.tensor(index), src, reduce).double().tolist() == want.tolist()

@@ -120,3 +120,30 @@ def test_diag(diagonal):
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call(ct.ones(2, 3))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize("dim", [None, 0, 1, 2, (0, 2)])
+def test_nansum_and_norms_of_any_layout(dim, dtype):
+    x = np.where(digits(37, 150, 9) == 0, math.nan, digits(37, 150, 9) % 3 - 1).astype(dtype)
+    for view in (x, x[:, ::2], x[:, :, :3], x.T, x[::-1, :5]):
+        wide = view.astype(np.float64)
+        assert_array_equal(ct.from_numpy(view).nansum(dim).numpy(), np.nansum(wide, dim).astype(dtype))
+        clean, wide = ct.from_numpy(view).nan_to_num(2), np.nan_to_num(wide, nan=2)
+        assert_allclose(clean.norm(2, dim).numpy(), np.sqrt((wide * wide).sum(dim)), rtol=1e-3)
+        assert_array_equal(clean.norm(math.inf, dim).numpy(), abs(wide).max(dim))
+
+
+def test_nansum_into_another_dtype():
+    x = ct.tensor([1.75, math.nan, 2.5])
+    assert x.nansum(dtype=ct.int32).item() == 3 and x.nansum(dtype=ct.float16).item() == 4.25
+    assert x.nansum(dtype=ct.float64).item() == 4.25 and ct.tensor([True, True]).nansum().item() == 2
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32", "float64"])
+@pytest.mark.parametrize("length", [2, 33, 200, 2001])
+def test_the_median_of_ties_has_the_index_of_a_stable_sort(length, dtype):
+    x = (digits(3, length) * 2**59).astype(dtype) + digits(length, 3).T.astype(dtype) % 2
+    values, indices = ct.from_numpy(x).median(1)
+    assert indices.tolist() == x.argsort(kind="stable")[:, (length - 1) // 2].tolist()
+    assert values.tolist() == np.sort(x)[:, (length - 1) // 2].tolist()

@@ -125,12 +125,13 @@ cdef void _widen(float* target, const short_t* source, int64_t count) noexcept n
 
 
 cdef void _narrow(short_t* target, const float* source, int64_t count) noexcept nogil:
+    """For bfloat16 the compiler's own loop is faster."""
     cdef Floats values
-    cdef int64_t group, i
-    for group in range(count // LANES):
+    cdef int64_t groups = count // LANES if short_t is half_t else 0, group, i
+    for group in range(groups):
         memcpy(&values, source + group * LANES, sizeof(Floats))
         store_floats(target + group * LANES, values)
-    for i in range(count // LANES * LANES, count):
+    for i in range(groups * LANES, count):
         if short_t is half_t:
             target[i].bits = float_to_half(source[i]).bits
         else:

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 
+from ctensor._kernels.copying.rolled cimport keep_rolled
 from ctensor._runtime.elements cimport LINE_BYTES, prefetch, word_t
 from ctensor._runtime.slices cimport grid, spans
 
@@ -18,14 +19,6 @@ cdef extern from "ctensor/_kernels/copying/short_copy.h" nogil:
     void ct_copy_rows(
         char* target, int64_t target_step, const char* source, int64_t source_step, int64_t size, int64_t rows
     )
-
-
-cdef extern from *:
-    """
-    #define CT_KEEP_ROLLED() __asm__ volatile("" : :)
-    """
-    # Keeps the compiler from vectorising across the turns of a loop.
-    void keep_rolled "CT_KEEP_ROLLED"() nogil
 
 cdef enum:
     REGISTER_BYTES = 16  # of a transposed square

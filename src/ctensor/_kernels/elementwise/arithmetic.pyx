@@ -4,14 +4,13 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 from libc.string cimport memcpy
 
 from ctensor._kernels.elementwise cimport operations as op
-from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs, pow
+from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs
 from ctensor._runtime.elements cimport (
     CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, integer_t, number_t,
 )
 
 cdef enum:
     CHUNK = 512
-    MOST_MULTIPLIED = 256  # a larger exponent of floats goes to the library
 
 
 cdef inline bint _is_nan(number_t a) noexcept nogil:
@@ -90,26 +89,6 @@ cdef void _raise_to(integer_t* out, const integer_t* a, int64_t exponent, int64_
             bits >>= 1
             for i in range(length if bits else 0):
                 squares[i] *= squares[i]
-        out, a, count = out + length, a + length, count - length
-
-
-cdef void _raise_floats_to(float* out, const float* a, int exponent, int64_t count) noexcept nogil:
-    """As `_raise_to`. In float64, all the steps together round far less than the last one to float32."""
-    cdef double squares[CHUNK]
-    cdef double powers[CHUNK]
-    cdef int64_t i, length, bits
-    while count > 0:
-        length, bits = min(count, <int64_t>CHUNK), abs(exponent)
-        for i in range(length):
-            squares[i], powers[i] = a[i], 1
-        while bits:
-            for i in range(length if bits & 1 else 0):
-                powers[i] *= squares[i]
-            bits >>= 1
-            for i in range(length if bits else 0):
-                squares[i] *= squares[i]
-        for i in range(length):
-            out[i] = <float>(1 / powers[i] if exponent < 0 else powers[i])
         out, a, count = out + length, a + length, count - length
 
 
@@ -230,14 +209,7 @@ cdef void _compute(number_t** data, int64_t count, const Formula* formula) noexc
         for i in range(count):
             out[i] = a_factor * a[i] + b_factor * element_or(b, i, number)
     elif number_t is float or number_t is double:
-        if operation != op.POWER:
-            return
-        if number_t is float:
-            if formula.has_numbers and fabs(number) <= <double>MOST_MULTIPLIED and number == <int>number:
-                _raise_floats_to(out, a, <int>number, count)
-                return
-        for i in range(count):
-            out[i] = pow(a[i], element_or(b, i, number))
+        pass
     elif operation == op.POWER and formula.has_numbers and number >= 0:
         _raise_to(out, a, number, count)
     elif operation == op.POWER:

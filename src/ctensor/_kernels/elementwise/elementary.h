@@ -27,6 +27,8 @@
 #define ct_pow(x, y) CT_BY_TYPE(pow, x)(x, y)
 #define ct_exp(x) CT_BY_TYPE(ct_own_exp, x)(x)
 #define ct_log(x) CT_BY_TYPE(ct_own_log, x)(x)
+#define ct_log2(x) CT_BY_TYPE(ct_own_log2, x)(x)
+#define ct_log10(x) CT_BY_TYPE(ct_own_log10, x)(x)
 #define ct_log1p(x) CT_BY_TYPE(ct_own_log1p, x)(x)
 #define ct_tanh(x) CT_BY_TYPE(ct_own_tanh, x)(x)
 #define ct_sigmoid(x) CT_BY_TYPE(ct_own_sigmoid, x)(x)
@@ -115,8 +117,9 @@ CT_INLINE REAL OWN(tanh)(REAL x) {
     return ct_copysign(magnitude > 20 ? 1 : result, x);
 }
 
-/* log(x) + correction, from x = 2^n m with m near 1, and log(m) = 2 atanh((m - 1) / (m + 1)). */
-CT_INLINE REAL OWN(corrected_log)(REAL x, REAL correction) {
+/* scale (log(x) + correction), from x = 2^n m with m near 1, and log(m) = 2 atanh((m - 1) / (m + 1)).
+ * That of 2 is `high + scale low`, where multiples of `high` are exact: so are the results for powers of the base. */
+CT_INLINE REAL OWN(scaled_log)(REAL x, REAL correction, REAL scale, REAL high, REAL low) {
     int subnormal = x < PICK(0x1p-126, 0x1p-1022);
     BITS lowest = OWN(bits)((REAL)M_SQRT1_2);
     BITS bits = OWN(bits)(x * (subnormal ? INTEGER_SHIFT : 1)) + (OWN(bits)(1) - lowest);
@@ -126,17 +129,24 @@ CT_INLINE REAL OWN(corrected_log)(REAL x, REAL correction) {
     REAL ratio = excess / (excess + 2), square = ratio * ratio, sum = PICK(2.0 / 9, 2.0 / 21);
     _Pragma("GCC unroll 16") for (int odd = (int)PICK(7, 19); odd > 1; odd -= 2)
         sum = ct_multiply_add(sum, square, (REAL)2 / odd);
-    REAL small = ct_multiply_add(ratio, ct_multiply_add(sum, square, -excess), ct_multiply_add(n, LN2_LOW, correction));
-    REAL result = ct_multiply_add(n, LN2_HIGH, excess + small);
+    REAL small = ct_multiply_add(ratio, ct_multiply_add(sum, square, -excess), ct_multiply_add(n, low, correction));
+    REAL result = ct_multiply_add(n, high, (excess + small) * scale);
     REAL special = x == 0 ? -(REAL)INFINITY : x > 0 ? x : (REAL)NAN;
     return ((x > 0) & (x < (REAL)INFINITY)) ? result : special;
 }
 
-CT_INLINE REAL OWN(log)(REAL x) { return OWN(corrected_log)(x, 0); }
+CT_INLINE REAL OWN(log)(REAL x) { return OWN(scaled_log)(x, 0, 1, LN2_HIGH, LN2_LOW); }
+
+CT_INLINE REAL OWN(log2)(REAL x) { return OWN(scaled_log)(x, 0, (REAL)M_LOG2E, 1, 0); }
+
+CT_INLINE REAL OWN(log10)(REAL x) {
+    REAL high = PICK(0x1.344p-2, 0x1.34413509p-2), low = PICK(1.0603494110756586e-05, 1.2964324994415593e-10);
+    return OWN(scaled_log)(x, 0, (REAL)M_LOG10E, high, low);
+}
 
 CT_INLINE REAL OWN(log1p)(REAL x) {
     REAL sum = 1 + x;
-    return ct_copysign(OWN(corrected_log)(sum, (x - (sum - 1)) / sum), x);
+    return ct_copysign(OWN(scaled_log)(sum, (x - (sum - 1)) / sum, 1, LN2_HIGH, LN2_LOW), x);
 }
 
 /* sin(x + quarter_turns pi/2), for |x| up to CT_LARGEST_REDUCED_ANGLE. */

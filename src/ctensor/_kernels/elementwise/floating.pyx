@@ -1,14 +1,18 @@
 """What only floats do: true division, roots, rounding and the transcendental functions."""
 
-from libc.math cimport INFINITY, M_2_SQRTPI, M_LOG2E, M_LOG10E, cos, erf, log2, log10, sin
+from libc.math cimport INFINITY, M_2_SQRTPI, NAN, cos, erf, sin
 from libc.stdint cimport int64_t
 
 from ctensor._kernels.elementwise cimport operations as op
 from ctensor._kernels.elementwise.formula cimport (
-    LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, multiply_add,
-    rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
+    LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, log2, log10,
+    multiply_add, pow, rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
 )
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, real_t
+
+cdef enum:
+    CHUNK = 512
+    MOST_MULTIPLIED = 256  # a larger exponent goes through the logarithm
 
 
 cdef void _sine(real_t* out, const real_t* a, int64_t count, bint cosine) noexcept nogil:
@@ -26,12 +30,60 @@ cdef void _sine(real_t* out, const real_t* a, int64_t count, bint cosine) noexce
             out[i] = cos(out[i]) if cosine else sin(out[i])
 
 
-cdef inline real_t _logarithm(real_t x, bint binary) noexcept nogil:
-    """To base 2 or 10, and exact for their powers: float32 has digits to spare in float64."""
-    if real_t is float:
-        return <float>(log(<double>x) * (M_LOG2E if binary else M_LOG10E))
+cdef void _raise_to_whole(float* out, const float* a, int exponent, int64_t count) noexcept nogil:
+    """Squares and multiplies. In float64, all the steps round far less than the last one to float32."""
+    cdef double squares[CHUNK]
+    cdef double powers[CHUNK]
+    cdef int64_t i, length, bits
+    while count > 0:
+        length, bits = min(count, <int64_t>CHUNK), abs(exponent)
+        for i in range(length):
+            squares[i], powers[i] = a[i], 1
+        while bits:
+            for i in range(length if bits & 1 else 0):
+                powers[i] *= squares[i]
+            bits >>= 1
+            for i in range(length if bits else 0):
+                squares[i] *= squares[i]
+        for i in range(length):
+            out[i] = <float>(1 / powers[i] if exponent < 0 else powers[i])
+        out, a, count = out + length, a + length, count - length
+
+
+cdef void _raise(float* out, const float* a, const float* b, float number, int64_t count) noexcept nogil:
+    """Through float64's logarithm. Where that gives NaN, or loses a sign, the C library decides."""
+    cdef float powers[CHUNK]
+    cdef double logarithms[CHUNK]
+    cdef float exponent
+    cdef int64_t done = 0, i, length
+    cdef int missing
+    while done < count:
+        length, missing = min(count - done, <int64_t>CHUNK), 0
+        for i in range(length):  # one loop for all would be too long for the processor to overlap its turns
+            logarithms[i] = log(<double>a[done + i])
+        for i in range(length):
+            exponent = element_or(b, done + i, number)
+            powers[i] = <float>NAN if copysign(<float>1, a[done + i]) < <float>0 else exponent
+        for i in range(length):
+            powers[i] = <float>exp(powers[i] * logarithms[i])
+            missing |= powers[i] != powers[i]
+        for i in range(length if missing else 0):
+            if powers[i] != powers[i]:
+                powers[i] = pow(a[done + i], element_or(b, done + i, number))
+        for i in range(length):
+            out[done + i] = powers[i]
+        done += length
+
+
+cdef void _power(real_t* out, const real_t* a, const real_t* b, real_t number, int64_t count) noexcept nogil:
+    cdef int64_t i
+    if real_t is double:
+        for i in range(count):
+            out[i] = pow(a[i], element_or(b, i, number))
+    elif b == NULL and fabs(number) <= <double>MOST_MULTIPLIED and number == <int>number:
+        _raise_to_whole(out, a, <int>number, count)
     else:
-        return log2(x) if binary else log10(x)
+        _raise(out, a, b, number, count)
 
 
 cdef inline float _erf(float x) noexcept nogil:
@@ -73,9 +125,12 @@ cdef void _of_one(real_t* out, const real_t* a, int64_t count, const Formula* fo
     elif operation == op.LOG1P:
         for i in range(count):
             out[i] = log1p(a[i])
-    elif operation == op.LOG2 or operation == op.LOG10:
+    elif operation == op.LOG2:
         for i in range(count):
-            out[i] = _logarithm(a[i], operation == op.LOG2)
+            out[i] = log2(a[i])
+    elif operation == op.LOG10:
+        for i in range(count):
+            out[i] = log10(a[i])
     elif operation == op.ERF:
         for i in range(count):
             out[i] = _erf(<float>a[i]) if real_t is float else erf(a[i])
@@ -111,6 +166,10 @@ cdef void _replace_specials(real_t* out, const real_t* a, int64_t count, const d
     cdef real_t for_nan = <real_t>by[0], above = <real_t>by[1], below = <real_t>by[2]
     cdef real_t infinity = INFINITY, value, result
     cdef int64_t i
+    if above == infinity and below == -infinity:
+        for i in range(count):
+            out[i] = for_nan if a[i] != a[i] else a[i]
+        return
     for i in range(count):
         value = a[i]
         result = for_nan if value != value else value
@@ -140,6 +199,9 @@ cdef void _compute(real_t** data, int64_t count, const Formula* formula) noexcep
         b = NULL if formula.has_numbers else data[2]
         for i in range(count):
             out[i] = a[i] / element_or(b, i, number)
+    elif operation == op.REAL_POWER:
+        b = NULL if formula.has_numbers else data[2]
+        _power(out, a, b, number, count)
     elif operation == op.LERP:
         b, c = data[2], NULL if formula.has_numbers else data[3]
         for i in range(count):

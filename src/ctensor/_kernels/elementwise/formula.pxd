@@ -46,6 +46,8 @@ cdef extern from "ctensor/_kernels/elementwise/elementary.h" nogil:
     double pow "ct_pow"(double x, double y)
     double exp "ct_exp"(double x)
     double log "ct_log"(double x)
+    double log2 "ct_log2"(double x)
+    double log10 "ct_log10"(double x)
     double log1p "ct_log1p"(double x)
     double tanh "ct_tanh"(double x)
     double sigmoid "ct_sigmoid"(double x)

@@ -23,6 +23,7 @@ cdef enum:
     FMOD
     DIVIDE
     LERP
+    REAL_POWER
     RECIPROCAL
     INVERSE_SQUARE
     SQRT

@@ -12,6 +12,7 @@ cdef enum:
     BAND = 4  # rows that share one reading of an index
     STAGE_BYTES = 16384
     STAGE_COLUMNS = 64
+    STREAMS = 4  # memory delivers several distant runs sooner than one
 
 
 cdef inline bint _gather_rows_by(
@@ -185,14 +186,15 @@ cdef void check_block(const Block* block, void* context) noexcept nogil:
     )
     cdef const int64_t[::1] adjacent
     cdef int64_t last = lookup.size - 1, wrap = lookup.size if lookup.wraps else 0, outside = 0, row, i
+    cdef int64_t part = block.width // STREAMS if block.step[0] == sizeof(int64_t) else 0, stream
     for row in range(index.shape[0]):
-        if index.strides[1] == sizeof(int64_t):
+        if part:
             adjacent = span(&index[row, 0], index.shape[1])
-            for i in range(adjacent.shape[0]):
-                outside |= (adjacent[i] + wrap) | (last - adjacent[i])
-        else:
-            for i in range(index.shape[1]):
-                outside |= (index[row, i] + wrap) | (last - index[row, i])
+            for i in range(part):
+                for stream in range(STREAMS):
+                    outside |= (adjacent[stream * part + i] + wrap) | (last - adjacent[stream * part + i])
+        for i in range(STREAMS * part, index.shape[1]):
+            outside |= (index[row, i] + wrap) | (last - index[row, i])
     if outside < 0:
         raise_flag(&lookup.failed)
 

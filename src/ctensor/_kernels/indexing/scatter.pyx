@@ -1,13 +1,14 @@
-"""The loops of scatter, which replace, add to or multiply the elements that an index chooses.
+"""The loops of scatter, which replace or combine the elements that an index chooses.
 
-The caller has checked the index, so one that is out of range here was changed by another thread.
+An index that is out of range is skipped, and raises the lookup's flag.
 """
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from ctensor._kernels.copying.move cimport copy_bytes, move_block
+from ctensor._kernels.indexing.flags cimport raise_flag
 from ctensor._kernels.indexing.gather cimport (
-    AHEAD, CACHED_ROW, LONG_RUN, look_up, prefetch_at, prefetch_row, read_once,
+    AHEAD, LONG_RUN, look_up, prefetch_at, prefetch_row, rarely, read_once,
 )
 from ctensor._kernels.loops cimport find_loop
 from ctensor._runtime.elements cimport (
@@ -20,20 +21,25 @@ from ctensor._runtime.slices cimport grid, line, span, spans
 cdef enum:
     STAGE = 512
     PAGE_BITS = 12
+    NEAR_BYTES = 2 << 20  # of a target that needs no prefetching
 
 ctypedef fused combined_t:
     bool8_t
     uint8_t
+    int8_t
     uint16_t
+    int16_t
     uint32_t
+    int32_t
     uint64_t
+    int64_t
     half_t
     bfloat_t
     float
     double
 
 
-cdef inline void _replace_rows(const Block* given, const Lookup* lookup, bint adjacent) noexcept nogil:
+cdef inline void _replace_rows(const Block* given, Lookup* lookup, bint adjacent) noexcept nogil:
     """Rows with one index each, whose elements are adjacent on both sides or of any step."""
     cdef Block block = given[0]  # a copy, which no write can be taken to change
     cdef int size = itemsize(lookup.code)
@@ -45,8 +51,8 @@ cdef inline void _replace_rows(const Block* given, const Lookup* lookup, bint ad
         if row + AHEAD < block.rows:
             prefetch_row(block.data[0], read_once(&index[row + AHEAD]) * starts.strides[1], nbytes)
         if not look_up(&index[row], starts.shape[1], lookup.wraps, &position):
-            continue
-        if adjacent:
+            raise_flag(&lookup.failed)
+        elif adjacent:
             copy_bytes(&starts[row, position], &sources[row], nbytes)
         else:
             move_block(
@@ -55,28 +61,37 @@ cdef inline void _replace_rows(const Block* given, const Lookup* lookup, bint ad
             )
 
 
-cdef inline void _combine(combined_t* target, combined_t value, int combine) noexcept nogil:
-    cdef float first, second
-    if combine == REPLACE:
-        target[0] = value
-    elif combined_t is bool8_t:
-        target.byte = (target.byte or value.byte) != 0 if combine == ADD else (
-            target.byte and value.byte
-        ) != 0
+cdef inline combined_t _combined(combined_t old, combined_t value, int combine) noexcept nogil:
+    """An extreme is NaN if either is."""
+    if combined_t is bool8_t:
+        if combine == ADD or combine == MAXIMUM:
+            old.byte = (old.byte | value.byte) != 0
+        else:
+            old.byte = (old.byte != 0) & (value.byte != 0)
+        return old
     elif combined_t is half_t:
-        first, second = half_to_float(target[0]), half_to_float(value)
-        target[0] = float_to_half(first + second if combine == ADD else first * second)
+        return float_to_half(_combined[float](half_to_float(old), half_to_float(value), combine))
     elif combined_t is bfloat_t:
-        first, second = bfloat_to_float(target[0]), bfloat_to_float(value)
-        target[0] = float_to_bfloat(first + second if combine == ADD else first * second)
-    elif combined_t is uint16_t:
-        target[0] = target[0] + value if combine == ADD else <uint32_t>target[0] * value
+        return float_to_bfloat(_combined[float](bfloat_to_float(old), bfloat_to_float(value), combine))
     else:
-        target[0] = target[0] + value if combine == ADD else target[0] * value
+        if combine == ADD:
+            return old + value
+        if combine == MULTIPLY:
+            return <uint32_t>old * value if combined_t is uint16_t else old * value
+        if combined_t is float or combined_t is double:
+            if rarely(value != value):
+                return value
+        if combine == MAXIMUM:
+            return value if value > old else old
+        return value if value < old else old
+
+
+cdef inline void _combine(combined_t* target, combined_t value, int combine) noexcept nogil:
+    target[0] = value if combine == REPLACE else _combined(target[0], value, combine)
 
 
 cdef inline void _scatter_runs(
-    combined_t* first, const Block* block, const Lookup* lookup, int combine
+    combined_t* first, const Block* block, Lookup* lookup, int combine
 ) noexcept nogil:
     """Rows with one index each, whose elements are adjacent on both sides."""
     cdef combined_t[:, :] starts = grid(first, block.rows, block.row_step[0], lookup.size, lookup.step)
@@ -93,10 +108,12 @@ cdef inline void _scatter_runs(
             target = span(&starts[row, position], block.width)
             for i in range(block.width):
                 _combine(&target[i], source[row, i], combine)
+        else:
+            lookup.failed = True
 
 
 cdef inline void _scatter_row(
-    combined_t* first, const Block* block, const Lookup* lookup, int64_t row, int combine, bint cached
+    combined_t* first, const Block* block, Lookup* lookup, int64_t row, int combine, bint cached
 ) noexcept nogil:
     """A `cached` row is one line of the target, too short to need prefetching, with adjacent indices."""
     cdef combined_t[:, :] target = grid(
@@ -115,39 +132,43 @@ cdef inline void _scatter_row(
             prefetch_at(first, (i + AHEAD) * block.step[0] + read_once(&index[i + AHEAD]) * lookup.step)
         if look_up(&index[i], lookup.size, lookup.wraps, &position):
             _combine(&target[i, position], source[i], combine)
+        else:
+            lookup.failed = True
 
 
 cdef inline void _scatter_by(
-    combined_t* first, const Block* given, const Lookup* given_lookup, int combine
+    combined_t* first, const Block* given, Lookup* given_lookup, int combine
 ) noexcept nogil:
     cdef Block block = given[0]  # copies, which no write can be taken to change
-    cdef Lookup lookup = given_lookup[0]
+    cdef Lookup lookup = Lookup(given_lookup.size, given_lookup.step, given_lookup.wraps, False, 0)
     cdef combined_t[:] rows = line(first, block.rows, block.row_step[0])
     cdef bint cached = (
         block.step[0] == 0 and block.step[2] == 8 and lookup.step == sizeof(combined_t)
-        and lookup.size <= CACHED_ROW // lookup.step
+        and lookup.size <= NEAR_BYTES // lookup.step
     )
     cdef int64_t row
     if combine != REPLACE and block.step[2] == 0 and block.step[0] == block.step[1] == sizeof(combined_t):
         _scatter_runs(first, &block, &lookup, combine)
-        return
-    for row in range(block.rows):
-        if cached:
+    elif cached:
+        for row in range(block.rows):
             _scatter_row(&rows[row], &block, &lookup, row, combine, True)
-        else:
+    else:
+        for row in range(block.rows):
             _scatter_row(&rows[row], &block, &lookup, row, combine, False)
+    if lookup.failed:
+        raise_flag(&given_lookup.failed)
 
 
 cdef void _accumulate(
-    combined_t* first, const Block* block, const Lookup* lookup, int combine
+    combined_t* first, const Block* block, Lookup* lookup, int combine
 ) noexcept nogil:
     if combine == ADD:
         _scatter_by(first, block, lookup, ADD)
-    else:
-        _scatter_by(first, block, lookup, MULTIPLY)
+    elif combine != REPLACE:
+        _scatter_by(first, block, lookup, combine)
 
 
-cdef void _replace(void* first, const Block* block, const Lookup* lookup, int combine) noexcept nogil:
+cdef void _replace(void* first, const Block* block, Lookup* lookup, int combine) noexcept nogil:
     cdef int size = itemsize(lookup.code)
     if block.step[2] == 0 and block.step[0] == size and block.step[1] == size:
         _replace_rows(block, lookup, True)
@@ -165,10 +186,10 @@ cdef void _replace(void* first, const Block* block, const Lookup* lookup, int co
 
 cdef void* LOOPS[CODE_COUNT]
 LOOPS[BOOL] = <void*>_accumulate[bool8_t]
-LOOPS[UINT8] = LOOPS[INT8] = <void*>_accumulate[uint8_t]
-LOOPS[UINT16] = LOOPS[INT16] = <void*>_accumulate[uint16_t]
-LOOPS[UINT32] = LOOPS[INT32] = <void*>_accumulate[uint32_t]
-LOOPS[UINT64] = LOOPS[INT64] = <void*>_accumulate[uint64_t]
+LOOPS[UINT8], LOOPS[INT8] = <void*>_accumulate[uint8_t], <void*>_accumulate[int8_t]
+LOOPS[UINT16], LOOPS[INT16] = <void*>_accumulate[uint16_t], <void*>_accumulate[int16_t]
+LOOPS[UINT32], LOOPS[INT32] = <void*>_accumulate[uint32_t], <void*>_accumulate[int32_t]
+LOOPS[UINT64], LOOPS[INT64] = <void*>_accumulate[uint64_t], <void*>_accumulate[int64_t]
 LOOPS[FLOAT16] = <void*>_accumulate[half_t]
 LOOPS[BFLOAT16] = <void*>_accumulate[bfloat_t]
 LOOPS[FLOAT32] = <void*>_accumulate[float]
@@ -180,7 +201,7 @@ cdef ScatterLoop scatter_loop(int code, int combine) except NULL:
 
 
 cdef void scatter_into_parts(
-    const Block* block, const Lookup* lookup, int64_t begin, int64_t end
+    const Block* block, Lookup* lookup, int64_t begin, int64_t end
 ) noexcept nogil:
     """Replaces those rows of adjacent elements that start in some of the target's TARGET_PARTS.
 
@@ -200,6 +221,8 @@ cdef void scatter_into_parts(
                 positions[count], rows[count] = position, row
                 part = position * step >> PAGE_BITS & TARGET_PARTS - 1
                 count += <uint64_t>(part - begin) < <uint64_t>(end - begin)
+            else:
+                raise_flag(&lookup.failed)
             row += 1
         due = count if row == index.shape[0] else STAGE
         for i in range(due):

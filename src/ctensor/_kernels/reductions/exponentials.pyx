@@ -3,6 +3,7 @@
 from libc.float cimport DBL_MAX, FLT_MAX
 from libc.math cimport INFINITY
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from ctensor._kernels.elementwise.formula cimport log
 from ctensor._kernels.loops cimport find_loop, refuse_dtype
@@ -38,20 +39,21 @@ cdef inline real_t _finite_below(real_t peak) noexcept nogil:
 cdef double _sum_exponentials(real_t* kept, const real_t* run, int64_t length, real_t peak) noexcept nogil:
     """The exponentials are stored in `kept`, unless it is NULL."""
     cdef real_t block[BLOCK]
-    cdef int64_t done = 0, count, whole, i
+    cdef real_t last[VECTOR]
+    cdef real_t* target
+    cdef int64_t done = 0, count, rest, i
     cdef double total = 0
     while done < length:
-        count = min(<int64_t>BLOCK, length - done)
-        whole = (count + VECTOR - 1) // VECTOR * VECTOR  # a scalar tail would cost more than the padding
-        for i in range(whole - VECTOR, whole):
-            block[i] = peak
-        for i in range(count):
-            block[i] = run[done + i]
-        for i in range(whole):
-            block[i] = _exp[real_t](block[i] - peak)
-        total += fold(block, count, False)
-        for i in range(count if kept != NULL else 0):
-            kept[done + i] = block[i]
+        count, target = min(<int64_t>BLOCK, length - done), &block[0] if kept == NULL else kept + done
+        rest = count % VECTOR if count > VECTOR else 0  # is taken as one more vector, which overlaps
+        if rest:
+            for i in range(VECTOR):
+                last[i] = _exp[real_t](run[done + count - VECTOR + i] - peak)
+        for i in range(count - rest):
+            target[i] = _exp[real_t](run[done + i] - peak)
+        if rest:
+            memcpy(target + count - VECTOR, last, sizeof(last))
+        total += fold(target, count, False)
         done += count
     return total
 

@@ -23,7 +23,7 @@ _rule(
     HELD | UNROUNDED, 0,
 )
 _rule(
-    op.POWER, "pow", arithmetic, AS_BYTES, OWN, OWN,
+    op.POWER, "pow", arithmetic, AS_BYTES, OWN, op.REAL_POWER,
     HELD | MUST_FIT | NEEDS_TENSOR, 150,
 )
 _rule(
@@ -99,6 +99,10 @@ _rule(
     HELD | UNROUNDED, 0,
 )
 _rule(
+    op.REAL_POWER, "pow", floating, REFUSED, REFUSED, OWN,
+    HELD, 80,
+)
+_rule(
     op.RECIPROCAL, "reciprocal", floating, AS_FLOAT, AS_FLOAT, OWN,
     0, 0,
 )
@@ -156,11 +160,11 @@ _rule(
 )
 _rule(
     op.LOG2, "log2", floating, AS_FLOAT, AS_FLOAT, OWN,
-    0, 60,
+    0, 30,
 )
 _rule(
     op.LOG10, "log10", floating, AS_FLOAT, AS_FLOAT, OWN,
-    0, 60,
+    0, 30,
 )
 _rule(
     op.SIN, "sin", floating, AS_FLOAT, AS_FLOAT, OWN,

@@ -150,11 +150,18 @@ cdef void _skip_float32_tiles(Recipe* recipe, int operation, const Operand* inpu
             recipe.codes[i] = code
 
 
+cdef inline bint _is_column(const Operand* operand) noexcept:
+    return operand.view.rank > 0 and operand.view.sizes[operand.view.rank - 1] == 1
+
+
 cdef TensorBase evaluate_as(
     int code, Formula* formula, Operand* inputs, int count, object out, bint in_place
 ):
     """Compute a formula for inputs whose common dtype is `code`. Changes `formula` and `inputs`."""
     cdef Recipe recipe
+    if formula.operation in (op.ADD, op.MULTIPLY) and _is_column(&inputs[0]) and not in_place:
+        if inputs[1].view.rank and not _is_column(&inputs[1]):  # only a last input is held along a row
+            inputs[0].view, inputs[1].view = inputs[1].view, inputs[0].view
     count = _write_recipe(&recipe, code, formula, inputs, count)
     if is_short_float(recipe.result_code):
         _skip_float32_tiles(&recipe, formula.operation, inputs, count)

@@ -1,25 +1,29 @@
 """Operations that read or write through an index tensor."""
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport INT64_MAX, int64_t
 
-from ctensor._engine.copying cimport Temporaries, contiguous_as, copy_like, deliver
+from ctensor._engine.copying cimport Temporaries, contiguous_as, contiguous_copy, copy_like, deliver
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
 from ctensor._engine.selection cimport (
     Plan, Selection, read_selection, select_along, select_by_plan, select_flat, write_selection,
 )
-from ctensor._kernels.indexing.scatter cimport ADD, MULTIPLY, REPLACE
+from ctensor._kernels.indexing.scatter cimport ADD, MAXIMUM, MINIMUM, MULTIPLY, REPLACE
 from ctensor._pack.sources cimport to_tensor
-from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport INT64, NO_CODE, is_integer, is_signed
+from ctensor._runtime.dtypes cimport dtype_of, name_of
+from ctensor._runtime.elements cimport (
+    BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, is_float, is_integer, is_short_float, is_signed,
+)
 from ctensor._runtime.layout cimport (
     View, as_axis, as_integer, broadcast_sizes, checked_numel, copy_layout, expand_to, insert_axis, numel,
     same_sizes, set_contiguous_strides, shape_of,
 )
-from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of, writable_view
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, require_tensor, view_of, writable_view
 
 from ctensor._args.choices import check_choice
 from ctensor._runtime.errors import ShapeError
-from ctensor._runtime.wording import function_name, parameter
+from ctensor._runtime.wording import function, function_name, parameter, setting
+
+cdef dict REDUCTIONS = {"sum": ADD, "prod": MULTIPLY, "mean": ADD, "amax": MAXIMUM, "amin": MINIMUM}
 
 
 cdef TensorBase _as_index(object given):
@@ -248,7 +252,7 @@ def take_along_dim(TensorBase input not None, indices, dim=None, *, out=None):
     return deliver(_gather(&source, axis, &index, True), out)
 
 
-cdef TensorBase _scatter(TensorBase input, object dim, object index, object source, int combine):
+cdef TensorBase _scatter(TensorBase input, dim, index, source, int combine, bint is_new):
     cdef Selection selection
     cdef View target, index_view, values
     cdef int64_t element
@@ -272,33 +276,75 @@ cdef TensorBase _scatter(TensorBase input, object dim, object index, object sour
         for each in range(values.rank):
             values.sizes[each] = index_view.sizes[each]
     select_along(&selection, &target, axis, &index_view, False)
-    write_selection(&selection, &target, &values, combine)
+    write_selection(&selection, &target, &values, combine, is_new)
     return input
 
 
-def scatter_(TensorBase input not None, dim, index, src=None, *, value=None, reduce=None):
-    """The inverse of `gather`: write `src`, a tensor or a number, at `index` along `dim`."""
+cdef TensorBase _scatter_either(TensorBase input, dim, index, src, value, reduce, bint is_new):
     if (src is None) == (value is None):
         raise TypeError(function_name("scatter") + " takes either src or value")
     if reduce is not None:
         check_choice(reduce, "reduce", ("add", "multiply", None))
     combine = REPLACE if reduce is None else ADD if reduce == "add" else MULTIPLY
-    return _scatter(input, dim, index, value if src is None else src, combine)
+    return _scatter(input, dim, index, value if src is None else src, combine, is_new)
+
+
+def scatter_(TensorBase input not None, dim, index, src=None, *, value=None, reduce=None):
+    """The inverse of `gather`: write `src`, a tensor or a number, at `index` along `dim`."""
+    return _scatter_either(input, dim, index, src, value, reduce, False)
 
 
 def scatter(TensorBase input not None, dim, index, src=None, *, value=None, reduce=None, out=None):
     """A copy with `src`, a tensor or a number, written at `index` along `dim`."""
-    return deliver(scatter_(_copy(input), dim, index, src, value=value, reduce=reduce), out)
+    return deliver(_scatter_either(_copy(input), dim, index, src, value, reduce, True), out)
 
 
 def scatter_add_(TensorBase input not None, dim, index, TensorBase src not None):
     """Add `src` at `index` along `dim`."""
-    return _scatter(input, dim, index, src, ADD)
+    return _scatter(input, dim, index, src, ADD, False)
 
 
 def scatter_add(TensorBase input not None, dim, index, TensorBase src not None, *, out=None):
     """A copy with `src` added at `index` along `dim`."""
-    return deliver(_scatter(_copy(input), dim, index, src, ADD), out)
+    return deliver(_scatter(_copy(input), dim, index, src, ADD, True), out)
+
+
+cdef TensorBase _reduce_into(TensorBase target, dim, index, TensorBase src, str reduce, bint include_self):
+    cdef int combine = REDUCTIONS[reduce]
+    if not include_self:  # an extreme may start from any of its values
+        start = src if combine in (MAXIMUM, MINIMUM) else combine == MULTIPLY
+        _scatter(target, dim, index, start, REPLACE, True)
+    _scatter(target, dim, index, src, combine, True)
+    if reduce == "mean":
+        counts = target.new_full(target.shape, include_self, dtype=dtype_of(INT64))
+        _scatter(counts, dim, index, 1, ADD, True)
+        target.div_(counts.clamp_(1), rounding_mode=None if is_float(target.code) else "floor")
+    return target
+
+
+def scatter_reduce(
+    TensorBase input not None, dim, index, TensorBase src not None, reduce, *, bint include_self=True,
+    out=None,
+):
+    """A copy with `src` reduced into it at `index` along `dim`. Old values take part if `include_self`."""
+    cdef View view, values
+    read_view(input, &view)
+    _read_source(src, &values, view.code)
+    check_choice(reduce, "reduce", REDUCTIONS)
+    if reduce == "mean" and view.code == BOOL:
+        raise TypeError(setting("reduce", "mean") + " needs numbers, not bool")
+    cdef int code = FLOAT32 if is_short_float(view.code) else view.code
+    result = _reduce_into(copy_like(&view, code), dim, index, to_tensor(src, code), reduce, include_self)
+    return deliver(to_tensor(result, view.code), out)
+
+
+def scatter_reduce_(
+    TensorBase input not None, dim, index, TensorBase src not None, reduce, *, bint include_self=True
+):
+    """Reduce `src` into the tensor at `index` along `dim`. The old values take part if `include_self`."""
+    if include_self and reduce in ("sum", "prod", "amax", "amin") and not is_short_float(input.code):
+        return _scatter(input, dim, index, src, REDUCTIONS[reduce], False)
+    return scatter_reduce(input, dim, index, src, reduce, include_self=include_self, out=input)
 
 
 def put_(TensorBase input not None, index, TensorBase source not None, bint accumulate=False):
@@ -340,4 +386,38 @@ def one_hot(TensorBase tensor not None, num_classes=-1):
     insert_axis(&classes, classes.rank, 1, 0)
     copy_layout(&shape, &classes)
     shape.code, shape.sizes[shape.rank - 1] = INT64, count
-    return _scatter(allocate(&shape, True), -1, view_of(tensor, &classes), 1, REPLACE)
+    return _scatter(allocate(&shape, True), -1, view_of(tensor, &classes), 1, REPLACE, True)
+
+
+def bincount(TensorBase input not None, weights=None, minlength=0):
+    """How often each integer from 0 on occurs, or the sum of its `weights`, in at least `minlength` bins."""
+    cdef Selection selection
+    cdef View index, values, bins
+    cdef int64_t one = 1
+    read_view(input, &index)
+    bins.code, bins.rank, bins.sizes[0] = INT64, 1, as_integer(minlength, "minlength")
+    values.data, values.code, values.rank = <char*>&one, INT64, 0
+    if index.rank != 1:
+        raise ShapeError(function("bincount") + f" needs one axis, not shape {shape_of(&index)}")
+    if bins.sizes[0] < 0:
+        raise ValueError(f"minlength cannot be negative, and is {minlength}")
+    if weights is not None:
+        read_view(require_tensor(weights, "weights"), &values)
+        if not same_sizes(&values, &index):
+            raise ShapeError(f"weights has shape {shape_of(&values)}, and input {shape_of(&index)}")
+        bins.code = FLOAT64
+    if numel(&index):
+        if not is_integer(index.code):
+            raise TypeError(function("bincount") + f" counts integers, not {name_of(index.code)}")
+        bins.sizes[0] = max(bins.sizes[0], min(input.amax().item() + 1, INT64_MAX))
+    cdef int code = FLOAT32 if values.code == FLOAT32 else bins.code
+    cdef TensorBase sums = allocate(&bins, True)
+    select_along(&selection, &bins, 0, &index, False)
+    try:
+        write_selection(&selection, &bins, &values, ADD, True)
+    except IndexError:
+        place = input.argmin().item()
+        raise ValueError(
+            function("bincount") + f" counts from 0, but input[{place}] is {input[place].item()}"
+        ) from None
+    return sums if code == bins.code else contiguous_copy(&bins, code)

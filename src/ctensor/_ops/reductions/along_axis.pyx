@@ -1,4 +1,4 @@
-"""Operations along one axis that keep the shape: running sums and softmax."""
+"""Operations along one axis that keep the shape: running sums and products, and softmax."""
 
 from libc.stdint cimport int64_t
 
@@ -9,8 +9,8 @@ from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.move cimport move_block
 from ctensor._kernels.reductions.exponentials cimport log_softmax_loop, softmax_loop
 from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, Lanes, LanesLoop
-from ctensor._kernels.reductions.running_sums cimport cumsum_loop
-from ctensor._runtime.dtypes cimport code_of, name_of
+from ctensor._kernels.reductions.running_sums cimport cumprod_loop, cumsum_loop
+from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport BOOL, INT64, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_axis, copy_layout, is_contiguous, numel
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor
@@ -20,7 +20,7 @@ from ctensor._runtime.wording import cast_method, function, literal
 
 cdef enum:
     STAGE_BYTES = 16384
-    SHORT_LANE = 32  # too few elements for a softmax along
+    SHORT_LANE = 64  # too few elements for a softmax along
     CACHED_BYTES = 262144  # of adjacent lanes that are read more than once
 
 ctypedef LanesLoop (*LoopFinder)(int code) except NULL
@@ -188,27 +188,40 @@ cdef TensorBase _scan(LoopFinder find, TensorBase input, dim, int code, out):
     return target
 
 
-cdef TensorBase _cumulate(TensorBase input, dim, int code, out):
+cdef TensorBase _cumulate(LoopFinder find, str name, TensorBase input, dim, dtype, out):
+    cdef int code = code_of_result(dtype, out, input.code if is_float(input.code) else INT64)
     if code == BOOL:
-        raise TypeError("a running sum cannot be bool; use " + function("cumsum") + " with an integer dtype")
-    return _scan(cumsum_loop, input, dim, code, out)
+        raise TypeError("a running result cannot be bool; use " + function(name) + " with an integer dtype")
+    return _scan(find, input, dim, code, out)
+
+
+cdef TensorBase _cumulate_in_place(LoopFinder find, str name, TensorBase input, dim, dtype):
+    if code_of(dtype, input.code) != input.code:
+        raise TypeError(
+            function(name + "_") + f" cannot change a tensor's dtype, from {name_of(input.code)} to "
+            + literal(dtype)
+        )
+    return _cumulate(find, name, input, dim, dtype_of(input.code), input)
 
 
 def cumsum(TensorBase input not None, dim=None, *, dtype=None, out=None, axis=None):
     """The running sum along `dim`. Bools and integers add up as int64 by default."""
-    cdef int code = code_of_result(dtype, out, input.code if is_float(input.code) else INT64)
-    dim = required_dim(dim, axis)
-    return _cumulate(input, dim, code, out)
+    return _cumulate(cumsum_loop, "cumsum", input, required_dim(dim, axis), dtype, out)
 
 
 def cumsum_(TensorBase input not None, dim, *, dtype=None):
     """The running sum along `dim`, in place."""
-    if code_of(dtype, input.code) != input.code:
-        raise TypeError(
-            function("cumsum_") + f" cannot change a tensor's dtype, from {name_of(input.code)} to "
-            + literal(dtype)
-        )
-    return _cumulate(input, dim, input.code, input)
+    return _cumulate_in_place(cumsum_loop, "cumsum", input, dim, dtype)
+
+
+def cumprod(TensorBase input not None, dim=None, *, dtype=None, out=None, axis=None):
+    """The running product along `dim`. Bools and integers multiply as int64 by default."""
+    return _cumulate(cumprod_loop, "cumprod", input, required_dim(dim, axis), dtype, out)
+
+
+def cumprod_(TensorBase input not None, dim, *, dtype=None):
+    """The running product along `dim`, in place."""
+    return _cumulate_in_place(cumprod_loop, "cumprod", input, dim, dtype)
 
 
 cdef int _float_code(TensorBase input, dtype, str operation) except -1:

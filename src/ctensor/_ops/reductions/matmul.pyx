@@ -1,23 +1,28 @@
 """Products of matrices and vectors."""
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint16_t, uint32_t
 
 from ctensor._engine.copying cimport Temporaries, contiguous_copy, copy_like, deliver, move_to_copy
 from ctensor._engine.iterator cimport walk
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar, store_scalar
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._kernels.elementwise.operations cimport MULTIPLY, SCALED_SUM
+from ctensor._kernels.reductions.bfloat_products cimport (
+    TILE_COLUMNS, TILE_ROWS, PairProduct, multiplies_pairs, multiply_tiles, pack_panels,
+)
 from ctensor._kernels.reductions.matmul cimport LONG_SUM, Product, dots_loop, rows_loop
 from ctensor._ops.elementwise._elementwise cimport TENSOR_TIER, Operand, read_plain, read_tensor
 from ctensor._ops.elementwise._rules cimport evaluate, evaluate_as, require_same_dtype
 from ctensor._ops.reductions._blas cimport multiply_by_blas, suits_blas
 from ctensor._runtime.dtypes cimport name_of
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, UINT8, is_float, is_signed
+from ctensor._runtime.elements cimport BFLOAT16, FLOAT32, FLOAT64, INT64, UINT8, is_float, is_signed
 from ctensor._runtime.layout cimport (
     View, broadcast_sizes, copy_layout, expand_to, insert_axis, is_contiguous, may_overlap, numel,
     remove_axis, same_sizes, set_contiguous_strides, shape_of, swap_axes,
 )
+from ctensor._runtime.storage cimport Storage, allocate_storage
 from ctensor._runtime.tensor cimport TensorBase, allocate, output_view, read_view, require_tensor
+from ctensor._runtime.threads cimport run_task
 
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import function_name
@@ -187,6 +192,38 @@ cdef int _multiply_by_dots(View* result, View* left, View* right) except -1:
     return 0
 
 
+cdef inline int64_t _matrix_offset(const View* matrices, int64_t number) noexcept:
+    cdef int64_t offset = 0
+    cdef int axis
+    for axis in range(matrices.rank - 3, -1, -1):
+        offset += number % matrices.sizes[axis] * matrices.strides[axis]
+        number //= matrices.sizes[axis]
+    return offset
+
+
+cdef int _multiply_by_pairs(View* result, View* left, View* right) except -1:
+    cdef PairProduct job
+    cdef int last = result.rank - 1
+    cdef Temporaries held = Temporaries()
+    _adjacent_along_last(left, BFLOAT16, held)
+    _repeat_for(left, result)
+    _repeat_for(right, result)
+    job.rows, job.inner, job.columns = result.sizes[last - 1], left.sizes[last], result.sizes[last]
+    job.left_stride, job.right_stride = left.strides[last - 1], right.strides[last - 1]
+    job.column_stride = right.strides[last]
+    cdef int64_t panels = (job.columns - 1) // TILE_COLUMNS + 1, number
+    cdef int64_t panel_bytes = (job.inner + 1) // 2 * TILE_COLUMNS * sizeof(uint32_t)
+    cdef Storage packed = allocate_storage(panels * panel_bytes)
+    job.panels = <uint32_t*>packed.data
+    for number in range(numel(result) // (job.rows * job.columns)):
+        job.result = <float*>result.data + _matrix_offset(result, number)
+        job.left = <uint16_t*>left.data + _matrix_offset(left, number)
+        job.right = <uint16_t*>right.data + _matrix_offset(right, number)
+        run_task(pack_panels, &job, panels, 2 * panel_bytes)
+        run_task(multiply_tiles, &job, panels * ((job.rows - 1) // TILE_ROWS + 1), panel_bytes)
+    return 0
+
+
 cdef int _multiply_into(Factors* factors, const View* target) except -1:
     """The target is contiguous, and of the dtype to compute in."""
     cdef View* left = &factors.left
@@ -207,6 +244,8 @@ cdef int _multiply_into(Factors* factors, const View* target) except -1:
         return _multiply_by_loops(result, left, right)
     if _suits_dots(result, left, right):
         return _multiply_by_dots(result, left, right)
+    if left.code == BFLOAT16 and multiplies_pairs():
+        return _multiply_by_pairs(result, left, right)
     cdef Temporaries held = Temporaries()
     _ready_for_blas(left, result.code, held)
     _ready_for_blas(right, result.code, held)

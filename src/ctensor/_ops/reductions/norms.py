@@ -9,6 +9,8 @@ from ctensor._ops._composing import array_of, deliver, read_axis, read_dim, read
 from ctensor._ops.creation.create import empty
 from ctensor._ops.elementwise.arithmetic import div
 from ctensor._ops.reductions._blas import call_lapack
+from ctensor._ops.reductions._loops import distances
+from ctensor._ops.reductions.reduce import reduce_magnitudes
 from ctensor._ops.shapes.views import broadcast_tensors
 from ctensor._pack.sources import as_tensor
 from ctensor._runtime.dtypes import promote_types
@@ -21,8 +23,8 @@ if TYPE_CHECKING:
 
     from ctensor._typing import Dims, DTypeLike, Tensor
 
-_LONG_ROWS = range(64, 1 << 16)  # worth a call of BLAS, and short enough for its plain sum
-_DIFFERENCES_AT_ONCE = 1 << 18
+_FEW_COORDINATES = 32  # which are subtracted sooner than multiplied
+_FEW_POINTS = 8  # too few to fill the kernel's vectors
 _ROWS_FOR_CENTRE = 15
 # For each compute_mode of cdist, the most rows that PyTorch compares without a matrix product.
 _MOST_ROWS_SUBTRACTED = {
@@ -32,25 +34,16 @@ _MOST_ROWS_SUBTRACTED = {
 }
 
 
-def _sum_of_squares(values: Tensor, dim: Dims | None) -> Tensor:
-    along_rows = isinstance(dim, int) and values.ndim > 0 and dim in (-1, values.ndim - 1)
-    if along_rows and values.stride(-1) == 1 and values.size(-1) in _LONG_ROWS and values.ndim < 32:
-        return values[..., None, :].matmul(values[..., None])[..., 0]
-    return values.square().sum(dim, keepdim=True)
-
-
 def _vector_norm(values: Tensor, p: float, dim: Dims | None) -> Tensor:
-    """It keeps the axes of `dim`."""
+    """It keeps the axes of `dim`, and widens 16-bit floats."""
+    if p == 2:
+        return reduce_magnitudes(values, 2, dim).sqrt_()
+    if p == 1 or math.isinf(p):
+        return reduce_magnitudes(values, p, dim)
+    values = widened(values)
     if p == 0:
         return values.ne(0).sum(dim, keepdim=True, dtype=values.dtype)
-    if p == 2:
-        return _sum_of_squares(values, dim).sqrt_()
-    magnitudes = values.abs()
-    if p == 1:
-        return magnitudes.sum(dim, keepdim=True)
-    if math.isinf(p):
-        return (magnitudes.amax if p > 0 else magnitudes.amin)(dim, keepdim=True)
-    return magnitudes.pow_(p).sum(dim, keepdim=True).pow_(1 / p)
+    return values.abs().pow_(p).sum(dim, keepdim=True).pow_(1 / p)
 
 
 def _nuclear_norm(values: Tensor, axes: list[int]) -> Tensor:
@@ -77,13 +70,12 @@ def norm(
     """The `p`-norm over `dim`, or of all elements. "fro" is the 2-norm; "nuc" sums singular values."""
     dim, keepdim = read_dim(dim, axis), keepdim or keepdims
     input = read_floats(input if dtype is None else read_tensor(input, "input").to(dtype), "input", "norm")
-    values = widened(input)
     dims: Any = dim if isinstance(dim, (tuple, list)) else [] if dim is None else [dim]
-    axes = [read_axis(each, values.ndim) for each in dims] or list(range(values.ndim))
+    axes = [read_axis(each, input.ndim) for each in dims] or list(range(input.ndim))
     if isinstance(p, str) and check_choice(p, "p", ("fro", "nuc")) == "nuc":
-        result = _nuclear_norm(values, axes)
+        result = _nuclear_norm(widened(input), axes)
     else:
-        result = _vector_norm(values, 2 if p is None or isinstance(p, str) else float(p), dim)
+        result = _vector_norm(input, 2 if p is None or isinstance(p, str) else float(p), dim)
     return deliver((result if keepdim else result.squeeze(axes)).to(input.dtype), out)
 
 
@@ -116,18 +108,6 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-08) 
     return normalize(first, 2, axis, eps).mul(normalize(second, 2, axis, eps)).sum(axis).to(common)
 
 
-def _distances_by_subtraction(first: Tensor, second: Tensor, p: float) -> Tensor:
-    """A few rows at a time, so that their differences stay in the cache."""
-    batch = broadcast_tensors(first[..., :0, :0], second[..., :0, :0])[0].shape[:-2]
-    result = first.new_zeros((*batch, first.size(-2), second.size(-2)))
-    if result.numel() and first.size(-1):
-        step = max(_DIFFERENCES_AT_ONCE // (result[..., 0, :].numel() * first.size(-1)), 1)
-        for start in range(0, first.size(-2), step):
-            differences = first[..., start : start + step, None, :].sub(second[..., None, :, :])
-            result[..., start : start + step, :] = _vector_norm(differences, p, (-1,))[..., 0]
-    return result
-
-
 def cdist(
     x1: Tensor,
     x2: Tensor,
@@ -148,10 +128,14 @@ def cdist(
         raise ValueError(f"p must be 0 or more, not {p}")
     common = promote_types(x1.dtype, x2.dtype)
     first, second = widened(x1.to(common)), widened(x2.to(common))
-    if p != 2 or x2.numel() == 0 or max(x1.size(-2), x2.size(-2)) <= _MOST_ROWS_SUBTRACTED[compute_mode]:
-        return _distances_by_subtraction(first, second, p).to(common)
+    rows, columns = x1.size(-2), x2.size(-2)
+    is_small = x1.size(-1) <= _FEW_COORDINATES or max(rows, columns) <= _MOST_ROWS_SUBTRACTED[compute_mode]
+    if p != 2 or x2.numel() == 0 or is_small:
+        if columns < min(rows, _FEW_POINTS):
+            return distances(second, first, p).mT.contiguous().to(common)
+        return distances(first, second, p).to(common)
     # Squares far from the origin would cancel each other's digits. No outlier moves a median.
     centre = second[..., :_ROWS_FOR_CENTRE, :].nan_to_num(0, 0, 0).median(-2, keepdim=True).values
     first, second = first.sub(centre), second.sub(centre)
-    squares = first.mul(-2).matmul(second.mT).add_(_sum_of_squares(first, -1))
-    return squares.add_(_sum_of_squares(second, -1).mT).clamp_(min=0).sqrt_().to(common)
+    squares = first.mul(-2).matmul(second.mT).add_(reduce_magnitudes(first, 2, -1))
+    return squares.add_(reduce_magnitudes(second, 2, -1).mT).clamp_(min=0).sqrt_().to(common)

@@ -14,6 +14,17 @@ def sum(
     axis: Dims | None = None,
     keepdims: bool = False,
 ) -> Tensor: ...
+def nansum(
+    input: Tensor,
+    dim: Dims | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: DTypeLike | None = None,
+    out: Tensor | None = None,
+    axis: Dims | None = None,
+    keepdims: bool = False,
+) -> Tensor: ...
+def reduce_magnitudes(input: Tensor, p: float, dim: Dims | None) -> Tensor: ...
 def mean(
     input: Tensor,
     dim: Dims | None = None,

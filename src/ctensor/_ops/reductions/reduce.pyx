@@ -9,8 +9,13 @@ from ctensor._args.outputs cimport (
 )
 from ctensor._engine.copying cimport Temporaries, copy_elements, deliver, fill_elements, move_to_copy
 from ctensor._engine.reduction cimport reduce_axes
+from ctensor._engine.reduction_plan cimport Prelude
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
 from ctensor._kernels.copying.cast cimport convert
+from ctensor._kernels.elementwise cimport operations as op
+from ctensor._kernels.elementwise.arithmetic cimport arithmetic
+from ctensor._kernels.elementwise.floating cimport floating
+from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._kernels.reductions.exponentials cimport logsumexp_reducer
 from ctensor._kernels.reductions.extremes cimport extreme_reducer, truth_reducer
 from ctensor._kernels.reductions.products cimport product_reducer
@@ -22,6 +27,7 @@ from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, UINT8, is_
 from ctensor._runtime.layout cimport View, as_axis, axis_set, numel, set_contiguous_strides, shape_of
 from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 
+from ctensor._ops.elementwise.arithmetic import nan_to_num
 from ctensor._ops.elementwise.pointwise import maximum, minimum, mul_
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import cast_method, function, setting
@@ -87,12 +93,14 @@ cdef TensorBase _allocate(const Reduction* job, int code, View* result):
     return tensor
 
 
-cdef TensorBase _run(const Reduction* job, Reducer reducer, int code, double of_nothing):
+cdef TensorBase _run(
+    const Reduction* job, Reducer reducer, int code, double of_nothing, const Prelude* prelude=NULL
+):
     cdef View values
     cdef int64_t element
     cdef TensorBase result = _allocate(job, code, &values)
     if numel(&job.source):
-        reduce_axes(&reducer, &job.source, job.axes, &values, NULL)
+        reduce_axes(&reducer, &job.source, job.axes, &values, NULL, prelude)
     else:
         convert(<char*>&element, code, <char*>&of_nothing, FLOAT64, 1)
         fill_elements(&values, <char*>&element)
@@ -139,6 +147,44 @@ def sum(
     cdef int64_t repeats = _drop_repeats(&job) if code == accumulator_code(code) else 1
     total = _run_as(&job, sum_reducer(_term_code(job.source.code, code), job.length, 1), code, 0)
     return deliver(total if repeats == 1 else mul_(total, repeats), out)
+
+
+cdef TensorBase _run_after(const Reduction* job, int operation, Reducer reducer, int code):
+    """Reduces what an elementwise operation makes of floats, with no tensor between."""
+    cdef Formula formula = Formula(
+        operation, 1, reducer.input_code, [0, INFINITY, -INFINITY], [0, 0], False, [0, 0]
+    )
+    cdef Prelude prelude = Prelude(NULL, &formula)
+    prelude.kernel = floating(formula.code) if operation == op.NAN_TO_NUM else arithmetic(formula.code)
+    return _run(job, reducer, code, 0, &prelude)
+
+
+def nansum(
+    TensorBase input not None, dim=None, bint keepdim=False, *, dtype=None, out=None, axis=None,
+    bint keepdims=False,
+):
+    """The sum, in which NaN counts as zero."""
+    cdef Reduction job
+    cdef int code = code_of_result(dtype, out, _widened(input.code)), computed = accumulator_code(code)
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
+    _read(&job, input, dim, keepdim)
+    if is_float(code) and casts_on_the_way(job.source.code, code, computed):
+        return deliver(_run_after(&job, op.NAN_TO_NUM, sum_reducer(computed, job.length, 1), code), out)
+    return sum(nan_to_num(input, 0, INFINITY, -INFINITY), dim, keepdim, dtype=dtype_of(code), out=out)
+
+
+def reduce_magnitudes(TensorBase input not None, double p, dim):
+    """For floats: the sum of the magnitudes to the power 1 or 2, or their extreme for an infinite `p`.
+
+    It keeps the axes, and has at least float32's precision.
+    """
+    cdef Reduction job
+    cdef int code = accumulator_code(input.code)
+    _read(&job, input, dim, True)
+    if p == 1 or p == 2:
+        return _run_after(&job, op.SQUARE if p == 2 else op.ABSOLUTE, sum_reducer(code, job.length, 1), code)
+    _require_elements(&job, dim, p > 0)
+    return _run_after(&job, op.ABSOLUTE, extreme_reducer(code, p > 0, False), code)
 
 
 def mean(

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, overload
 
-import numpy as np
-
 from ctensor._args.choices import check_choice
-from ctensor._exchange.buffers import from_numpy
 from ctensor._ops._composing import (
     array_of,
     boolean,
     deliver,
-    float32,
     float64,
     int64,
     read_axis,
-    read_integer,
     read_tensor,
+    widened,
 )
-from ctensor._ops.creation.create import zeros
-from ctensor._pack.sources import as_tensor, tensor
+from ctensor._ops.creation.create import arange, empty
+from ctensor._ops.elementwise.pointwise import ne
+from ctensor._ops.reductions._loops import are_among, places_among
+from ctensor._pack.sources import as_operand, tensor
 from ctensor._runtime.dtypes import promote_types
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.tensor import TensorBase
-from ctensor._runtime.wording import function, literal, parameter, setting
+from ctensor._runtime.wording import function, parameter, setting
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -35,13 +34,22 @@ if TYPE_CHECKING:
 
 def _comparable(known: Tensor, other: Data) -> tuple[Tensor, Tensor]:
     """Both in one dtype. Python's numbers round to that of a tensor of floats, and else lose nothing."""
+    if isinstance(other, TensorBase) and other.dtype is known.dtype:
+        return known, read_tensor(other, "input")
     if isinstance(other, (int, float, list, tuple)) and known.is_floating_point():
         return known, tensor(other, float64).to(known.dtype)
-    values = as_tensor(other, float64 if isinstance(other, float) else None).detach()
+    values = as_operand(other, float64 if isinstance(other, float) else None).detach()
     if isinstance(other, int) and values.to(known.dtype).item() == other:  # spares a copy of `known`
         return known, values.to(known.dtype)
     common = promote_types(known.dtype, values.dtype) if values.numel() else known.dtype
     return known.to(common), values.to(common)
+
+
+def _in_order(values: Tensor) -> Tensor:
+    """All elements. NumPy sorts faster where no indices are asked for."""
+    ordered = widened(values).flatten().clone()
+    array_of(ordered).sort()
+    return ordered.to(values.dtype)
 
 
 @overload
@@ -75,21 +83,7 @@ def isin(
         sought, known = _comparable(read_tensor(elements, "elements"), test_elements)
     else:
         known, sought = _comparable(read_tensor(test_elements, "test_elements"), elements)
-    found = np.isin(array_of(sought.flatten()), array_of(known), assume_unique, invert)
-    return deliver(from_numpy(found).view(sought.shape), out)
-
-
-def _bisect_rows(rows: Tensor, values: Tensor, right: bool) -> Tensor:
-    """All searches step together. NaN is the highest value, as it is for `sort`."""
-    places, length = zeros(values.shape, dtype=int64), rows.size(-1)
-    is_nan = values.isnan()
-    while length:
-        step = (length + 1) // 2
-        probed = rows.gather(-1, places + (step - 1))
-        passes = (probed <= values) | is_nan if right else (probed < values) | (is_nan & (probed == probed))
-        places.add_(passes.long(), alpha=step)
-        length -= step
-    return places
+    return deliver(are_among(_in_order(known), sought, invert), out)
 
 
 def searchsorted(
@@ -120,12 +114,7 @@ def searchsorted(
         rows = rows.gather(-1, sorter)
     if out_int32 and rows.size(-1) >= 1 << 31:
         raise OverflowError(parameter("out_int32") + f" cannot count to {rows.size(-1)}")
-    right = right or side == "right"
-    if rows.ndim == 1:
-        found = array_of(rows).searchsorted(array_of(values.flatten()), "right" if right else "left")
-        places = from_numpy(found).view(values.shape)
-    else:
-        places = _bisect_rows(rows, values, right)
+    places = places_among(rows, values, right or side == "right")
     return deliver(places.int() if out_int32 else places, out)
 
 
@@ -141,6 +130,44 @@ def bucketize(
     if read_tensor(boundaries, "boundaries").ndim != 1:
         raise ShapeError(f"boundaries must have one axis, not shape {tuple(boundaries.shape)}")
     return searchsorted(boundaries, input, out_int32=out_int32, right=right, out=out)
+
+
+def _items(input: Tensor, dim: int | None, name: str) -> Tensor:
+    """The elements, or the slices along `dim`, on the first axis."""
+    if dim is None:
+        return input.flatten()
+    if input.ndim == 0:
+        raise IndexError(function(name) + " takes no dim for a tensor of rank 0")
+    return input.movedim(read_axis(dim, input.ndim), 0)
+
+
+def _order_of_rows(rows: Tensor) -> Tensor:
+    """As in a dictionary."""
+    import numpy as np
+
+    return as_operand(np.lexsort(array_of(rows).T[::-1])) if rows.numel() else arange(len(rows))
+
+
+def _runs(
+    items: Tensor, inverse: Tensor | None, counts: bool, dim: int | None = None, order: Tensor | None = None
+) -> Tensor | tuple[Tensor, ...]:
+    """The first item of each run. `inverse` gets the runs' numbers, at `order` if the items were sorted."""
+    length = len(items)
+    starts = empty(length + 1, dtype=boolean)
+    starts[0] = starts[length] = True
+    if items.ndim == 1:
+        ne(items[1:], items[:-1], out=starts[1:length])
+    else:
+        starts[1:length] = ne(items[1:], items[:-1]).flatten(1).any(1)
+    firsts = items[starts[:length]]
+    results = [firsts.movedim(0, dim).contiguous() if dim else firsts]
+    if inverse is not None:
+        inverse.view(-1)[... if order is None else order] = starts[:length].cumsum(0).sub_(1)
+        results.append(inverse)
+    if counts:
+        places = starts.nonzero()
+        results.append(places[1:, 0] - places[:-1, 0])
+    return tuple(results) if len(results) > 1 else results[0]
 
 
 @overload
@@ -170,39 +197,40 @@ def unique(
     If asked for, the place of each element among them follows, and then how often each occurs.
     """
     input = read_tensor(input, "input")
-    if dim is not None and input.ndim == 0:
-        raise IndexError(function("unique") + " takes no dim for a tensor of rank 0")
-    axis = None if dim is None else read_axis(dim, input.ndim)
-    # With counts NumPy sorts, which is many times faster than the hash table that it uses without.
-    found = np.unique(array_of(input), False, return_inverse, True, axis, equal_nan=False)  # type: ignore[call-overload]
-    results = [from_numpy(found[0]).contiguous().to(input.dtype)]
-    if return_inverse:
-        results.append(from_numpy(found[1]).reshape(input.shape if axis is None else [input.size(axis)]))
-    if return_counts:
-        results.append(from_numpy(found[-1]))
-    return tuple(results) if len(results) > 1 else results[0]
+    if dim is None and not return_inverse:
+        return _runs(_in_order(input), None, return_counts)
+    items = _items(input, dim, "unique")
+    if items.ndim == 1:
+        items, order = items.sort()
+    else:
+        order = _order_of_rows(items.reshape(len(items), math.prod(items.shape[1:])))
+        items = items[order]
+    inverse = empty(input.shape if dim is None else order.shape, dtype=int64) if return_inverse else None
+    return _runs(items, inverse, return_counts, dim, order)
 
 
-def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
-    """How often each integer from 0 on occurs, or the sum of its `weights`, in at least `minlength` bins."""
-    input, bins = read_tensor(input, "input"), read_integer(minlength, "minlength")
-    if input.ndim != 1:
-        raise ShapeError(function("bincount") + f" needs one axis, not shape {tuple(input.shape)}")
-    if bins < 0:
-        raise ValueError(f"minlength cannot be negative, and is {bins}")
-    if input.numel():
-        if input.is_floating_point() or input.dtype == boolean:
-            raise TypeError(function("bincount") + " counts integers, not " + literal(input.dtype))
-        input = input.long()
-        if input.amin() < 0:
-            place = input.argmin().item()
-            raise ValueError(
-                function("bincount") + f" counts from 0, but input[{place}] is {input[place].item()}"
-            )
-        bins = max(bins, int(input.amax()) + 1)
-    if weights is None:
-        return zeros(bins, dtype=int64).index_add_(0, input, tensor(1).expand(input.shape))
-    if read_tensor(weights, "weights").shape != input.shape:
-        raise ShapeError(f"weights has shape {tuple(weights.shape)}, and input {tuple(input.shape)}")
-    sums = zeros(bins, dtype=float64).index_add_(0, input, weights.double())
-    return sums.float() if weights.dtype == float32 else sums
+@overload
+def unique_consecutive(input: Tensor, *, dim: int | None = None) -> Tensor: ...
+@overload
+def unique_consecutive(
+    input: Tensor,
+    *,
+    return_inverse: Literal[True],
+    return_counts: bool = False,
+    dim: int | None = None,
+) -> tuple[Tensor, ...]: ...
+@overload
+def unique_consecutive(
+    input: Tensor, *, dim: int | None = None, return_counts: Literal[True]
+) -> tuple[Tensor, ...]: ...
+def unique_consecutive(
+    input: Tensor, return_inverse: bool = False, return_counts: bool = False, dim: int | None = None
+) -> Tensor | tuple[Tensor, ...]:
+    """The first of each run of equal elements, or of equal slices along `dim`.
+
+    If asked for, the number of each element's run follows, and then the length of each run.
+    """
+    input = read_tensor(input, "input")
+    items = _items(input, dim, "unique_consecutive")
+    inverse = empty(input.shape if dim is None else len(items), dtype=int64) if return_inverse else None
+    return _runs(items, inverse, return_counts, dim)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import overload
 
 from ctensor._args.values_indices import ValuesIndices
 from ctensor._typing import Tensor
@@ -31,3 +32,23 @@ def argsort(
     out: Tensor | None = None,
     axis: int | None = None,
 ) -> Tensor: ...
+@overload
+def median(input: Tensor) -> Tensor: ...
+@overload
+def median(
+    input: Tensor,
+    dim: int,
+    keepdim: bool = False,
+    *,
+    out: Sequence[Tensor] | None = None,
+    keepdims: bool = False,
+) -> ValuesIndices: ...
+@overload
+def median(
+    input: Tensor,
+    *,
+    keepdim: bool = False,
+    out: Sequence[Tensor] | None = None,
+    axis: int,
+    keepdims: bool = False,
+) -> ValuesIndices: ...

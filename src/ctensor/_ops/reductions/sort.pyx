@@ -1,37 +1,45 @@
-"""Sorting and top-k. Equal elements always keep their order, and NaN counts as the highest value."""
+"""Sorting, top-k and the median. Equal elements keep their order, and NaN counts as the highest value."""
 
 from cpython.buffer cimport PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
+from libc.math cimport NAN
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.outputs cimport deliver_indices, deliver_pair
-from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous
+from ctensor._engine.copying cimport Temporaries, contiguous_copy, make_contiguous, move_to_copy
 from ctensor._kernels.reductions.sort cimport (
     LONGEST_LANE_BITS, MOST_SELECTED, SHORT_LANE, Ordering, measure_keys, pack_lanes, radix_sort_lanes,
     rank_lanes, select_lanes, sort_code, suits_radix_sort, unpack_lanes,
 )
-from ctensor._runtime.elements cimport BOOL, INT64, itemsize
+from ctensor._runtime.dtypes cimport name_of
+from ctensor._runtime.elements cimport BOOL, INT64, UINT64, is_float, itemsize
 from ctensor._runtime.layout cimport View, as_axis, as_integer, copy_layout, numel, swap_axes
 from ctensor._runtime.storage cimport allocate_storage
-from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view, view_of
 from ctensor._runtime.threads cimport run_alone, run_task
 
+from ctensor._ops.reductions import reduce
 from ctensor._runtime.errors import ShapeError
 from ctensor._runtime.wording import cast_method, function
 
 cdef enum:
     HEAP_SHARE = 32  # a heap pays where it keeps at most one element in so many,
     SMALL_HEAP = 2  # and these besides
+    SORTED_WHOLE = 128  # a lane so short is sorted sooner than partitioned
+
+
+cdef object _as_array(char* data, int code, int64_t lanes, int64_t length):
+    import numpy
+
+    memory = PyMemoryView_FromMemory(data, lanes * length * itemsize(code), PyBUF_WRITE)
+    return numpy.ndarray((lanes, length), name_of(code), memory)
 
 
 cdef int _sort_words(const Ordering* job, int64_t lanes) except -1:
-    import numpy
-
-    memory = PyMemoryView_FromMemory(<char*>job.words, 8 * lanes * job.length, PyBUF_WRITE)
-    array = numpy.ndarray((lanes, job.length), numpy.uint64, memory)
-    if 2 * job.kept < job.length:
+    array = _as_array(<char*>job.words, UINT64, lanes, job.length)
+    if 2 * (job.kept - 1) < job.length and job.length > SORTED_WHOLE:
         array.partition(job.kept - 1)
         array = array[:, :job.kept]
     array.sort()
@@ -135,3 +143,55 @@ def argsort(TensorBase input not None, dim=-1, bint descending=False, *, stable=
     """The indices that put the values in order along `dim`. The sort is always stable."""
     dim = dim_or_axis(dim, axis, -1)
     return _order(input, None, dim, descending, False, out)
+
+
+cdef int _require_elements(int64_t count) except -1:
+    if count == 0:
+        raise ShapeError(function("median") + " needs at least one element to choose from")
+    return 0
+
+
+cdef bint _has_nan(TensorBase input, const View* view) except -1:
+    if not is_float(view.code) or numel(view) == 0:
+        return False
+    cdef double highest = reduce.amax(input).item()
+    return highest != highest
+
+
+cdef TensorBase _median_of_all(TensorBase input, View* source):
+    cdef int code = source.code
+    cdef int64_t count = numel(source)
+    if (count == 0 and is_float(code)) or _has_nan(input, source):
+        return input.new_full((), NAN)
+    _require_elements(count)
+    cdef Temporaries held = Temporaries()
+    move_to_copy(source, sort_code(code), held)
+    _as_array(source.data, source.code, 1, count).partition((count - 1) // 2)
+    source.data, source.rank = source.data + (count - 1) // 2 * itemsize(source.code), 0
+    return contiguous_copy(source, code)
+
+
+def median(
+    TensorBase input not None, dim=None, bint keepdim=False, *, out=None, axis=None, bint keepdims=False
+):
+    """The middle value, or the lower of two; NaN if there is one. Along `dim`, it comes with its index."""
+    cdef View source
+    dim, keepdim = dim_or_axis(dim, axis, None), keepdim or keepdims
+    read_view(input, &source)
+    input = view_of(input, &source)
+    if dim is None:
+        if keepdim or out is not None:
+            raise TypeError(function("median") + " takes keepdim and out only with a dim")
+        return _median_of_all(input, &source)
+    cdef int along = as_axis(dim, source.rank)
+    cdef int64_t length = source.sizes[along] if source.rank else 1, middle = (length - 1) // 2
+    _require_elements(length)
+    values, indices = _order(input, middle + 1, dim, False, True, None)
+    if source.rank:
+        place = (slice(None),) * along + (slice(middle, None) if keepdim else middle,)
+        values, indices = values[place].clone(), indices[place].clone()
+    if _has_nan(input, &source):
+        highest, first = reduce.max(input, dim, keepdim)  # which finds the first NaN
+        is_number = highest == highest
+        values, indices = values.where(is_number, highest), indices.where(is_number, first)
+    return deliver_pair(values, indices, out)
