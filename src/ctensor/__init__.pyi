@@ -31,7 +31,7 @@ from ctensor._pack.sources import as_tensor
 from ctensor._rows.batching import batch
 from ctensor._ops.images.images import batch_images
 from ctensor._ops.creation.random import bernoulli
-from ctensor._ops.reductions.searching import bincount
+from ctensor._ops.indexing.gathering import bincount
 from ctensor._ops.elementwise.pointwise import bitwise_and
 from ctensor._ops.elementwise.pointwise import bitwise_not
 from ctensor._ops.elementwise.pointwise import bitwise_or
@@ -55,13 +55,13 @@ from ctensor._rows.collate import collate
 from ctensor._ops.shapes.joining import cat as concat
 from ctensor._ops.elementwise.pointwise import cos
 from ctensor._ops.reductions.reduce import count_nonzero
-from ctensor._ops.reductions.cumulative import cumprod
+from ctensor._ops.reductions.along_axis import cumprod
 from ctensor._ops.reductions.along_axis import cumsum
 from ctensor._ops.creation.convert import detach
 from ctensor._runtime.device import device
 from ctensor._ops.reductions.linear_algebra import diag
 from ctensor._ops.shapes.views import diagonal
-from ctensor._ops.reductions.cumulative import diff
+from ctensor._ops.reductions.differences import diff
 from ctensor._ops.elementwise.arithmetic import div
 from ctensor._ops.reductions.matmul import dot
 from ctensor._runtime.dtypes import dtype
@@ -128,7 +128,7 @@ from ctensor._ops.reductions.matmul import matmul
 from ctensor._ops.reductions.reduce import max
 from ctensor._ops.elementwise.pointwise import maximum
 from ctensor._ops.reductions.reduce import mean
-from ctensor._ops.reductions.statistics import median
+from ctensor._ops.reductions.sort import median
 from ctensor._ops.shapes.views import meshgrid
 from ctensor._ops.reductions.reduce import min
 from ctensor._ops.elementwise.pointwise import minimum
@@ -139,7 +139,7 @@ from ctensor._ops.creation.multinomial import multinomial
 from ctensor._ops.reductions.matmul import mv
 from ctensor._ops.elementwise.arithmetic import nan_to_num
 from ctensor._ops.reductions.statistics import nanmean
-from ctensor._ops.reductions.statistics import nansum
+from ctensor._ops.reductions.reduce import nansum
 from ctensor._ops.shapes.splitting import narrow
 from ctensor._ops.elementwise.pointwise import ne
 from ctensor._ops.elementwise.pointwise import neg
@@ -180,7 +180,7 @@ from ctensor._ops.elementwise.pointwise import rsqrt
 from ctensor._files.files import save
 from ctensor._ops.indexing.gathering import scatter
 from ctensor._ops.indexing.gathering import scatter_add
-from ctensor._ops.indexing.scatter_reduce import scatter_reduce
+from ctensor._ops.indexing.gathering import scatter_reduce
 from ctensor._ops.reductions.searching import searchsorted
 from ctensor._ops.shapes.splitting import select
 from ctensor._runtime.threads import set_num_threads
@@ -214,6 +214,7 @@ from ctensor._ops.elementwise.pointwise import trunc
 from ctensor._ops.shapes.splitting import unbind
 from ctensor._ops.shapes.reshaping import unflatten
 from ctensor._ops.reductions.searching import unique
+from ctensor._ops.reductions.searching import unique_consecutive
 from ctensor._ops.shapes.reshaping import unsqueeze
 from ctensor._ops.reductions.reduce import var
 from ctensor._ops.shapes.joining import vstack
@@ -476,6 +477,7 @@ __all__ = [
     "unbind",
     "unflatten",
     "unique",
+    "unique_consecutive",
     "unsqueeze",
     "var",
     "vstack",

@@ -151,7 +151,7 @@ FUNCTIONS = {
         None,
     ),
     "diff": (
-        ("ctensor._ops.reductions.cumulative", "diff"),
+        ("ctensor._ops.reductions.differences", "diff"),
         ("ctensor._rows.ops.within_rows", "diff"),
     ),
     "div": (
