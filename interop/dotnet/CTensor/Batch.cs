@@ -38,10 +38,11 @@ public sealed unsafe partial class Batch : Rows<Batch>
     /// <param name="maxLength">Pads to the longest row, but at most to this.</param>
     /// <param name="dim">The axis or axes of the result that these options concern; by default 1.</param>
     /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
+    /// <param name="itemShape">Fixes the axes after 1. An item of another shape is an error, and is not padded.</param>
     public static Batch From(
         object rows, DType? dtype = null, Scalar padValue = default, PerAxis? length = null, PerAxis? multipleOf = null,
         Side side = Side.Right, Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null,
-        PerAxis? dim = null, Scalar? nullValue = null)
+        PerAxis? dim = null, Scalar? nullValue = null, PerAxis? itemShape = null)
     {
         Axes dims, lengths, maxLengths, multiples;
         Padding padding = default;
@@ -52,7 +53,7 @@ public sealed unsafe partial class Batch : Rows<Batch>
         maxLength?.Encode(&padding.MaxLength, &maxLengths);
         multipleOf?.Encode(&padding.MultipleOf, &multiples);
         (padding.Side, padding.Truncate, padding.Out) = (CodeOf(side), CodeOf(truncate), @out?.Handle ?? 0);
-        var batch = new Batch(Packer.Padded(rows, &padding, nullValue));
+        var batch = new Batch(Packer.Padded(rows, &padding, nullValue, Packer.SizesOf(itemShape)));
         GC.KeepAlive(@out);
         return batch;
     }

@@ -19,7 +19,7 @@ internal sealed unsafe class Bridge
         try
         {
             var padding = new Padding { DType = Value.Of(Asked(dtype)), FromPython = options };
-            return Packer.Padded(data, &padding, Scalar.From(nullKind, nullBits), Dialect.Python);
+            return Packer.Padded(data, &padding, Scalar.From(nullKind, nullBits), dialect: Dialect.Python);
         }
         finally
         {
@@ -28,7 +28,7 @@ internal sealed unsafe class Bridge
     }
 
     public ulong Ragged(object data, int dtype, int nullKind, long nullBits) =>
-        Packer.Ragged(data, Asked(dtype), Scalar.From(nullKind, nullBits), Dialect.Python);
+        Packer.Ragged(data, Asked(dtype), Scalar.From(nullKind, nullBits), dialect: Dialect.Python);
 
     /// <summary>Gives 0 for data that cannot be shared.</summary>
     public ulong Share(object data) =>

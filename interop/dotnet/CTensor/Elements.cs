@@ -1,4 +1,5 @@
 using System.Numerics;
+using System.Runtime.Intrinsics;
 
 namespace CTensor;
 
@@ -26,7 +27,23 @@ internal static partial class Elements
         (typeof(char), DType.UInt16),
         (typeof(nint), DType.Int64),
         (typeof(nuint), DType.UInt64),
+        (typeof(NFloat), DType.Float64),
     ];
+
+    private static readonly Dictionary<Type, long[]> FloatBlocks = new()
+    {
+        [typeof(Vector2)] = [2],
+        [typeof(Vector3)] = [3],
+        [typeof(Vector4)] = [4],
+        [typeof(Quaternion)] = [4],
+        [typeof(Matrix3x2)] = [3, 2],
+        [typeof(Matrix4x4)] = [4, 4],
+    };
+
+    private static readonly Type[] Registers =
+        [typeof(Vector<>), typeof(Vector64<>), typeof(Vector128<>), typeof(Vector256<>), typeof(Vector512<>)];
+
+    private static readonly TypeCache<Block> Blocks = new(BlockOf);
 
     public static int Size(this DType dtype) => Sizes[(int)dtype];
 
@@ -49,12 +66,11 @@ internal static partial class Elements
         return null;
     }
 
-    /// <summary>The axes inside one value: one for a vector, and none for all else.</summary>
-    public static long[] AxesOf(Type type) =>
-        type == typeof(Vector2) ? [2] : type == typeof(Vector3) ? [3] : type == typeof(Vector4) ? [4] : [];
+    /// <summary>The axes inside one value: those of a vector, a matrix or a tuple of like numbers; else none.</summary>
+    public static long[] AxesOf(Type type) => Blocks[type].Axes;
 
-    /// <summary>As <see cref="Find(Type)"/>, and for vectors too.</summary>
-    public static DType? Stored(Type type) => AxesOf(type) is [] ? Find(type) : DType.Float32;
+    /// <summary>As <see cref="Find(Type)"/>, and for the values that have axes inside too.</summary>
+    public static DType? Stored(Type type) => Blocks[type].DType;
 
     public static DType? Find<T>() => Cache<T>.DType;
 
@@ -62,6 +78,29 @@ internal static partial class Elements
 
     public static Exception Unsupported(Type type) => Errors.For(
         Status.Type, $"no dtype holds {type}; use bool, char, an integer type, Half, float or double");
+
+    private static Block BlockOf(Type type)
+    {
+        if (FloatBlocks.TryGetValue(type, out long[]? axes))
+        {
+            return new(DType.Float32, axes);
+        }
+        Type[] parts = type.GenericTypeArguments;
+        if (!type.IsValueType || parts is not [Type part, ..] || Stored(part) is not DType dtype)
+        {
+            return new(Find(type), []);
+        }
+
+        // Fields of one type lie in their order, but the runtime may leave room after them.
+        int count = Math.DivRem(Generics.SizeOf(type), Generics.SizeOf(part), out int rest);
+        bool isTuple = type.IsAssignableTo(typeof(ITuple)) && parts.All(part.Equals) && count == parts.Length;
+        return rest == 0 && (isTuple || Registers.Contains(type.GetGenericTypeDefinition()))
+            ? new(dtype, [count, .. AxesOf(part)])
+            : new(Find(type), []);
+    }
+
+    /// <summary>A struct that is nothing but numbers of one dtype. For any other type, the dtype is null.</summary>
+    private sealed record Block(DType? DType, long[] Axes);
 
     private static class Cache<T>
     {

@@ -4,7 +4,6 @@ namespace CTensor;
 public sealed partial class Ragged : Rows<Ragged>
 {
     private static readonly Function New = new("Ragged");
-    private static readonly Function Copy = new("ragged");
     private static readonly Function GetOffsets = new("Ragged.offsets");
     private static readonly Function GetPositions = new("Ragged.positions");
     private static readonly Function Join = new("cat");
@@ -25,15 +24,6 @@ public sealed partial class Ragged : Rows<Ragged>
     /// The start of each row and the end of the last, as a new int64 tensor. It is disposed as the values are.
     /// </summary>
     public Tensor Offsets => CopyOf(GetOffsets);
-
-    /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
-    /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
-    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
-    /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
-    public static Ragged From(object rows, DType? dtype = null, Scalar? nullValue = null) =>
-        rows is Batch or Ragged
-            ? new(Call.To(Copy).WithData(rows).WithOptional(dtype).ToHandle())
-            : new(Packer.Ragged(rows, dtype, nullValue));
 
     /// <summary>Copies the rows of several into one.</summary>
     public static Ragged Cat(IEnumerable<Ragged> parts)

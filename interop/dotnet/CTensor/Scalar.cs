@@ -1,4 +1,5 @@
 using System.Globalization;
+using System.Numerics;
 
 namespace CTensor;
 
@@ -6,7 +7,7 @@ namespace CTensor;
 /// A bool, an integer or a real number, as an argument. Numbers convert to it implicitly. Only its category
 /// counts in promotion: a float32 tensor times <c>2.0</c> stays float32.
 /// </summary>
-public readonly struct Scalar
+public readonly unsafe struct Scalar
 {
     private readonly ValueKind kind;
     private readonly long bits;
@@ -51,6 +52,19 @@ public readonly struct Scalar
     /// <summary>Converts without loss.</summary>
     public static implicit operator Scalar(Half value) => (double)value;
 
+    /// <summary>A whole number stays an exact integer. Any other becomes the nearest <c>double</c>.</summary>
+    public static implicit operator Scalar(decimal value) =>
+        decimal.IsInteger(value) ? (Int128)value : (Scalar)WideNumbers.Nearest(value);
+
+    /// <summary>Converts without loss up to 64 bits. A larger number becomes the nearest <c>double</c>.</summary>
+    public static implicit operator Scalar(BigInteger value) => From(WideNumbers.Narrow(value))!.Value;
+
+    /// <inheritdoc cref="implicit operator Scalar(BigInteger)"/>
+    public static implicit operator Scalar(Int128 value) => (BigInteger)value;
+
+    /// <inheritdoc cref="implicit operator Scalar(BigInteger)"/>
+    public static implicit operator Scalar(UInt128 value) => (BigInteger)value;
+
     /// <summary>The number as text.</summary>
     public override string ToString() => Convert.ToString(Box(), CultureInfo.InvariantCulture)!;
 
@@ -61,6 +75,16 @@ public readonly struct Scalar
         ValueKind.Float => BitConverter.Int64BitsToDouble(bits),
         _ => (object)bits,
     };
+
+    /// <summary>The number as an element of a dtype, in the first bytes; null unless that holds it exactly.</summary>
+    internal long? BitsIn(DType dtype)
+    {
+        long own = bits, element = 0, back = 0;
+        return Core.Convert((byte*)&element, dtype, ref *(byte*)&own, DType, 1) == Status.Ok
+            && Core.Convert((byte*)&back, DType, ref *(byte*)&element, dtype, 1) == Status.Ok && back == own
+                ? element
+                : null;
+    }
 
     internal static Scalar? From(int kind, long bits) =>
         (ValueKind)kind == ValueKind.None ? (Scalar?)null : new Scalar((ValueKind)kind, bits);
@@ -80,6 +104,11 @@ public readonly struct Scalar
         ulong number => number,
         nuint number => (ulong)number,
         nint number => (long)number,
+        NFloat number => (double)number,
+        decimal number => number,
+        BigInteger number => number,
+        Int128 number => number,
+        UInt128 number => number,
         sbyte or byte or short or ushort or char or uint => Convert.ToInt64(value, CultureInfo.InvariantCulture),
         _ => (Scalar?)null,
     };

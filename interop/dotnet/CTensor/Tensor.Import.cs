@@ -1,4 +1,5 @@
 using System.Buffers;
+using System.Numerics;
 
 namespace CTensor;
 
@@ -11,10 +12,38 @@ public sealed unsafe partial class Tensor
     /// <remarks>The target is not known yet, so boxed numbers that their common type would round become float64.</remarks>
     public static implicit operator Tensor(Array data) => UntargetedArray.Copy(data);
 
+    /// <summary>A float64 tensor without axes. As an operand, a whole number is an exact integer.</summary>
+    public static implicit operator Tensor(decimal value) => new((object)value);
+
+    /// <summary>An int64 tensor without axes. As an operand it is exact wherever the dtype holds it.</summary>
+    public static implicit operator Tensor(BigInteger value) => new((object)value);
+
+    /// <inheritdoc cref="implicit operator Tensor(BigInteger)"/>
+    public static implicit operator Tensor(Int128 value) => new((object)value);
+
+    /// <inheritdoc cref="implicit operator Tensor(BigInteger)"/>
+    public static implicit operator Tensor(UInt128 value) => new((object)value);
+
+    /// <summary>
+    /// Adds a way to read a type, with its subclasses or implementations, wherever data is taken. Of several that
+    /// fit an object, the last one counts. It holds for all threads, and until the process ends.
+    /// </summary>
+    /// <param name="read">
+    /// Gives the object's numbers in any form that is read already, such as an array or a tensor. They are copied
+    /// at once, so it may reuse a buffer.
+    /// </param>
+    /// <exception cref="ArgumentException">The type is a number, an array or a tensor, which are read as they are.</exception>
+    /// <example><code>Tensor.RegisterSource&lt;PointF&gt;(point => (point.X, point.Y));</code></example>
+    public static void RegisterSource<T>(Func<T, object?> read)
+    {
+        ArgumentNullException.ThrowIfNull(read);
+        SourceTable.Register(typeof(T), value => read((T)value));
+    }
+
     /// <summary>Copies nested data of even shape.</summary>
     /// <param name="data">
-    /// A number, an enum, a vector, a tensor, an array of any rank, a list, a Memory, JSON or any other ordered
-    /// enumerable, nested in any way. An enumerable is read once.
+    /// A number, an enum, a vector, a tuple, a tensor, an array of any rank, a list, a Memory, JSON or any other
+    /// ordered enumerable, nested in any way. An enumerable is read once. <see cref="RegisterSource"/> adds types.
     /// </param>
     /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
     /// <param name="nullValue">What stands for a number that is null. By default a null is an error.</param>

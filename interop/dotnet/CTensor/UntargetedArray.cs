@@ -11,7 +11,7 @@ internal static class UntargetedArray
     public static Tensor Copy(Array data)
     {
         Tensor common = Tensor.From(data);
-        if (Source.For(data.GetType()).DeclaredDType != null || !common.IsFloatingPoint)
+        if (Source.For(data.GetType()).HasExactDType || !common.IsFloatingPoint)
         {
             return common;
         }

@@ -1,6 +1,7 @@
 """Compiles and runs C# programs against the built assembly."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,13 +51,14 @@ def sdk(machine):
 def compile_program(sdk, machine, bundled_runtime, tmp_path_factory):
     """Takes source files, and source text as strings."""
 
-    def compile_program(*sources, library=machine.libraries / "CTensor.dll"):
+    def compile_program(*sources, library=machine.libraries / "CTensor.dll", references=()):
         folder = tmp_path_factory.mktemp("csharp é")
         files = [folder / f"{n}.cs" if isinstance(each, str) else each for n, each in enumerate(sources)]
         for file, source in zip(files, sources, strict=True):
             if file is not source:
                 file.write_text(source, encoding="utf-8")
-        sdk.compile_program(folder / "Program.dll", files, library, "-warnaserror")
+        others = [f'-reference:"{shutil.copy(path, folder)}"' for path in references]
+        sdk.compile_program(folder / "Program.dll", files, library, "-warnaserror", *others)
         if bundled_runtime:
             (folder / "ctensor-runtime.pack").symlink_to(bundled_runtime)
         return Program(machine, machine.dotnet(sdk.dotnet), folder / "Program.dll")

@@ -80,7 +80,7 @@ internal sealed unsafe partial class Call
         {
             return call.Encode(ready);
         }
-        ulong made = Packer.Ragged(rows, null);
+        ulong made = Packer.Ragged(rows, null, dialect: Dialect.Operand);
         call.temporaries.Add(made);
         return new(ValueKind.Handle, (long)made);
     });
@@ -90,7 +90,7 @@ internal sealed unsafe partial class Call
     {
         (Tensor target, object value) = pair;
         ArgumentNullException.ThrowIfNull(value);
-        return Source.For(value.GetType()) is { DeclaredRank: > 0, DeclaredDType: null }
+        return Source.For(value.GetType()) is { DeclaredRank: > 0, HasExactDType: false }
             ? call.EncodeCopy(value, target.DType)
             : call.EncodeData(value);
     });
@@ -258,7 +258,7 @@ internal sealed unsafe partial class Call
 
     private Value EncodeCopy(object data, DType? dtype = null)
     {
-        temporaries.Add(Packer.Dense(data, dtype));
+        temporaries.Add(Packer.Dense(data, dtype, dialect: Dialect.Operand));
         return new(ValueKind.Handle, (long)temporaries[^1]);
     }
 

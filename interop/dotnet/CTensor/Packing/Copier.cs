@@ -15,6 +15,11 @@ internal sealed class Copier(Reader reader)
     private bool mayBeEndless;
     private int depth;
 
+    /// <summary>The bytes that may yet be copied.</summary>
+    public long Allowance => mayBeEndless ? LimitWithoutCount - copied : 1L << 62;
+
+    public void Reset() => (copies, copied, mayBeEndless, depth) = (null, 0, false, 0);
+
     public T[] ReadNumbers<T>(IEnumerable<T> items)
     {
         if (items.TryGetNonEnumeratedCount(out int count))
@@ -22,78 +27,60 @@ internal sealed class Copier(Reader reader)
             Charge((long)count * Unsafe.SizeOf<T>());
             return items.ToArray();
         }
-        return Read(items, Unsafe.SizeOf<T>(), static item => item);
-    }
-
-    public object?[] ReadRows<T>(IEnumerable<T> items) => Read(items, IntPtr.Size, item =>
-    {
-        copies = null;
-        return Copy(item);
-    });
-
-    private TCopy[] Read<T, TCopy>(IEnumerable<T> items, int bytesPerItem, Func<T, TCopy> copy)
-    {
-        bool outer = mayBeEndless;
-        mayBeEndless |= !items.TryGetNonEnumeratedCount(out int count);
-        Descend();
-        var read = new List<TCopy>(Math.Min(count, 1 << 20));
+        bool outer = Enter(isCounted: false);
+        var numbers = new List<T>();
         foreach (T item in items)
         {
-            Charge(bytesPerItem);
-            read.Add(copy(item));
+            Charge(Unsafe.SizeOf<T>());
+            numbers.Add(item);
         }
-        (depth, mayBeEndless) = (depth - 1, outer);
-        return [.. read];
+        Leave(outer);
+        return [.. numbers];
     }
 
-    private object? Copy(object? value)
+    public Column ReadRows<T>(IEnumerable<T> items)
     {
-        Charge(BytesPerObject);
-        if (value is Tensor tensor)
+        bool outer = Enter(items.TryGetNonEnumeratedCount(out int count));
+        Column column = reader.Own(new Column(reader, count));
+        Filling<T>.Chosen.AddAll(items, column);
+        if (depth > 1)
         {
-            Charge(Math.Min(tensor.Numel, 1L << 56) * tensor.ElementSize);
-            return reader.Pin(tensor, copies: true);
+            column.ChargeRest();
         }
-        Source source = reader.SourceOf(value, depth);
-        if (source is IndirectSource { IsLazy: true } lazy)
-        {
-            return reader.StandInFor(value!, lazy);
-        }
-        if (value != null && copies?.GetValueOrDefault(value) is object known)
-        {
-            return known;
-        }
-        object? plain = value;
-        while (source is IndirectSource indirect)
-        {
-            plain = indirect.Read(plain!, reader);
-            source = reader.SourceOf(plain, Reader.StandIns);
-        }
-        Node node = source.Open(plain!, reader);
-        if (node.Kind != NodeKind.Objects || node.Count == 0)
-        {
-            Charge(node.Count * node.DType.Size());
-            return source.Clone(plain!);
-        }
-        Array copy = CopyItems(node);
-        return (copies ??= new(ReferenceEqualityComparer.Instance))[value!] = copy;
+        Leave(outer);
+        return column;
     }
 
-    private Array CopyItems(in Node node)
+    /// <summary>Begins to read a collection, and gives what <see cref="Leave"/> takes at its end.</summary>
+    public bool Enter(bool isCounted)
     {
-        Descend();
-        Span<object?> items = GridSource.NewObjects([node.Length, .. node.Inner], out Array copy);
-        for (int i = 0; i < items.Length; i++)
-        {
-            items[i] = Copy(node.Objects[i]);
-        }
-        depth--;
+        depth = depth < Axes.Limit ? depth + 1 : throw Measurer.TooDeep();
+        bool outer = mayBeEndless;
+        mayBeEndless |= !isCounted;
+        return outer;
+    }
+
+    public void Leave(bool outer) => (depth, mayBeEndless) = (depth - 1, outer);
+
+    /// <summary>Copies what the user's code has just computed, which may lie where its last result did.</summary>
+    public object? CopyResult(object? value)
+    {
+        bool outer = Enter(isCounted: true);
+        object? copy = CopyItem(value);
+        Leave(outer);
         return copy;
     }
 
-    private void Descend() => depth = depth < Axes.Limit ? depth + 1 : throw Measurer.TooDeep();
+    /// <summary>Copies the item that a collection has just given.</summary>
+    public object? CopyItem(object? value)
+    {
+        copies = null;
+        object? copy = Copy(value);
+        copies = null;
+        return copy;
+    }
 
-    private void Charge(long bytes)
+    public void Charge(long bytes)
     {
         long before = copied;
         copied += bytes;
@@ -109,5 +96,56 @@ internal sealed class Copier(Reader reader)
             throw Errors.For(
                 Status.Memory, "the copies of an enumerable's items fill half of all memory; pass an array or a list");
         }
+    }
+
+    private object? Copy(object? value)
+    {
+        Charge(BytesPerObject);
+        if (value != null && copies?.GetValueOrDefault(value) is object known)
+        {
+            return known;
+        }
+        object? plain = value;
+        Source source = reader.SourceOf(value, depth);
+        while (source is IndirectSource indirect)
+        {
+            if (plain is Tensor tensor)
+            {
+                Charge(Math.Min(tensor.Numel, 1L << 56) * tensor.ElementSize);
+                return reader.Own(new PinnedBlock(tensor, copies: true));
+            }
+
+            // What these give depends on the target, which a field does not know yet. They cannot change.
+            if (source is WideNumberSource)
+            {
+                return plain;
+            }
+            plain = indirect.Read(plain!, reader);
+            if (indirect.IsLazy)
+            {
+                return plain;
+            }
+            source = reader.SourceOf(plain, Reader.StandIns);
+        }
+        Node node = source.Open(plain!, reader);
+        if (node.Kind != NodeKind.Objects || node.Count == 0 || plain is IStandIn)
+        {
+            Charge(node.Count * node.DType.Size());
+            return source.Clone(plain!);
+        }
+        Array copy = CopyItems(node);
+        return (copies ??= new(ReferenceEqualityComparer.Instance))[value!] = copy;
+    }
+
+    private Array CopyItems(in Node node)
+    {
+        bool outer = Enter(isCounted: true);
+        Span<object?> items = GridSource.NewObjects([node.Length, .. node.Inner], out Array copy);
+        for (int i = 0; i < items.Length; i++)
+        {
+            items[i] = Copy(node.Objects[i]);
+        }
+        Leave(outer);
+        return copy;
     }
 }

@@ -1,3 +1,5 @@
+using System.Runtime.Intrinsics;
+
 namespace CTensor;
 
 /// <summary>A way to copy one row, chosen once for all rows of a width.</summary>
@@ -29,6 +31,32 @@ internal readonly unsafe struct LongCopy : ICopy
         fixed (byte* to = &target, from = &source)
         {
             NativeMemory.Copy(from, to, bytes);
+        }
+    }
+}
+
+/// <summary>Chooses for each row. A short one would spend more on a call than on its bytes.</summary>
+internal readonly unsafe struct AnyCopy : ICopy
+{
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void Copy<T>(byte* target, ReadOnlySpan<T> row) => Copy(
+        ref *target, ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(row)),
+        (nuint)row.Length * (nuint)Unsafe.SizeOf<T>());
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void Copy(ref byte target, ref byte source, nuint bytes)
+    {
+        if (bytes - 16 <= 16)
+        {
+            ShortCopy<Vector128<byte>>.Copy(ref target, ref source, bytes);
+        }
+        else if (bytes - 8 < 8)
+        {
+            ShortCopy<long>.Copy(ref target, ref source, bytes);
+        }
+        else
+        {
+            LongCopy.Copy(ref target, ref source, bytes);
         }
     }
 }

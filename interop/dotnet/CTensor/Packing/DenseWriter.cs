@@ -31,6 +31,10 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
         {
             return WriteObjects(node.Objects, end, target);
         }
+        if (node.Kind == NodeKind.Joined)
+        {
+            return WriteJoined(node, end, target);
+        }
         if (node.Kind == NodeKind.Null && end == shape.Length && reader.NullElement is long element)
         {
             NativeMemory.Copy(&element, target, (nuint)dtype.Size());
@@ -38,6 +42,16 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
         }
         return node.Kind == NodeKind.Numbers && end == shape.Length && (node.DType == dtype || casts)
             && Core.Convert(target, dtype, ref node.First, node.DType, node.Count) == Status.Ok;
+    }
+
+    private bool WriteJoined(scoped in Node rows, int depth, byte* target)
+    {
+        long written = 0, step = Axes.Product(shape[depth..]) * dtype.Size();
+        while (written < rows.Length && Write(rows.Select(written), depth, target + (written * step)))
+        {
+            written++;
+        }
+        return written == rows.Length;
     }
 
     private bool WriteObjects(scoped ReadOnlySpan<object?> items, int depth, byte* target)
@@ -51,8 +65,8 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
             Source source = reader.SourceOf(item, depth);
             bool isRun = source.RunRank == shape.Length - depth;
             int written = source.DeclaredDType != dtype ? (isRun ? CastRun(source, items, count, target) : 0)
-                : isRun ? source.CopyRun(items, count, target)
-                : depth + 2 == shape.Length ? source.CopyPlanes(items, shape[depth], shape[depth + 1], target)
+                : isRun ? source.CopyRun(items, count, target, reader)
+                : depth + 2 == shape.Length ? source.CopyPlanes(items, shape[depth], shape[depth + 1], target, reader)
                 : 0;
             if (written < 0)
             {
@@ -82,7 +96,8 @@ internal readonly unsafe ref struct DenseWriter(Reader reader, ReadOnlySpan<long
             return 0;
         }
         byte* stage = stackalloc byte[Stage.Bytes];
-        int rows = source.CopyRun(items[..Math.Min(items.Length, Stage.Bytes / (int)rowBytes)], length, stage);
+        items = items[..Math.Min(items.Length, Stage.Bytes / (int)rowBytes)];
+        int rows = source.CopyRun(items, length, stage, reader);
         return Core.Convert(target, dtype, ref *stage, sourceType, rows * length) == Status.Ok ? rows : -1;
     }
 }

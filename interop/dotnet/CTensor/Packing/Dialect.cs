@@ -1,11 +1,14 @@
 namespace CTensor;
 
 /// <summary>How the packer's errors name things to its caller, which may be Python.</summary>
-internal sealed record Dialect(string PadCall, string NullOption, Func<DType, string> NameOf)
+internal sealed record Dialect(string PadCall, string? NullOption, Func<DType, string> NameOf)
 {
     public static Dialect CSharp { get; } = new("Batch.From()", "nullValue", dtype => dtype.ToString());
 
     public static Dialect Python { get; } = new("batch()", "null_value", dtype => dtype.ToString().ToLowerInvariant());
+
+    /// <summary>For a call that has no option for nulls.</summary>
+    public static Dialect Operand { get; } = CSharp with { NullOption = null };
 
     public static string Name(ReadOnlySpan<long> place) =>
         "data" + string.Concat(place.ToArray().Select(index => $"[{index}]"));

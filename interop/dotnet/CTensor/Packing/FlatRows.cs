@@ -1,26 +1,46 @@
 namespace CTensor;
 
 /// <summary>
-/// Pads the usual data, an array of rows of one type that need no cast. For a few rows, the walk that serves all
-/// other data would cost more than the copy.
+/// Pads or joins the usual data, an array of rows of one type that need no cast. For a few rows, the walk that
+/// serves all other data would cost more than the copy. Each method gives 0 for any other data.
 /// </summary>
 internal static unsafe class FlatRows
 {
     [ThreadStatic]
-    private static Source? recent;
+    private static (SourceTable? Table, Source? Source) recent;
 
-    /// <summary>Gives 0 for any other data.</summary>
-    public static ulong TryPad(object? data, Padding* padding)
+    public static ulong TryJoin(object? data, DType? asked)
     {
-        if (data is not object?[] { Length: > 0 } rows || rows[0] is not object first || padding->Out != 0
-            || padding->FromPython != 0 || SourceOf(first.GetType()) is not { RunRank: 1 } source)
+        Outline outline;
+        if (data is not object?[] rows || Measure(rows, asked, &outline) is not Source source)
         {
             return 0;
         }
+        Collector.Relieve();
+        Draft draft;
+        Core.Table->OpenRagged(&outline, outline.DType, &draft).Check();
+        bool written = false;
+        try
+        {
+            long* ends = draft.Lengths(1);
+            written = source.JoinRun(rows, draft.Data, 0, outline.TotalLength, ends) == rows.Length
+                && ends[rows.Length - 1] == outline.TotalLength;
+            return written ? draft.Rows : 0;
+        }
+        finally
+        {
+            if (!written)
+            {
+                draft.Abandon();
+            }
+        }
+    }
+
+    public static ulong TryPad(object? data, Padding* padding)
+    {
         Outline outline;
-        outline.DType = source.DeclaredDType.GetValueOrDefault();
-        bool isCast = padding->DType.Kind != ValueKind.None && padding->DType.Bits != (long)outline.DType;
-        if (isCast || !source.TryMeasure(rows, &outline))
+        if (data is not object?[] rows || padding->Out != 0 || padding->FromPython != 0
+            || Measure(rows, Packer.TargetOf(padding), &outline) is not Source source)
         {
             return 0;
         }
@@ -43,14 +63,26 @@ internal static unsafe class FlatRows
         return draft.Rows;
     }
 
+    /// <summary>Gives the source of all rows, if they have one whose dtype is the one asked for.</summary>
+    private static Source? Measure(object?[] rows, DType? asked, Outline* outline)
+    {
+        if (rows is not [object first, ..] || SourceOf(first.GetType()) is not { RunRank: 1 } source)
+        {
+            return null;
+        }
+        outline->DType = source.DeclaredDType.GetValueOrDefault();
+        return (asked ?? outline->DType) == outline->DType && source.TryMeasure(rows, outline) ? source : null;
+    }
+
     private static Source SourceOf(Type type)
     {
-        if (recent is Source known && ReferenceEquals(known.Type, type))
+        SourceTable table = SourceTable.Current;
+        if (recent is (var known, Source last) && known == table && ReferenceEquals(last.Type, type))
         {
-            return known;
+            return last;
         }
-        Source source = Source.For(type);
-        recent = source.IsCollectible ? null : source;
+        Source source = table[type];
+        recent = source.IsCollectible ? default : (table, source);
         return source;
     }
 

@@ -11,6 +11,22 @@ internal readonly unsafe struct Lines(
     public readonly bool PadsLeft = padsLeft;
     public readonly bool CutsLeft = cutsLeft;
     public readonly Filler Filler = filler;
+
+    /// <summary>Writes a row of elements of <paramref name="size"/> bytes into a line, cut and padded.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void Put(long index, ref byte first, long length, int size)
+    {
+        long kept = Math.Min(length, Width);
+        byte* line = Values + (index * Width * size);
+        Lengths[index] = kept;
+        AnyCopy.Copy(
+            ref line[PadsLeft ? (Width - kept) * size : 0],
+            ref Unsafe.Add(ref first, (nint)(CutsLeft ? (length - kept) * size : 0)), (nuint)(kept * size));
+        if (Filler.IsActive)
+        {
+            Filler.FillGap(line, kept);
+        }
+    }
 }
 
 /// <summary>Writes the padding of a line while that is in the cache. The default one writes nothing.</summary>

@@ -29,9 +29,14 @@ internal sealed unsafe class Measurer(Reader reader)
         Errors.For(Status.Shape, $"data has more than {Axes.Limit} axes, or contains itself");
 
     /// <summary>Unless it <paramref name="infers"/> the dtype, elements need have none in common.</summary>
-    public void Measure(object? data, Evenness evenness, bool infers, out Outline outline)
+    /// <remarks><paramref name="itemShape"/> fixes the axes from 2 on.</remarks>
+    public void Measure(object? data, Evenness evenness, bool infers, out Outline outline, long[]? itemShape = null)
     {
         found = new() { Evenness = evenness, NumberRank = -1, Addresses = AddressSpan.Empty };
+        if (itemShape != null)
+        {
+            (found.Evenness, found.ItemShape) = (Evenness.UnevenRows, Checked(itemShape));
+        }
         Unsafe.SkipInit(out outline);
         try
         {
@@ -41,7 +46,9 @@ internal sealed unsafe class Measurer(Reader reader)
             {
                 rank = Math.Max(rank, 2);
             }
+            rank = found.ItemShape?.Length + 2 ?? rank;
             extents[found.SeenAxes..Math.Max(rank, 2)].Clear();
+            found.ItemShape?.CopyTo(extents[2..]);
             FoundNullNumbers = found.NullPlaces != null && SortOutNulls(found.NullPlaces, rank);
             outline.Rank = rank;
             outline.DType = CommonDType(infers);
@@ -57,6 +64,15 @@ internal sealed unsafe class Measurer(Reader reader)
         }
     }
 
+    /// <summary>Gives a copy, which no other thread can change.</summary>
+    private static long[] Checked(long[] itemShape)
+    {
+        long[] sizes = [.. itemShape];
+        return sizes.Length <= Axes.Limit - 2 && Array.TrueForAll(sizes, size => size >= 0) ? sizes : throw Errors.For(
+            Status.Shape,
+            $"itemShape is {Axes.Format(sizes)}, but it takes up to {Axes.Limit - 2} sizes, none of them negative");
+    }
+
     private static Exception Mixed(
         ReadOnlySpan<long> here, string kind, ReadOnlySpan<long> there, string expected) =>
         Errors.For(Status.Ragged, $"{Dialect.Name(here)} is {kind}, but {Dialect.Name(there)} is {expected}");
@@ -67,7 +83,7 @@ internal sealed unsafe class Measurer(Reader reader)
         Node node = source.Open(value!, reader);
         if (node.Kind == NodeKind.Invalid)
         {
-            throw Errors.For(Status.Type, $"{Dialect.Name(place[..depth])} is a {value!.GetType()}, {source.Fault}");
+            throw Refusal.Of(value!, reader).At(Dialect.Name(place[..depth]));
         }
         if (node.Kind == NodeKind.Null)
         {
@@ -91,6 +107,10 @@ internal sealed unsafe class Measurer(Reader reader)
         else if (node.Kind == NodeKind.Numbers)
         {
             NoteNumbers(node, end);
+        }
+        else if (node.Kind == NodeKind.Joined)
+        {
+            ExamineJoined(node, depth);
         }
         else if (found.Remembered?.Contains(new(value!, depth)) != true)
         {
@@ -146,8 +166,34 @@ internal sealed unsafe class Measurer(Reader reader)
         found.TotalLength = total;
     }
 
+    private void ExamineJoined(in Node rows, int depth)
+    {
+        ReadOnlySpan<long> offsets = rows.Offsets;
+        int axis = depth + 1 < Axes.Limit ? depth + 1 : throw TooDeep();
+        bool hasNumbers = false;
+        for (int i = 0; i < rows.Length; i++)
+        {
+            long length = offsets[i + 1] - offsets[i];
+            if (!hasNumbers || length > extents[axis] || !Axes.Has(found.UnevenAxes, axis))
+            {
+                (place[depth], place[axis]) = (i, 0);
+                NoteLength(axis, length);
+                if (length > 0)
+                {
+                    NoteNumbers(rows.Select(i), axis + 1);
+                    hasNumbers = true;
+                }
+            }
+        }
+        found.TotalLength = offsets[^1] - offsets[0];
+    }
+
     private void NoteLength(int axis, long length)
     {
+        if (axis >= 2 && found.ItemShape is long[] sizes && (axis - 2 >= sizes.Length || sizes[axis - 2] != length))
+        {
+            throw NotTheItemShape(axis, axis - 2 < sizes.Length ? $"has length {length}" : "is a sequence");
+        }
         if (axis == found.SeenAxes)
         {
             if (axis == found.NumberRank)
@@ -177,6 +223,10 @@ internal sealed unsafe class Measurer(Reader reader)
 
     private void NoteNumbers(in Node node, int depth)
     {
+        if (depth < found.ItemShape?.Length + 2)
+        {
+            throw NotTheItemShape(depth, "is a number");
+        }
         if (depth < found.SeenAxes)
         {
             throw Mixed(place[..depth], "a number", firstPlaces[depth], "a sequence");
@@ -201,7 +251,9 @@ internal sealed unsafe class Measurer(Reader reader)
     {
         if (depth == 0 || reader.NullValue == null)
         {
-            string advice = depth == 0 ? "" : $"; pass {reader.Dialect.NullOption} to fill in for it";
+            string advice = depth > 0 && reader.Dialect.NullOption is string option
+                ? $"; pass {option} to fill in for it"
+                : "";
             throw Errors.For(Status.Type, $"{Dialect.Name(place[..depth])} is null{advice}");
         }
         (found.NullPlaces ??= new long[Axes.Limit + 1][])[depth] ??= place[..depth].ToArray();
@@ -214,9 +266,8 @@ internal sealed unsafe class Measurer(Reader reader)
         {
             if (places[axis] != null && !MayBeUneven(axis))
             {
-                throw Errors.For(
-                    Status.Type,
-                    $"{Dialect.Name(places[axis])} is null, where a row is due; use {reader.Dialect.PadCall} to pad");
+                string advice = found.ItemShape == null ? $"; use {reader.Dialect.PadCall} to pad" : "";
+                throw Errors.For(Status.Type, $"{Dialect.Name(places[axis])} is null, where a row is due{advice}");
             }
             found.UnevenAxes |= places[axis] != null && extents[axis] > 0 ? 1u << axis : 0;
         }
@@ -248,10 +299,14 @@ internal sealed unsafe class Measurer(Reader reader)
         $"{Dialect.Name(place[..axis])} has length {length}, but {Dialect.Name(firstPlaces[axis])} has length "
         + $"{extents[axis]}; use {reader.Dialect.PadCall} to pad");
 
+    private Exception NotTheItemShape(int depth, string fault) => Errors.For(
+        Status.Shape, $"{Dialect.Name(place[..depth])} {fault}, but itemShape is {Axes.Format(found.ItemShape)}");
+
     /// <summary>All that starts afresh with each piece of data. The dtypes are sets of bits.</summary>
     private struct Findings
     {
         public Evenness Evenness;
+        public long[]? ItemShape;
         public int SeenAxes;
         public int DeclaredRank;
         public int NumberRank;

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace CTensor;
 
 /// <summary>
@@ -9,8 +11,18 @@ internal static unsafe class Packer
     public static ulong Dense(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
     {
         asked?.Checked();
-        using Reader reader = Reader.Begin(nullValue, dialect);
-        return TryInOnePass(reader, data, asked) is not 0 and var handle ? handle : InTwoPasses(reader, data, asked);
+        using Reader reader = Reader.Begin(asked, nullValue, dialect);
+        return Dense(reader, data);
+    }
+
+    /// <summary>The dtype is the reader's target.</summary>
+    public static ulong Dense(Reader reader, object? data)
+    {
+        Source source = reader.SourceOf(data, 0);
+        object? plain = source is IndirectSource indirect ? reader.StandInFor(data!, indirect) : data;
+        return plain is Column column && column.TryTake(reader.Target) is not 0 and var taken ? taken
+            : TryInOnePass(reader, data, reader.Target) is not 0 and var written ? written
+            : InTwoPasses(reader, data, reader.Target);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)] // its large frame would slow the usual way
@@ -36,15 +48,27 @@ internal static unsafe class Packer
         return 0;
     }
 
-    public static ulong Padded(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect = null) =>
-        FlatRows.TryPad(data, padding) is not 0 and var handle ? handle : PadAny(data, padding, nullValue, dialect);
+    public static ulong Padded(
+        object? data, Padding* padding, Scalar? nullValue, long[]? itemShape = null, Dialect? dialect = null)
+    {
+        if (itemShape == null && FlatRows.TryPad(data, padding) is not 0 and var handle)
+        {
+            return handle;
+        }
+        using Reader reader = Reader.Begin(TargetOf(padding), nullValue, dialect);
+        return Padded(reader, data, padding, itemShape);
+    }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static ulong PadAny(object? data, Padding* padding, Scalar? nullValue, Dialect? dialect)
+    public static ulong Padded(Reader reader, object? data, Padding* padding, long[]? itemShape)
     {
-        using Reader reader = Reader.Begin(nullValue, dialect);
-        if (data is NativeObject rows)
+        if (itemShape != null)
         {
+            RequireOnlyAxis1(padding->Dim, itemShape.Length + 2);
+        }
+        if (data is NativeObject rows && (rows is not Tensor || itemShape == null))
+        {
+            RequireItems(rows, itemShape);
             ulong batch;
             Core.Table->Pad(rows.Handle, padding, &batch).Check();
             GC.KeepAlive(rows);
@@ -52,7 +76,7 @@ internal static unsafe class Packer
         }
         bool infers = padding->DType.Kind == ValueKind.None && padding->Out == 0;
         Outline outline;
-        reader.Measurer.Measure(data, Evenness.Any, infers, out outline);
+        reader.Measurer.Measure(data, Evenness.Any, infers, out outline, itemShape);
         Draft draft;
         Core.Table->OpenBatch(&outline, padding, &draft).Check();
         var writer = new PaddedWriter(reader, outline.Extents, &draft);
@@ -76,27 +100,68 @@ internal static unsafe class Packer
         return draft.Rows;
     }
 
-    public static ulong Ragged(object? data, DType? asked, Scalar? nullValue = null, Dialect? dialect = null)
+    public static ulong Ragged(
+        object? data, DType? asked, Scalar? nullValue = null, long[]? itemShape = null, Dialect? dialect = null)
     {
-        DType dtype = asked?.Checked() ?? Elements.NoDType;
-        using Reader reader = Reader.Begin(nullValue, dialect);
+        if (itemShape == null && FlatRows.TryJoin(data, asked?.Checked()) is not 0 and var handle)
+        {
+            return handle;
+        }
+        using Reader reader = Reader.Begin(asked?.Checked(), nullValue, dialect);
+        return Ragged(reader, data, itemShape);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static ulong Ragged(Reader reader, object? data, long[]? itemShape)
+    {
         Outline outline;
-        reader.Measurer.Measure(data, Evenness.UnevenRows, infers: asked == null, out outline);
+        reader.Measurer.Measure(data, Evenness.UnevenRows, infers: reader.Target == null, out outline, itemShape);
+        int lastUneven = Math.Max(BitOperations.Log2(outline.UnevenAxes), 1);
+        Outline innermost = outline;
         Draft draft;
-        Core.Table->OpenRagged(&outline, dtype, &draft).Check();
+        Core.Table->OpenRagged(&innermost, reader.Target ?? Elements.NoDType, &draft).Check();
         try
         {
             PrepareNulls(reader, draft.DType);
-            if (outline.Extents[0] > 0 && !new RaggedWriter(reader, &outline, &draft).Write(reader.Open(data, 0)))
+            var writer = new RaggedWriter(reader, outline.Extents, lastUneven, &innermost, &draft);
+            if (outline.Extents[0] > 0 && !(writer.Write(reader.Open(data, 0), 0) && writer.IsFull))
             {
                 throw MisfitFinder.Explain(reader, data, outline.Extents, draft.DType);
             }
-            return draft.Rows;
         }
         catch
         {
             draft.Abandon();
             throw;
+        }
+        return draft.Rows;
+    }
+
+    public static long[]? SizesOf(PerAxis? option) => option is PerAxis sizes ? [.. sizes] : null;
+
+    public static DType? TargetOf(Padding* padding) => padding->DType.Kind != ValueKind.None ? (DType)padding->DType.Bits
+        : padding->Out != 0 ? Core.Describe(padding->Out, out _).DType
+        : null;
+
+    /// <summary>Holds rows that the core has already against an item shape.</summary>
+    public static void RequireItems(NativeObject rows, long[]? itemShape)
+    {
+        long[]? own = itemShape == null ? null : (rows as Batch)?.Values.Shape[2..] ?? (rows as Ragged)?.Values.Shape[1..];
+        if (own != null && !own.AsSpan().SequenceEqual(itemShape))
+        {
+            throw Errors.For(
+                Status.Shape, $"the rows' items have shape {Axes.Format(own)}, but itemShape is {Axes.Format(itemShape)}");
+        }
+    }
+
+    private static void RequireOnlyAxis1(Value dim, int rank)
+    {
+        foreach (long axis in dim.Kind == ValueKind.Ints ? new ReadOnlySpan<long>((long*)dim.Bits, dim.Count) : [dim.Bits])
+        {
+            if (dim.Kind != ValueKind.None && (axis < 0 ? axis + rank : axis) > 1)
+            {
+                throw Errors.For(Status.Value, "itemShape fixes the axes after 1, so dim cannot name one of them");
+            }
         }
     }
 
@@ -110,7 +175,7 @@ internal static unsafe class Packer
         int rank = 0;
         for (Node node = reader.Open(data, 0); ; node = reader.Open(node.Objects[0], rank))
         {
-            if (node.Count == 0 || rank + node.Rank > Axes.Limit)
+            if (node.Count == 0 || node.Kind == NodeKind.Joined || rank + node.Rank > Axes.Limit)
             {
                 return 0;
             }

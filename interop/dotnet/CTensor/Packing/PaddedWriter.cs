@@ -67,17 +67,32 @@ internal readonly unsafe ref struct PaddedWriter
         return WriteChildren(node.Slice(skipped, kept), depth + 1, start);
     }
 
+    /// <summary>As <see cref="Source.PadRun"/>, and for joined rows, which have no source.</summary>
+    private static int PadRun(scoped in Node rows, Source? source, in Lines lines)
+    {
+        if (source != null)
+        {
+            return source.PadRun(rows.Objects, lines);
+        }
+        ReadOnlySpan<long> offsets = rows.Offsets;
+        int size = rows.DType.Size();
+        for (int i = 0; i < rows.Length; i++)
+        {
+            lines.Put(i, ref Unsafe.Add(ref rows.First, (nint)(offsets[i] * size)), offsets[i + 1] - offsets[i], size);
+        }
+        return (int)rows.Length;
+    }
+
     private bool PadsLeft(int axis) => Axes.Has(draft->PadsLeft, axis);
 
     private bool CutsLeft(int axis) => Axes.Has(draft->CutsLeft, axis);
 
     private bool WriteChildren(scoped in Node parent, int depth, long cell)
     {
-        bool areLines = parent is { Kind: NodeKind.Objects, Rank: 1 }
-            && depth + 1 == shape.Length && draft->Lengths(depth) != null;
+        bool areLines = parent.Rank == 1 && depth + 1 == shape.Length && draft->Lengths(depth) != null;
         for (long i = 0; i < parent.Length;)
         {
-            int written = areLines ? WriteLines(parent.Objects[(int)i..], cell + i) : 0;
+            int written = areLines ? WriteLines(parent.Slice(i, parent.Length - i), cell + i) : 0;
             if (written < 0 || (written == 0 && !Write(reader.Child(parent, i, depth), depth, cell + i)))
             {
                 return false;
@@ -88,10 +103,11 @@ internal readonly unsafe ref struct PaddedWriter
     }
 
     /// <summary>Writes some of the leading rows of the last axis, and counts them; -1 for a misfit.</summary>
-    private int WriteLines(scoped ReadOnlySpan<object?> rows, long cell)
+    private int WriteLines(scoped in Node rows, long cell)
     {
-        Source source = reader.SourceOf(rows[0], lastPadded);
-        if (source is not { RunRank: 1, DeclaredDType: DType sourceType })
+        Source? source = rows.Kind == NodeKind.Objects ? reader.SourceOf(rows.Objects[0], lastPadded) : null;
+        DType? own = rows.Kind == NodeKind.Joined ? rows.DType : source?.RunRank == 1 ? source.DeclaredDType : null;
+        if (own is not DType sourceType)
         {
             return 0;
         }
@@ -99,7 +115,7 @@ internal readonly unsafe ref struct PaddedWriter
         byte* target = draft->Data + (cell * width * itemBytes);
         if (sourceType == draft->DType)
         {
-            return source.PadRun(rows, LinesAt(target, cell, draft->IsPadded ? default : filler));
+            return PadRun(rows, source, LinesAt(target, cell, draft->IsPadded ? default : filler));
         }
         if (lineBytes is 0 or > Stage.LongestRow || (draft->IsPadded && !filler.IsActive))
         {
@@ -108,10 +124,10 @@ internal readonly unsafe ref struct PaddedWriter
 
         // Whole lines are cast, gaps included: those are filled afterwards.
         byte* stage = stackalloc byte[Stage.Bytes];
-        rows = rows[..Math.Min(rows.Length, Stage.Bytes / (int)lineBytes)];
-        NativeMemory.Clear(stage, (nuint)(rows.Length * lineBytes));
+        long staged = Math.Min(rows.Length, Stage.Bytes / lineBytes);
+        NativeMemory.Clear(stage, (nuint)(staged * lineBytes));
         Lines lines = LinesAt(stage, cell, filler: default);
-        int count = source.PadRun(rows, lines);
+        int count = PadRun(rows.Slice(0, staged), source, lines);
         if (Core.Convert(target, draft->DType, ref *stage, sourceType, count * width) != Status.Ok)
         {
             return -1;

@@ -3,27 +3,36 @@ namespace CTensor;
 /// <summary>
 /// Opens the nodes of one piece of nested data, in as many passes as needed. Each thread reuses one instance.
 /// </summary>
-internal sealed class Reader : IDisposable
+internal sealed unsafe class Reader : IDisposable
 {
     /// <summary>In place of a depth, for what stands in for another object.</summary>
     public const int StandIns = Axes.Limit + 1;
+
+    private const int MostOwnedKept = 64;
 
     [ThreadStatic]
     private static Reader? idle;
 
     private RecentSources recent;
     private bool sawCollectibleType;
-    private Dictionary<object, object?>? standIns;
-    private List<PinnedBlock>? blocks;
-    private Copier? copier;
+    private SourceTable? table;
+    private (DType? DType, long? Bits) exactNull;
 
-    private Reader() => Measurer = new(this);
+    // Most data has one stand-in at most, which is not worth a dictionary.
+    private (object? Container, object? Plain) firstStandIn;
+    private Dictionary<object, object?>? standIns;
+    private List<IDisposable> owned = [];
+
+    private Reader() => (Measurer, Copier) = (new(this), new(this));
 
     public Measurer Measurer { get; }
 
-    public Copier Copier => copier ??= new(this);
+    public Copier Copier { get; }
 
     public Dialect Dialect { get; private set; } = Dialect.CSharp;
+
+    /// <summary>The dtype that was asked for. It decides what a number that has no dtype of its own is read as.</summary>
+    public DType? Target { get; private set; }
 
     public Scalar? NullValue { get; private set; }
 
@@ -31,13 +40,37 @@ internal sealed class Reader : IDisposable
     public long? NullElement { get; set; }
 
     // An enumerable runs the user's code, which may pack data of its own.
-    public static Reader Begin(Scalar? nullValue, Dialect? dialect)
+    public static Reader Begin(DType? target, Scalar? nullValue, Dialect? dialect)
     {
         Collector.Relieve();
         Reader reader = idle ?? new Reader();
         idle = null;
-        (reader.NullValue, reader.NullElement, reader.Dialect) = (nullValue, null, dialect ?? Dialect.CSharp);
+        if (reader.table != SourceTable.Current)
+        {
+            (reader.table, reader.recent) = (SourceTable.Current, default);
+        }
+        reader.Dialect = dialect ?? Dialect.CSharp;
+        reader.Aim(target, nullValue);
         return reader;
+    }
+
+    /// <summary>Turns to the next piece of data.</summary>
+    public void Aim(DType? target, Scalar? nullValue)
+    {
+        (Target, NullValue, NullElement, exactNull) = (target, nullValue, null, default);
+        (firstStandIn, standIns) = (default, null);
+    }
+
+    /// <summary>The value for nulls as an element of a row, if it then gives the same result; else null.</summary>
+    public T? ExactNullValue<T>()
+        where T : unmanaged
+    {
+        DType dtype = Elements.Of<T>();
+        if (exactNull.DType != dtype)
+        {
+            exactNull = (dtype, (Target ?? dtype) == dtype ? NullValue?.BitsIn(dtype) : null);
+        }
+        return exactNull.Bits is long bits ? *(T*)&bits : null;
     }
 
     /// <summary>Neighbours mostly share a type, so each depth remembers its last source.</summary>
@@ -62,26 +95,44 @@ internal sealed class Reader : IDisposable
     /// <summary>Reads a container at its first visit, so that later passes need not read it again.</summary>
     public object? StandInFor(object container, IndirectSource source)
     {
-        standIns ??= new(ReferenceEqualityComparer.Instance);
-        if (!standIns.TryGetValue(container, out object? plain))
+        if (firstStandIn.Container == container)
         {
-            standIns[container] = plain = source.Read(container, this);
+            return firstStandIn.Plain;
+        }
+        if (standIns != null && standIns.TryGetValue(container, out object? plain))
+        {
+            return plain;
+        }
+        plain = source.Read(container, this);
+        if (firstStandIn.Container == null)
+        {
+            firstStandIn = (container, plain);
+        }
+        else
+        {
+            (standIns ??= new(ReferenceEqualityComparer.Instance))[container] = plain;
         }
         return plain;
     }
 
-    /// <summary>The block is valid until this reader is disposed.</summary>
-    public PinnedBlock Pin(Tensor tensor, bool copies = false)
+    /// <summary>Disposes something when this reader is disposed.</summary>
+    public T Own<T>(T item)
+        where T : IDisposable
     {
-        var block = new PinnedBlock(tensor, copies: copies);
-        (blocks ??= []).Add(block);
-        return block;
+        owned.Add(item);
+        return item;
     }
 
     public void Dispose()
     {
-        blocks?.ForEach(block => block.Dispose());
-        (blocks, standIns, copier) = (null, null, null);
+        foreach (IDisposable item in owned)
+        {
+            item.Dispose();
+        }
+        owned.Clear();
+        owned = owned.Capacity > MostOwnedKept ? [] : owned;
+        (firstStandIn, standIns) = (default, null);
+        Copier.Reset();
 
         // What it remembers of such a type would keep the type's assembly from unloading.
         idle = sawCollectibleType ? null : this;
@@ -89,7 +140,7 @@ internal sealed class Reader : IDisposable
 
     private Source Find(Type type)
     {
-        Source source = Source.For(type);
+        Source source = table![type];
         sawCollectibleType |= source.IsCollectible;
         return source;
     }

@@ -42,7 +42,7 @@ internal static class BadInputTests
     public static void WhatIsNoNumberIsNamed()
     {
         Throws<ArgumentException>("data[0] is a System.String", () => Tensor.From(new[] { "12" }));
-        Throws<ArgumentException>("data[0] is a System.Decimal", () => Tensor.From(new[] { 1m }));
+        Throws<ArgumentException>("data[0] is a System.DateTime", () => Tensor.From(new DateTime[1]));
         Throws<ArgumentException>("data[1] is a System.Object", () => Tensor.From(new object[] { 1, new() }));
         Throws<ArgumentException>("is not a dtype", () => Tensor.From(new[] { 1 }, (DType)99));
     }
@@ -129,7 +129,7 @@ internal static class BadInputTests
         object?[] choices =
             [new float[] { 1, 1 }, Enumerable.Repeat(1f, 5000).ToArray(), null, new double[] { 1, 1 }, 1f];
         object?[] rows = [.. Enumerable.Repeat(choices[0], 50)];
-        int running = 1;
+        int running = 1, packed = 0;
         OnThreads(2, thread =>
         {
             for (int turn = 0; thread == 0 && Volatile.Read(ref running) == 1; turn++)
@@ -138,9 +138,9 @@ internal static class BadInputTests
             }
             try
             {
-                for (int turn = 0; thread == 1 && turn < 6000; turn++)
+                for (int turn = 0; thread == 1 && (turn < 6000 || (packed == 0 && turn < 600_000)); turn++)
                 {
-                    PackOrFail(rows, turn % 3);
+                    packed += PackOrFail(rows, turn % 3) ? 1 : 0;
                 }
             }
             finally
@@ -148,9 +148,10 @@ internal static class BadInputTests
                 Volatile.Write(ref running, 0);
             }
         });
+        True(packed > 0);
     }
 
-    private static void PackOrFail(object rows, int way)
+    private static bool PackOrFail(object rows, int way)
     {
         using var scope = Scope.Open();
         try
@@ -158,10 +159,12 @@ internal static class BadInputTests
             Tensor values = way == 0 ? Tensor.From(rows) : way == 1 ? Ragged.From(rows).Values
                 : Batch.From(rows, padValue: 1).Values;
             True(values.Eq(1).All().Item<bool>());
+            return true;
         }
         catch (Exception error)
             when (error is ArgumentException or InvalidOperationException && error.Message.StartsWith("data"))
         {
+            return false;
         }
     }
 

@@ -143,6 +143,25 @@ internal static class BatchTests
         Holds("[1, 3, 0]", new Ragged(ragged.Values, ragged.Offsets).Lengths);
     }
 
+    public static void ItemShapeFixesTheLaterAxes()
+    {
+        int[][][] rows = [[], [[1, 2]], [[3]]];
+        const string Message = "data[2][0] has length 1, but itemShape is (2)";
+        Throws<ShapeException>(Message, () => Batch.From(rows, itemShape: 2));
+        Throws<ShapeException>(Message, () => Ragged.From(rows, itemShape: 2));
+        Equal([2, 1, 2], Batch.From(rows[..2], itemShape: 2).Values.Shape);
+        Equal([1, 0, 3, 4], Batch.From(rows[..1], itemShape: [3, 4]).Values.Shape);
+        Equal([0, 384], Ragged.From(new List<object>(), itemShape: 384).Values.Shape);
+        Throws<ShapeException>("data[0][0] is a number", () => Batch.From(rows[1], itemShape: 2));
+        Throws<ShapeException>("data[1][0] is a sequence", () => Batch.From(rows, itemShape: []));
+        Throws<ShapeException>("negative", () => Batch.From(rows, itemShape: -1));
+        Throws<ShapeException>("itemShape is (3)", () => Batch.From(Ragged.From(rows[..2]), itemShape: 3));
+        Throws<ShapeException>("itemShape is (3)", () => Batch.From(Tensor.Ones(1, 1, 2), itemShape: 3));
+        Throws<ArgumentException>("dim cannot", () => Batch.From(rows[..2], dim: -1, itemShape: 2));
+        Throws<ArgumentException>(
+            "data[0][1] is null", () => Batch.From(new[] { new[] { rows[1][0], null } }, nullValue: 0, itemShape: 2));
+    }
+
     public static void RaggedKeepsInnerAxes()
     {
         Holds("[[1, 2], [3, 4], [5, 6]]", Ragged.From(new int[][][] { [], [[1, 2]], [[3, 4], [5, 6]] }).Values);

@@ -107,13 +107,14 @@ internal sealed class PackingCase(JsonNode definition)
         return (string)definition["call"]! switch
         {
             "tensor" => Tensor.From(data, dtype, Number("null_value")),
-            "ragged" => Ragged.From(data, dtype, Number("null_value")),
+            "ragged" => Ragged.From(data, dtype, Number("null_value"), Sizes("item_shape")),
             "windows" => Ragged.Windows(data, (long)Option("length")!, (long?)Option("overlap") ?? 0),
             "pack" => Pack.From(data, (long)Option("length")!, padValue),
             "buckets" => Batch.Buckets(data, (long)Option("max_elements")!),
             _ => (object)Batch.From(
                 data, dtype, padValue, Sizes("length"), Sizes("multiple_of"), Named<Side>(Option("side")) ?? Side.Right,
-                Named<Side>(Option("truncate")), target, Sizes("max_length"), Sizes("dim"), Number("null_value")),
+                Named<Side>(Option("truncate")), target, Sizes("max_length"), Sizes("dim"), Number("null_value"),
+                Sizes("item_shape")),
         };
     }
 

@@ -125,12 +125,12 @@ internal static class SourceTests
             }
         }
         IEnumerable<object> shared = Counted<object>(1, 2.5);
-        Holds("[[1, 2.5], [1, 2.5]]", Tensor.From(Counted(shared, shared)));
-        Equal(2, reads);
+        Holds("[[1, 2.5], [1, 2.5]]", Tensor.From(new[] { shared, shared }));
+        Equal(1, reads);
         Holds("[[1, 0], [3, 4]]", Batch.From(Counted(Counted(1), Counted(3, 4))).Values);
-        Equal(5, reads);
+        Equal(4, reads);
         Holds("[1, 3, 4]", Ragged.From(Counted(Counted(1), Counted(3, 4))).Values);
-        Equal(8, reads);
+        Equal(7, reads);
     }
 
     public static void AnEnumerableMayCallTheLibrary()

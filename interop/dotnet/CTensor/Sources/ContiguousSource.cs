@@ -1,3 +1,4 @@
+using System.Collections.Immutable;
 using System.Runtime.Intrinsics;
 
 namespace CTensor;
@@ -38,6 +39,13 @@ internal readonly struct ListAccess<T> : IAccess<T>
     public static ReadOnlySpan<T> Items(object value) => CollectionsMarshal.AsSpan(Unsafe.As<List<T>>(value));
 }
 
+internal readonly struct ImmutableAccess<T> : IAccess<T>
+{
+    public static bool Matches(object value) => value.GetType() == typeof(ImmutableArray<T>);
+
+    public static ReadOnlySpan<T> Items(object value) => Unsafe.Unbox<ImmutableArray<T>>(value).AsSpan();
+}
+
 internal readonly struct MemoryAccess<T> : IAccess<T>
 {
     public static bool Matches(object value) => value is Memory<T> or ReadOnlyMemory<T> or ArraySegment<T>;
@@ -68,7 +76,7 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
         Node node = Node.Of(TAccess.Items(value), dtype, rank);
         return vectorAxes is [] ? node
             : rank == 0 ? Node.Of(ref node.First, dtype, vectorAxes)
-            : new(ref node.First, dtype, 2, node.Length, vectorAxes);
+            : new(ref node.First, dtype, 1 + vectorAxes.Length, node.Length, vectorAxes);
     }
 
     public override object Clone(object value) => rank == 0 ? value : TAccess.Items(value).ToArray();
@@ -120,12 +128,13 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int CopyPlanes(ReadOnlySpan<object?> items, long height, long width, byte* target)
+    public override int CopyPlanes(ReadOnlySpan<object?> items, long height, long width, byte* target, Reader reader)
     {
         long step = rows.RunRank == 1 ? height * width * rows.DeclaredDType!.Value.Size() : 0;
         int count = 0;
         while (step > 0 && count < items.Length && TryRead(items, count, out ReadOnlySpan<T> plane)
-            && plane.Length == height && rows.CopyRun(AsObjects(plane), width, target + (count * step)) == height)
+            && plane.Length == height
+            && rows.CopyRun(AsObjects(plane), width, target + (count * step), reader) == height)
         {
             count++;
         }
@@ -156,20 +165,13 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
             {
                 return i;
             }
-            int kept = (int)Math.Min(row.Length, lines.Width);
-            lines.Lengths[i] = kept;
-            long start = (i * lines.Width) + (lines.PadsLeft ? lines.Width - kept : 0);
-            CopyTo(row.Slice(lines.CutsLeft ? row.Length - kept : 0, kept), lines.Values, start);
-            if (lines.Filler.IsActive)
-            {
-                lines.Filler.FillGap(lines.Values + (i * lines.Width * Unsafe.SizeOf<T>()), kept);
-            }
+            lines.Put(i, ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(row)), row.Length, Unsafe.SizeOf<T>());
         }
         return items.Length;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public override int CopyRun(ReadOnlySpan<object?> items, long length, byte* target)
+    public override int CopyRun(ReadOnlySpan<object?> items, long length, byte* target, Reader reader)
     {
         nuint bytes = (nuint)length * (nuint)Unsafe.SizeOf<T>();
         return bytes switch
@@ -201,7 +203,7 @@ internal sealed unsafe class ContiguousSource<T, TAccess> : Source
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static void CopyTo(ReadOnlySpan<T> row, byte* values, long position) =>
-        row.CopyTo(MemoryMarshal.CreateSpan(ref Unsafe.AsRef<T>(values + (position * Unsafe.SizeOf<T>())), row.Length));
+        AnyCopy.Copy(values + (position * Unsafe.SizeOf<T>()), row);
 
     /// <summary>Reads the reference once, since another thread may swap it at any time.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

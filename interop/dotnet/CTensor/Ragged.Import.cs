@@ -1,0 +1,22 @@
+namespace CTensor;
+
+public sealed partial class Ragged
+{
+    private static readonly Function Copy = new("ragged");
+
+    /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
+    /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
+    /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
+    /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
+    /// <param name="itemShape">Fixes the axes after 1. An item of another shape is an error.</param>
+    public static Ragged From(object rows, DType? dtype = null, Scalar? nullValue = null, PerAxis? itemShape = null)
+    {
+        long[]? sizes = Packer.SizesOf(itemShape);
+        if (rows is not (Batch or Ragged))
+        {
+            return new(Packer.Ragged(rows, dtype, nullValue, sizes));
+        }
+        Packer.RequireItems((NativeObject)rows, sizes);
+        return new(Call.To(Copy).WithData(rows).WithOptional(dtype).ToHandle());
+    }
+}
