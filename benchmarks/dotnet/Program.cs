@@ -45,6 +45,8 @@ internal static unsafe class Program
             new("C# large batches on two threads", 1.6, () => TwoThreads(() => Rows(20_000, 8), 200),
                 Rounds: 100, BeforeRound: AwaitTwoCores),
             .. Server.Rows,
+            .. Records.Rows,
+            .. Sources.Rows,
         ],
         args[0]);
 
@@ -62,14 +64,14 @@ internal static unsafe class Program
 
     internal static float[][] Rows(int count, int width) => Fill(count, () => Row(width));
 
-    private static float[][] Uneven(int count) => Fill(count, () => Row(Random.Next(8, 129)));
+    internal static float[][] Uneven(int count) => Fill(count, () => Row(Random.Next(8, 129)));
 
     private static float[][][][] Images() => Fill(32, () => Fill(224, () => Rows(224, 3)));
 
     private static T[][] Converted<T>(int count, int width, Converter<float, T> convert) =>
         Fill(count, () => Array.ConvertAll(Row(width), convert));
 
-    private static NativeObject Cast(object data) => Tensor.From(data, DType.Float32);
+    internal static NativeObject Cast(object data) => Tensor.From(data, DType.Float32);
 
     internal static Dictionary<string, Action> In<T>(T data, Writer<T> loop, Func<object, NativeObject>? pack = null)
         where T : class

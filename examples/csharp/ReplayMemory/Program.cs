@@ -17,11 +17,7 @@ for (float[] state = CartPole.Start(random); memory.Count < Capacity;)
 
 using var scope = Scope.Open();
 Transition[] batch = random.GetItems(memory.ToArray(), BatchSize);
-Tensor states = Tensor.From(batch.Select(step => step.State));
-Tensor actions = Tensor.From(batch.Select(step => step.Action), DType.Int64);
-Tensor rewards = Tensor.From(batch.Select(step => step.Reward));
-Tensor nextStates = Tensor.From(batch.Select(step => step.Next));
-Tensor ended = Tensor.From(batch.Select(step => step.Done));
+var (states, actions, rewards, nextStates, ended) = Fields.From(batch);
 
 // A linear model stands in for the network: one column of weights for each action.
 float[,] weights = { { 0.1f, -0.1f }, { 0.3f, -0.2f }, { -2f, 2f }, { -0.5f, 0.6f } };
@@ -34,7 +30,7 @@ Tensor errors = rewards + (Discount * best) - taken;
 float loss = errors.Square().Mean().Item<float>();
 
 // The same, one transition at a time.
-float Q(float[] state, int action) => state.Select((value, feature) => value * weights[feature, action]).Sum();
+float Q(float[] state, long action) => state.Select((value, feature) => value * weights[feature, action]).Sum();
 float Target(Transition step) => step.Reward + (step.Done ? 0 : Discount * Math.Max(Q(step.Next, 0), Q(step.Next, 1)));
 float expected = batch.Average(step => MathF.Pow(Target(step) - Q(step.State, step.Action), 2));
 
@@ -42,7 +38,7 @@ Console.WriteLine($"states: {string.Join(" x ", states.Shape)}, final steps: {en
 Console.WriteLine($"loss: {loss:F4}, in plain C#: {expected:F4}");
 return Math.Abs(loss - expected) < 1e-4 ? 0 : 1;
 
-internal sealed record Transition(float[] State, int Action, float Reward, float[] Next, bool Done);
+internal sealed record Transition(float[] State, long Action, float Reward, float[] Next, bool Done);
 
 /// <summary>A state is the cart's position and speed, and the pole's angle and angular speed.</summary>
 internal static class CartPole

@@ -11,28 +11,32 @@ string[] sentences =
     "long rows are cut at the limit so that one of them cannot blow up the whole batch",
     "done",
 ];
-var vocabulary = new Dictionary<string, int> { ["<pad>"] = PadId };
-int IdOf(string word) => vocabulary.TryGetValue(word, out int id) ? id : vocabulary[word] = vocabulary.Count;
-int[][] tokens = [.. sentences.Select(sentence => sentence.Split(' ').Select(IdOf).ToArray())];
+var vocabulary = new Dictionary<string, long> { ["<pad>"] = PadId };
+long IdOf(string word) => vocabulary.TryGetValue(word, out long id) ? id : vocabulary[word] = vocabulary.Count;
+var requests =
+    sentences.Select(text => new { Text = text, InputIds = text.Split(' ').Select(IdOf).ToArray() }).ToList();
 
 using Tensor embeddings = Tensor.Randn(vocabulary.Count, Width);
 
 // Stands in for a runtime such as ONNX Runtime, which takes its input as a Memory<T> and a shape.
 Tensor Model(Memory<long> ids, long[] shape) => embeddings[Tensor.Wrap(ids, shape)];
 
-foreach (int[][] rows in tokens.Chunk(BatchSize))
+DataCollator collator = new DataCollator()
+    .PadValue(PadId).MaxLength(12).Truncate(Side.Right).MaskOf("AttentionMask", "InputIds");
+
+foreach (var chunk in requests.Chunk(BatchSize))
 {
     using var scope = Scope.Open();
-    Batch batch = Batch.From(rows, DType.Int64, padValue: PadId, maxLength: 12, truncate: Side.Right);
-    Tensor mask = batch.Mask(dtype: DType.Int64);
-    Console.WriteLine($"ids:\n{batch.Values}\nmask:\n{mask}");
+    Fields fields = collator.Collate(chunk);
+    Console.WriteLine($"first: {fields.List("Text")[0]}\nids:\n{fields["InputIds"]}\nmask:\n{fields["AttentionMask"]}");
 
-    using var ids = batch.Values.Borrow<long>();
-    Tensor pooled = batch.WithValues(Model(ids.Memory, batch.Values.Shape)).Mean();
+    using var ids = fields.Borrow<long>("InputIds");
+    Batch batch = fields.Batch("InputIds");
+    Tensor pooled = batch.WithValues(Model(ids.Memory, ids.Shape)).Mean();
     Console.WriteLine($"pooled: {string.Join(" x ", pooled.Shape)}\n");
 
     // Padding must not change the answer.
-    if (!pooled.Allclose(Tensor.From(batch.Unpad().Select(row => embeddings[row].Mean(0))), atol: 1e-5))
+    if (!pooled.Allclose(Tensor.From(batch.Select(row => embeddings[row].Mean(0))), atol: 1e-5))
     {
         return 1;
     }

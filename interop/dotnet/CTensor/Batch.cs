@@ -19,8 +19,8 @@ public sealed unsafe partial class Batch : Rows<Batch>
     private static readonly Function GetRows = new("Batch.unpad");
     private static readonly Function Join = new("Batch.to_ragged");
 
-    private Batch(ulong handle)
-        : base(handle)
+    internal Batch(ulong handle, NativeObject? whole = null)
+        : base(handle, whole)
     {
     }
 
@@ -44,15 +44,9 @@ public sealed unsafe partial class Batch : Rows<Batch>
         Side side = Side.Right, Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null,
         PerAxis? dim = null, Scalar? nullValue = null, PerAxis? itemShape = null)
     {
-        Axes dims, lengths, maxLengths, multiples;
-        Padding padding = default;
-        padding.DType = Value.Of(dtype?.Checked());
-        padding.PadValue = padValue.Value;
-        dim?.Encode(&padding.Dim, &dims);
-        length?.Encode(&padding.Length, &lengths);
-        maxLength?.Encode(&padding.MaxLength, &maxLengths);
-        multipleOf?.Encode(&padding.MultipleOf, &multiples);
-        (padding.Side, padding.Truncate, padding.Out) = (CodeOf(side), CodeOf(truncate), @out?.Handle ?? 0);
+        Unsafe.SkipInit(out PaddingRoom room);
+        Padding padding =
+            Packer.PaddingOf(dtype, padValue, length, multipleOf, side, truncate, @out, maxLength, dim, &room);
         var batch = new Batch(Packer.Padded(rows, &padding, nullValue, Packer.SizesOf(itemShape)));
         GC.KeepAlive(@out);
         return batch;
@@ -74,11 +68,7 @@ public sealed unsafe partial class Batch : Rows<Batch>
         {
             throw Errors.For(Status.Index, $"ndim is {ndim}, but it must be from 1 to {Values.Ndim}");
         }
-        Collector.Relieve();
-        ulong mask;
-        Core.Table->Mask(Handle, (int)ndim.GetValueOrDefault(), dtype, &mask).Check();
-        GC.KeepAlive(this);
-        return new(mask);
+        return new(NewMask((int)ndim.GetValueOrDefault(), dtype));
     }
 
     /// <summary>One view for each row, without its padding.</summary>
@@ -89,6 +79,16 @@ public sealed unsafe partial class Batch : Rows<Batch>
 
     /// <summary>Gives the values and the lengths.</summary>
     public void Deconstruct(out Tensor values, out Tensor lengths) => (values, lengths) = (Values, Lengths);
+
+    /// <summary>An <paramref name="ndim"/> of 0 is the default.</summary>
+    internal ulong NewMask(int ndim, DType dtype)
+    {
+        Collector.Relieve();
+        ulong mask;
+        Core.Table->Mask(Handle, ndim, dtype, &mask).Check();
+        GC.KeepAlive(this);
+        return mask;
+    }
 
     private protected override ulong Fetch(int slot, Function attribute)
     {
@@ -102,7 +102,4 @@ public sealed unsafe partial class Batch : Rows<Batch>
     }
 
     private protected override Batch Over(ulong handle) => new(handle);
-
-    // ct_side has 0 for the default.
-    private static int CodeOf(Side? side) => side is Side given ? (int)given + 1 : 0;
 }

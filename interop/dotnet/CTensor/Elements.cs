@@ -72,6 +72,8 @@ internal static partial class Elements
     /// <summary>As <see cref="Find(Type)"/>, and for the values that have axes inside too.</summary>
     public static DType? Stored(Type type) => Blocks[type].DType;
 
+    public static (DType? DType, long[] Axes) Stored<T>() => (Cache<T>.Block.DType, Cache<T>.Block.Axes);
+
     public static DType? Find<T>() => Cache<T>.DType;
 
     public static DType Of<T>() => Cache<T>.DType ?? throw Unsupported(typeof(T));
@@ -105,5 +107,6 @@ internal static partial class Elements
     private static class Cache<T>
     {
         public static readonly DType? DType = Find(typeof(T));
+        public static readonly Block Block = Blocks[typeof(T)];
     }
 }

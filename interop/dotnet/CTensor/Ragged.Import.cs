@@ -3,6 +3,9 @@ namespace CTensor;
 public sealed partial class Ragged
 {
     private static readonly Function Copy = new("ragged");
+    private static readonly Function GetRank = new("Ragged.ndim");
+
+    internal int Rank => (int)Call.To(GetRank).With(this).ToLong();
 
     /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
     /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
@@ -17,6 +20,9 @@ public sealed partial class Ragged
             return new(Packer.Ragged(rows, dtype, nullValue, sizes));
         }
         Packer.RequireItems((NativeObject)rows, sizes);
-        return new(Call.To(Copy).WithData(rows).WithOptional(dtype).ToHandle());
+        return new(CopyOfRows((NativeObject)rows, dtype));
     }
+
+    internal static ulong CopyOfRows(NativeObject rows, DType? dtype) =>
+        Call.To(Copy).With(rows).WithOptional(dtype).ToHandle();
 }

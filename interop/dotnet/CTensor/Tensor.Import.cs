@@ -9,8 +9,10 @@ public sealed unsafe partial class Tensor
     private static readonly Function PadRows = new("pad_sequence");
 
     /// <summary>A copy of an array, so that <c>batch[i] = row</c> works.</summary>
-    /// <remarks>The target is not known yet, so boxed numbers that their common type would round become float64.</remarks>
-    public static implicit operator Tensor(Array data) => UntargetedArray.Copy(data);
+    /// <remarks>
+    /// The target is not known yet, so boxed numbers that their common type would round become float64.
+    /// </remarks>
+    public static implicit operator Tensor(Array data) => DeferredRow(data) ?? UntargetedArray.Copy(data);
 
     /// <summary>A float64 tensor without axes. As an operand, a whole number is an exact integer.</summary>
     public static implicit operator Tensor(decimal value) => new((object)value);
@@ -32,7 +34,9 @@ public sealed unsafe partial class Tensor
     /// Gives the object's numbers in any form that is read already, such as an array or a tensor. They are copied
     /// at once, so it may reuse a buffer.
     /// </param>
-    /// <exception cref="ArgumentException">The type is a number, an array or a tensor, which are read as they are.</exception>
+    /// <exception cref="ArgumentException">
+    /// The type is a number, an array or a tensor, which are read as they are.
+    /// </exception>
     /// <example><code>Tensor.RegisterSource&lt;PointF&gt;(point => (point.X, point.Y));</code></example>
     public static void RegisterSource<T>(Func<T, object?> read)
     {

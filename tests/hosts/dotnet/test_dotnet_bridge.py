@@ -126,7 +126,8 @@ def test_padding_equals_numpys(net, rank, length, side, data):
     truncate = data.draw(st.sampled_from(["left", "right"])) if length else None
     source = build(net, data.draw, rows, net.Int32)
     dtype = data.draw(st.sampled_from(["int32", "int8", "float64"]))
-    batch = ct.batch(source, getattr(ct, dtype), pad_value=-128, length=length, side=side, truncate=truncate)
+    options = {"pad_value": -128, "length": length, "side": side, "truncate": truncate, "dim": 1}
+    batch = ct.batch(source, getattr(ct, dtype), **options)
     values, mask = pad_with_numpy(rows, rank, length, side, truncate)
     np.testing.assert_array_equal(batch.values.numpy(), values.astype(dtype), strict=True)
     np.testing.assert_array_equal(batch.mask(rank).numpy(), mask, strict=True)

@@ -21,9 +21,10 @@ public sealed class NestedArrayConverter<T> : JsonConverter<T>
         {
             object data = JsonSource.Plain(document.RootElement, null, options.NumberHandling)!;
             DType? dtype = IsUnsigned(data) ? DType.UInt64 : null;
-            return (T)(NativeObject)(typeof(T) == typeof(Tensor) ? new Tensor(Packer.Dense(data, dtype, null, Dialect.Operand))
-                : typeof(T) == typeof(Batch) ? Batch.From(data, dtype)
-                : Ragged.From(data, dtype));
+            NativeObject result = typeof(T) == typeof(Batch) ? Batch.From(data, dtype)
+                : typeof(T) == typeof(Ragged) ? Ragged.From(data, dtype)
+                : new Tensor(Packer.Dense(data, dtype, dialect: Dialect.Operand));
+            return (T)result;
         }
         catch (Exception error) when (error is ArgumentException or OverflowException)
         {
@@ -51,7 +52,8 @@ public sealed class NestedArrayConverter<T> : JsonConverter<T>
     }
 
     /// <summary>Whether all numbers are integers, and one is past int64. Those two dtypes have no common one.</summary>
-    private static bool IsUnsigned(object? data) => Holds(data, item => item is ulong) && !Holds(data, item => item is double or double[]);
+    private static bool IsUnsigned(object? data) =>
+        Holds(data, item => item is ulong) && !Holds(data, item => item is double or double[]);
 
     private static bool Holds(object? data, Predicate<object?> test) =>
         data is object?[] items ? Array.Exists(items, item => Holds(item, test)) : test(data);

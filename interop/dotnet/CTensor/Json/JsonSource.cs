@@ -41,6 +41,16 @@ internal sealed class JsonSource : IndirectSource
         }
     }
 
+    /// <summary>As the value of a field, an object is a dictionary and text is a string.</summary>
+    public static object? AsField(object value) => value switch
+    {
+        JsonValue leaf => AsField(leaf.GetValue<object>()),
+        JsonElement { ValueKind: JsonValueKind.Object } record =>
+            record.EnumerateObject().Select(each => KeyValuePair.Create(each.Name, (object?)each.Value)).ToArray(),
+        JsonElement { ValueKind: JsonValueKind.String or JsonValueKind.Null } leaf => leaf.GetString(),
+        _ => value,
+    };
+
     public override object? Read(object value, Reader reader) => value switch
     {
         JsonDocument document => Plain(document.RootElement, reader.Target),

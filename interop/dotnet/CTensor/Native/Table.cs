@@ -39,6 +39,7 @@ internal unsafe struct Table
     public delegate* unmanaged[SuppressGCTransition]<ulong, long*, int, void*, DType, long, int> TryWrite;
     public delegate* unmanaged<Language, long, long, long, int> CollectionIsDue;
     public delegate* unmanaged<Language, long, void> Collected;
+    public delegate* unmanaged<ulong, RowsInfo*, int> TryPinRows;
 }
 
 /// <summary>One number for each axis that a tensor can have.</summary>
@@ -86,6 +87,23 @@ internal unsafe struct Info
     public readonly ReadOnlySpan<long> Strides => strides[..Rank];
 
     public readonly long Count => Axes.Product(Shape);
+}
+
+/// <summary>ct_layout.</summary>
+internal enum RowsLayout
+{
+    EndToEnd,
+    PaddedRight,
+    PaddedLeft,
+}
+
+/// <summary>ct_rows.</summary>
+internal unsafe struct RowsInfo
+{
+    public RowsLayout Layout;
+    public long Count;
+    public long* Bounds;
+    public Info Values;
 }
 
 /// <summary>ct_padding.</summary>

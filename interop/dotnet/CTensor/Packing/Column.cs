@@ -39,13 +39,15 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
     public long Count => objects?.Count ?? count;
 
     /// <summary>The dtype of all items, and the axes of each; null if they differ, or there is none.</summary>
-    public (DType DType, int Rank)? Kind => objects == null && count > 0 ? (dtype, rank) : null;
+    public (DType DType, int Rank)? Uniform => objects == null && count > 0 ? (dtype, rank) : null;
 
     public Node Node => objects != null ? Node.Of<object?>(CollectionsMarshal.AsSpan(objects), null)
         : count == 0 ? Node.Of<object?>([], null)
         : Numbers;
 
     protected Reader Reader => reader;
+
+    protected long Expected => expected;
 
     private ReadOnlySpan<long> ItemShape => rank == 1 ? new ReadOnlySpan<long>(ref width) : itemShape;
 
@@ -62,7 +64,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
             ? element
             : null;
 
-    /// <summary>A column takes numbers of one type by this method, or none.</summary>
+    /// <summary>Adds a number or a vector. A column takes those of one type by this method, or none.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public void AddNumber<T>(T number)
         where T : unmanaged
@@ -75,7 +77,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
         }
         else
         {
-            AddSlowly(new ReadOnlySpan<T>(in number), rank: 0);
+            AddSlowly(number);
         }
     }
 
@@ -129,7 +131,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
         }
         else
         {
-            AddSlowly(row, rank: 1);
+            AddSlowly(row);
         }
     }
 
@@ -177,7 +179,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
     /// <summary>Counts all that was copied against the copier's limits.</summary>
     public void ChargeRest() => reader.Copier.Charge(Math.Max(UsedBytes - charged, 0));
 
-    public virtual void Dispose()
+    public void Dispose()
     {
         if (handle != 0)
         {
@@ -191,12 +193,30 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private void AddSlowly<T>(ReadOnlySpan<T> numbers, int rank)
+    private void AddSlowly<T>(T number)
         where T : unmanaged
     {
-        if (objects != null || !TryAppend(Node.Of(numbers, Elements.Of<T>(), rank)))
+        (DType? own, long[] axes) = Elements.Stored<T>();
+        if (objects != null || !TryAppend(Node.Of(ref Unsafe.As<T, byte>(ref number), own, axes)))
         {
-            AddObject(rank == 0 ? numbers[0] : numbers.ToArray());
+            AddObject(number);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private void AddSlowly<T>(ReadOnlySpan<T> row)
+        where T : unmanaged
+    {
+        if (objects == null && offsets is long[] bounds && count + 1 < bounds.Length
+            && (bounds[count] + row.Length) * sizeof(T) <= room)
+        {
+            AnyCopy.Copy(data + (bounds[count] * sizeof(T)), row);
+            bounds[count + 1] = bounds[count] + row.Length;
+            count++;
+        }
+        else if (objects != null || !TryAppend(Node.Of(row, Elements.Of<T>())))
+        {
+            AddObject(row.ToArray());
         }
     }
 
@@ -266,7 +286,9 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
         (offsets, capacity) = (grown, 0);
     }
 
-    /// <summary>Makes room for one more item at least, and for all that are expected if they are like those so far.</summary>
+    /// <summary>
+    /// Makes room for one more item at least, and for all that are expected if they are like those so far.
+    /// </summary>
     private void Grow(long used, long bytes)
     {
         ulong old = handle;

@@ -25,6 +25,11 @@ internal sealed unsafe class Measurer(Reader reader)
     /// <summary>Whether a null stands where a number is due.</summary>
     public bool FoundNullNumbers { get; private set; }
 
+    public bool FoundNumbers => found.NumberRank >= 0;
+
+    /// <summary>What could not be read, if that ended the last measurement.</summary>
+    public Refusal? Refused => found.Refused;
+
     public static Exception TooDeep() =>
         Errors.For(Status.Shape, $"data has more than {Axes.Limit} axes, or contains itself");
 
@@ -83,7 +88,7 @@ internal sealed unsafe class Measurer(Reader reader)
         Node node = source.Open(value!, reader);
         if (node.Kind == NodeKind.Invalid)
         {
-            throw Refusal.Of(value!, reader).At(Dialect.Name(place[..depth]));
+            throw (found.Refused = Refusal.Of(value!, reader)).At(Dialect.Name(place[..depth]));
         }
         if (node.Kind == NodeKind.Null)
         {
@@ -307,6 +312,7 @@ internal sealed unsafe class Measurer(Reader reader)
     {
         public Evenness Evenness;
         public long[]? ItemShape;
+        public Refusal? Refused;
         public int SeenAxes;
         public int DeclaredRank;
         public int NumberRank;

@@ -77,7 +77,8 @@ internal readonly ref struct Node
     public static Node Of(ref byte first, DType? dtype, ReadOnlySpan<long> shape) =>
         shape.IsEmpty ? new(ref first, dtype, 0, 1) : new(ref first, dtype, shape.Length, shape[0], shape[1..]);
 
-    public static Node Joined(ref byte first, DType dtype, ReadOnlySpan<long> offsets) => new(ref first, dtype, offsets);
+    public static Node Joined(ref byte first, DType dtype, ReadOnlySpan<long> offsets) =>
+        new(ref first, dtype, offsets);
 
     public bool IsRow(Reader reader) => Rank > 0 || (Kind == NodeKind.Null && reader.NullValue != null);
 

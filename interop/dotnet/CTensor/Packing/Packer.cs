@@ -137,26 +137,48 @@ internal static unsafe class Packer
         return draft.Rows;
     }
 
+    /// <summary>The result may refer to <paramref name="room"/>, which is on the caller's stack.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static Padding PaddingOf(
+        DType? dtype, Scalar padValue, PerAxis? length, PerAxis? multipleOf, Side side, Side? truncate, Tensor? target,
+        PerAxis? maxLength, PerAxis? dim, PaddingRoom* room)
+    {
+        Padding padding = default;
+        (padding.DType, padding.PadValue) = (Value.Of(dtype?.Checked()), padValue.Value);
+        dim?.Encode(&padding.Dim, &room->Dims);
+        length?.Encode(&padding.Length, &room->Lengths);
+        maxLength?.Encode(&padding.MaxLength, &room->MaxLengths);
+        multipleOf?.Encode(&padding.MultipleOf, &room->Multiples);
+
+        // ct_side has 0 for the default.
+        (padding.Side, padding.Truncate, padding.Out) = ((int)side + 1, (int?)truncate + 1 ?? 0, target?.Handle ?? 0);
+        return padding;
+    }
+
     public static long[]? SizesOf(PerAxis? option) => option is PerAxis sizes ? [.. sizes] : null;
 
-    public static DType? TargetOf(Padding* padding) => padding->DType.Kind != ValueKind.None ? (DType)padding->DType.Bits
+    public static DType? TargetOf(Padding* padding) =>
+        padding->DType.Kind != ValueKind.None ? (DType)padding->DType.Bits
         : padding->Out != 0 ? Core.Describe(padding->Out, out _).DType
         : null;
 
     /// <summary>Holds rows that the core has already against an item shape.</summary>
     public static void RequireItems(NativeObject rows, long[]? itemShape)
     {
-        long[]? own = itemShape == null ? null : (rows as Batch)?.Values.Shape[2..] ?? (rows as Ragged)?.Values.Shape[1..];
+        long[]? own =
+            itemShape == null ? null : (rows as Batch)?.Values.Shape[2..] ?? (rows as Ragged)?.Values.Shape[1..];
         if (own != null && !own.AsSpan().SequenceEqual(itemShape))
         {
             throw Errors.For(
-                Status.Shape, $"the rows' items have shape {Axes.Format(own)}, but itemShape is {Axes.Format(itemShape)}");
+                Status.Shape,
+                $"the rows' items have shape {Axes.Format(own)}, but itemShape is {Axes.Format(itemShape)}");
         }
     }
 
     private static void RequireOnlyAxis1(Value dim, int rank)
     {
-        foreach (long axis in dim.Kind == ValueKind.Ints ? new ReadOnlySpan<long>((long*)dim.Bits, dim.Count) : [dim.Bits])
+        ReadOnlySpan<long> axes = dim.Kind == ValueKind.Ints ? new((long*)dim.Bits, dim.Count) : new(&dim.Bits, 1);
+        foreach (long axis in axes)
         {
             if (dim.Kind != ValueKind.None && (axis < 0 ? axis + rank : axis) > 1)
             {
@@ -233,4 +255,14 @@ internal static unsafe class Packer
         draft.Abandon();
         reader.NullElement = draft.PadElement;
     }
+}
+
+/// <summary>Room for the options of a batch that have one number for each axis.</summary>
+#pragma warning disable CS0649 // they are written through pointers
+internal struct PaddingRoom
+{
+    public Axes Dims;
+    public Axes Lengths;
+    public Axes MaxLengths;
+    public Axes Multiples;
 }

@@ -67,7 +67,8 @@ internal unsafe ref struct RaggedWriter(
         }
         byte* target = draft->Data + (start * draft->DType.Size());
         return End <= innermost->TotalLength
-            && (count == 0 || Core.Convert(target, draft->DType, ref rows.Select(0).First, rows.DType, count) == Status.Ok);
+            && (count == 0
+                || Core.Convert(target, draft->DType, ref rows.Select(0).First, rows.DType, count) == Status.Ok);
     }
 
     private readonly int JoinLines(scoped ReadOnlySpan<object?> rows) =>

@@ -31,7 +31,9 @@ internal sealed unsafe class Reader : IDisposable
 
     public Dialect Dialect { get; private set; } = Dialect.CSharp;
 
-    /// <summary>The dtype that was asked for. It decides what a number that has no dtype of its own is read as.</summary>
+    /// <summary>
+    /// The dtype that was asked for. It decides what a number that has no dtype of its own is read as.
+    /// </summary>
     public DType? Target { get; private set; }
 
     public Scalar? NullValue { get; private set; }

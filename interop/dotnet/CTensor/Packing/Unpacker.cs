@@ -3,7 +3,7 @@ using System.Runtime.Intrinsics;
 namespace CTensor;
 
 /// <summary>Builds the arrays of one type, jagged, rectangular or both, from a contiguous tensor.</summary>
-internal abstract unsafe class Unpacker
+internal abstract unsafe partial class Unpacker
 {
     private const int ArrayOverhead = 24;
 
@@ -45,8 +45,8 @@ internal abstract unsafe class Unpacker
         Type item = type.GetElementType()!;
         Unpacker? inner = item.IsArray ? For(item) : null;
         DType dtype = inner?.dtype ?? Elements.Find(item) ?? throw Elements.Unsupported(item);
-        Type definition = inner == null ? typeof(NumberUnpacker<>) : typeof(NestedUnpacker<>);
-        var unpacker = (Unpacker)Activator.CreateInstance(definition.MakeGenericType(item))!;
+        var unpacker =
+            Generics.New<Unpacker>(inner == null ? typeof(NumberUnpacker<>) : typeof(NestedUnpacker<>), item);
         unpacker.rank = type.GetArrayRank() + (inner?.rank ?? 0);
         unpacker.dtype = dtype;
         return unpacker;
@@ -95,6 +95,12 @@ internal abstract unsafe class Unpacker
             inner.BuildEach(MemoryMarshal.CreateSpan(ref first, array.Length), shape[axes..], ref next);
             return array;
         }
+
+        protected override Array? NewJagged(long length, out Unpacker items)
+        {
+            items = inner;
+            return rank == inner.rank + 1 ? new TItem[length] : null;
+        }
     }
 
     private sealed class NumberUnpacker<T> : Unpacker
@@ -107,7 +113,7 @@ internal abstract unsafe class Unpacker
         {
             Array array = rank == 1 ? NewRow((int)shape[0]) : NewGrid(typeof(T), shape);
             nuint bytes = (nuint)(Axes.Product(shape) * sizeof(T));
-            LongCopy.Copy(ref MemoryMarshal.GetArrayDataReference(array), ref *next, bytes);
+            AnyCopy.Copy(ref MemoryMarshal.GetArrayDataReference(array), ref *next, bytes);
             next += bytes;
             return array;
         }

@@ -49,7 +49,8 @@ internal readonly struct IntegerConversion<T> : IConversion<T, long>
     public static bool TryConvert(ReadOnlySpan<T> items, Span<long> numbers, Reader reader)
     {
         int next = 0;
-        while (next < items.Length && T.CreateTruncating(numbers[next] = long.CreateSaturating(items[next])) == items[next])
+        while (next < items.Length
+            && T.CreateTruncating(numbers[next] = long.CreateSaturating(items[next])) == items[next])
         {
             next++;
         }
@@ -108,7 +109,8 @@ internal sealed class ConvertingSource<TItem, TNumber, TAccess, TConversion> : C
         TAccess.Matches(value) && TAccess.Items(value) is var items && items.Length == numbers.Length
         && TConversion.TryConvert(items, numbers, reader);
 
-    protected override object?[] Boxes(object value) => Array.ConvertAll(TAccess.Items(value).ToArray(), item => (object?)item);
+    protected override object?[] Boxes(object value) =>
+        Array.ConvertAll(TAccess.Items(value).ToArray(), item => (object?)item);
 }
 
 internal sealed class BitArraySource : ConvertedRowSource<bool>

@@ -21,14 +21,20 @@ internal static class Generics
         type.IsGenericType && type.GetGenericTypeDefinition() == definition;
 
     /// <summary>The forms of a generic interface that a type has, or is.</summary>
-    [UnconditionalSuppressMessage(
-        "Trimming", "IL2070", Justification = "The trimmer keeps the implementations of an interface that is named.")]
     public static Type[] Implementations(this Type type, Type definition) =>
-        [.. type.GetInterfaces().Append(type).Where(face => face.Is(definition))];
+        [.. Faces(type).Where(face => face.Is(definition))];
+
+    /// <summary>As <see cref="Extends"/>, for an interface.</summary>
+    public static bool Implements(this Type type, string name) => Faces(type).Any(face => face.FullName == name);
 
     /// <summary>Finds the type or one of its bases by its full name, so that its library need not be loaded.</summary>
     public static bool Extends(this Type? type, string name) => type != null
-        && ((type.IsGenericType ? type.GetGenericTypeDefinition() : type).FullName == name || type.BaseType.Extends(name));
+        && ((type.IsGenericType ? type.GetGenericTypeDefinition() : type).FullName == name
+            || type.BaseType.Extends(name));
+
+    [UnconditionalSuppressMessage(
+        "Trimming", "IL2070", Justification = "The trimmer keeps the implementations of an interface that is named.")]
+    private static IEnumerable<Type> Faces(Type type) => type.GetInterfaces().Append(type);
 
     private sealed class Size<T>() : StrongBox<int>(Unsafe.SizeOf<T>());
 }

@@ -31,13 +31,17 @@ internal sealed class StandInSource : Source
 /// <param name="Status">The kind of error.</param>
 internal sealed record Refusal(string Fault, Status Status = Status.Type) : IStandIn
 {
+    /// <inheritdoc cref="Source.HoldsNumbers"/>
+    public bool HoldsNumbers { get; init; } = Status == Status.Overflow;
+
     public Node Node => default;
 
     /// <summary>Finds why a value gives an invalid node.</summary>
     public static Refusal Of(object value, Reader reader) => reader.SourceOf(value, Reader.StandIns) switch
     {
         IndirectSource indirect => Of(reader.StandInFor(value, indirect)!, reader),
-        var source => value as Refusal ?? new($"a {value.GetType()}, {source.Fault}"),
+        var source =>
+            value as Refusal ?? new($"a {value.GetType()}, {source.Fault}") { HoldsNumbers = source.HoldsNumbers },
     };
 
     public Exception At(string place) => Errors.For(Status, $"{place} is {Fault}");
@@ -58,7 +62,9 @@ internal sealed class BoxingGridSource : IndirectSource
     }
 }
 
-/// <summary>A type that a function turns into other data. A user's function may reuse a buffer, and so is lazy.</summary>
+/// <summary>
+/// A type that a function turns into other data. A user's function may reuse a buffer, and so is lazy.
+/// </summary>
 internal sealed class FunctionSource(Func<object, object?> function) : IndirectSource
 {
     public override object? Read(object value, Reader reader) =>

@@ -14,13 +14,31 @@ internal unsafe class Source
     /// <summary>Ends the error for an object that cannot be read. It is null for all that can.</summary>
     public string? Fault { get; init; }
 
+    /// <summary>
+    /// Whether a type that is refused holds numbers all the same. A field of it is an error, and no list.
+    /// </summary>
+    public bool HoldsNumbers { get; init; }
+
+    /// <summary>
+    /// Whether the type, or the innermost one that it declares, is surely no number, as a string is not.
+    /// </summary>
+    public bool HoldsNoNumbers { get; set; }
+
+    /// <summary>Whether the type is one of the rows of System.Data.</summary>
+    public bool IsTableRow { get; init; }
+
+    /// <summary>How the type comes apart as a record, once that has been asked.</summary>
+    public object? Layout { get; set; }
+
     /// <summary>The axes that the type alone promises, for data too empty to show them.</summary>
     public int DeclaredRank { get; set; }
 
     /// <summary>The dtype that the type alone promises.</summary>
     public DType? DeclaredDType { get; set; }
 
-    /// <summary>Whether the declared dtype holds every number of this type as it is, which a decimal's does not.</summary>
+    /// <summary>
+    /// Whether the declared dtype holds every number of this type as it is, which a decimal's does not.
+    /// </summary>
     public bool HasExactDType { get; set; }
 
     /// <summary>0 for a number, 1 for a row of numbers: neighbours of such a type are read in runs. Else -1.</summary>

@@ -14,6 +14,8 @@ namespace CTensor;
 /// </summary>
 internal sealed class SourceTable
 {
+    private const string NamedFields = "which has named fields; join such data with Fields.From()";
+
     private static readonly object Registering = new();
 
     private static readonly string[] ShapeProperties =
@@ -49,10 +51,13 @@ internal sealed class SourceTable
         new(type => type.Extends("Newtonsoft.Json.Linq.JArray"), _ => new EnumerableSource<object>()),
         new(type => type.Extends("Newtonsoft.Json.Linq.JToken"), _ => Refuse(JsonSource.ObjectFault)),
         new(type => type.Extends("Microsoft.FSharp.Core.FSharpOption`1"), ValueSource),
-        new(type => type.IsAssignableTo(typeof(NativeObject)), _ => Refuse("not a tensor; pass one of its parts")),
-        new(type => type == typeof(Complex), _ => Refuse("which no dtype holds; pass its Real and Imaginary")),
-        new(IsTable, _ => Refuse("which has named fields; join such data with Fields.From()")),
-        new(StatesShape, type => Refuse($"which has a shape of its own; {HowToAdd(type)}")),
+        new(type => type.IsAssignableTo(typeof(NativeObject)),
+            _ => Refuse("not a tensor; pass one of its parts", holdsNumbers: true)),
+        new(type => type == typeof(Complex),
+            _ => Refuse("which no dtype holds; pass its Real and Imaginary", holdsNumbers: true)),
+        new(IsTable, _ => Refuse(NamedFields)),
+        new(IsTableRow, _ => new() { Fault = NamedFields, IsTableRow = true }),
+        new(StatesShape, type => Refuse($"which has a shape of its own; {HowToAdd(type)}", holdsNumbers: true)),
         new(HasNoOrder, _ => Refuse("which has no order; copy it to a list, or sort it")),
         new(type => ItemType(type) != null, SequenceSource, IsSequence: true),
         new(type => type == typeof(string), _ => Refuse("not a number or a sequence of numbers")),
@@ -77,15 +82,16 @@ internal sealed class SourceTable
         {
             throw Errors.For(Status.Type, $"{type} is read as it is, and can have no other source");
         }
+        var added = new Row(type.IsAssignableFrom, _ => new FunctionSource(read) { IsLazy = true });
         lock (Registering)
         {
-            current = new([new(type.IsAssignableFrom, _ => new FunctionSource(read) { IsLazy = true }), .. current.registered]);
+            current = new([added, .. current.registered]);
         }
     }
 
     /// <summary>Whether a type is another library's array, whose enumeration may leave its shape out.</summary>
-    public static bool StatesShape(Type type) => ShapeProperties.Any(name => PropertyOf(type, name) != null)
-        && (ItemType(type) != null || PropertyOf(type, "Item") != null);
+    private static bool StatesShape(Type type) => ShapeProperties.Any(name => PropertyOf(type, name) != null)
+        && (ItemType(type) != null || PropertyOf(type, "Item")?.GetIndexParameters() is [_, ..]);
 
     /// <summary>The type of a container's items; null for all else. Text is not a container of numbers.</summary>
     public static Type? ItemType(Type type)
@@ -124,7 +130,9 @@ internal sealed class SourceTable
         return direct ?? Enumerated(item, Stores.Contains(type.IsGenericType ? type.GetGenericTypeDefinition() : type));
     }
 
-    /// <summary>Rows that are structs, such as Memory, are copied as if they were computed: that saves their boxes.</summary>
+    /// <summary>
+    /// Rows that are structs, such as Memory, are copied as if they were computed: that saves their boxes.
+    /// </summary>
     private static Source Enumerated(Type item, bool isStored)
     {
         var source = Generics.New<IndirectSource>(typeof(EnumerableSource<>), item);
@@ -153,14 +161,17 @@ internal sealed class SourceTable
         ? new FunctionSource(value.GetValue)
         : Refuse($"whose Value was trimmed away; {HowToAdd(type)}");
 
-    private static Source Refuse(string fault) => new() { Fault = fault };
+    private static Source Refuse(string fault, bool holdsNumbers = false) =>
+        new() { Fault = fault, HoldsNumbers = holdsNumbers };
 
-    private static string HowToAdd(Type type) =>
-        $"say how to read it with Tensor.RegisterSource<{type.Name.Split('`')[0]}{(type.IsGenericType ? "<...>" : "")}>()";
+    private static string HowToAdd(Type type) => "say how to read it with "
+        + $"Tensor.RegisterSource<{type.Name.Split('`')[0]}{(type.IsGenericType ? "<...>" : "")}>()";
 
     private static object?[] ItemsOf(ITuple tuple) => [.. Enumerable.Range(0, tuple.Length).Select(i => tuple[i])];
 
-    /// <summary>Whether an item is numbers or a reference. An ImmutableArray is only a reference to its array.</summary>
+    /// <summary>
+    /// Whether an item is numbers or a reference. An ImmutableArray is only a reference to its array.
+    /// </summary>
     private static bool IsPlain(Type item) =>
         !item.IsValueType || Elements.Stored(item) != null || item.Is(typeof(ImmutableArray<>));
 
@@ -169,6 +180,9 @@ internal sealed class SourceTable
     private static bool IsTable(Type type) => type.IsAssignableTo(typeof(IDictionary))
         || ItemType(type)?.Is(typeof(KeyValuePair<,>)) == true
         || type.Extends("System.Data.DataTable") || type.Extends("System.Data.DataView");
+
+    private static bool IsTableRow(Type type) => type.Extends("System.Data.DataRow")
+        || type.Extends("System.Data.DataRowView") || type.Implements("System.Data.IDataRecord");
 
     private static bool HasNoOrder(Type type) =>
         type.Is(typeof(ConcurrentBag<>)) || type.Is(typeof(PriorityQueue<,>.UnorderedItemsCollection)) || (
@@ -184,6 +198,10 @@ internal sealed class SourceTable
 
     private Source Create(Type type)
     {
+        if (Nullable.GetUnderlyingType(type) is Type boxed)
+        {
+            return this[boxed];
+        }
         Source source = RowFor(type).Make(type);
         (source.Type, source.IsCollectible) = (type, type.IsCollectible);
         Type inner = type;
@@ -196,6 +214,9 @@ internal sealed class SourceTable
         source.DeclaredRank += inner == typeof(BitArray) ? 1 : Elements.AxesOf(inner).Length;
         DType? exact = inner == typeof(BitArray) ? DType.Bool : Elements.Stored(inner);
         (source.DeclaredDType, source.HasExactDType) = (exact ?? WideNumbers.DTypeOf(inner), exact != null);
+        Source? innermost =
+            inner == type ? source : inner.IsSealed && source.DeclaredRank <= Axes.Limit ? this[inner] : null;
+        source.HoldsNoNumbers = innermost is { Fault: not null, HoldsNumbers: false };
         return source;
     }
 

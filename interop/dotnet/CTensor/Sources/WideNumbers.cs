@@ -20,7 +20,8 @@ internal static class WideNumbers
         : type == typeof(BigInteger) || type == typeof(Int128) || type == typeof(UInt128) ? DType.Int64
         : null;
 
-    public static bool IsInteger(this DType? dtype) => dtype is DType given && given != DType.Bool && !given.IsFloatingPoint();
+    public static bool IsInteger(this DType? dtype) =>
+        dtype is DType given && given != DType.Bool && !given.IsFloatingPoint();
 
     /// <summary>A cast rounds twice, and so may miss the nearest double.</summary>
     public static double Nearest(decimal value)
@@ -40,7 +41,8 @@ internal static class WideNumbers
         {
             return value <= long.MaxValue ? (long)value : (object)(ulong)value;
         }
-        double nearest = value.GetBitLength() > BitsOfLargestDouble ? value.Sign * double.PositiveInfinity : Parse(value);
+        double nearest =
+            value.GetBitLength() > BitsOfLargestDouble ? value.Sign * double.PositiveInfinity : Parse(value);
         return double.IsFinite(nearest)
             ? nearest == long.MinValue ? Math.BitDecrement(nearest) : nearest
             : throw Errors.For(Status.Overflow, $"an integer of {value.GetBitLength()} bits fits no dtype");
@@ -68,7 +70,8 @@ internal static class WideNumbers
         {
             return Narrow(whole);
         }
-        string text = bits < BitsOfLargestDouble ? FormattableString.Invariant($"{number}") : $"an integer of {bits} bits";
+        string text =
+            bits < BitsOfLargestDouble ? FormattableString.Invariant($"{number}") : $"an integer of {bits} bits";
         return new Refusal($"{text}, which does not fit {reader.Dialect.NameOf(target)}", Status.Overflow);
     }
 

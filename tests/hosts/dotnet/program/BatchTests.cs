@@ -143,6 +143,26 @@ internal static class BatchTests
         Holds("[1, 3, 0]", new Ragged(ragged.Values, ragged.Offsets).Lengths);
     }
 
+    public static void RowsGoBackToArraysWithoutTheirPadding()
+    {
+        int[][] rows = [[1], [], [2, 300]];
+        Batch left = Batch.From(rows, padValue: -1, side: Side.Left, length: 4);
+        Equal(rows, Batch.From(rows).ToArray<int[][]>());
+        Equal(rows, left.ToArray<int[][]>());
+        Equal(rows, Ragged.From(rows).ToArray<int[][]>());
+        Equal(rows[1..], Ragged.From(rows)[1..].ToArray<int[][]>());
+        Equal([[1], [], [2, 300]], left.ToArray<ushort[][]>());
+        Equal([[1], []], Ragged.From(rows)[..2].ToArray<byte[][]>());
+        Equal([[2, 300], [], [1]], left[TensorIndex.Slice(step: -1)].ToArray<int[][]>());
+        Equal([1, 0, 2], left.Select(row => row.Numel));
+        Throws<OverflowException>("300", () => left.ToArray<byte[][]>());
+        Throws<ShapeException>("rows of 2 axes", () => left.ToArray<int[,]>());
+
+        float[][][] items = [[[1, 2]], [[3, 4], [5, 6]]];
+        Equal(items, Batch.From(items, side: Side.Left).ToArray<float[][][]>());
+        Equal(5, Ragged.From(items).ToArray<float[][,]>()[1][1, 0]);
+    }
+
     public static void ItemShapeFixesTheLaterAxes()
     {
         int[][][] rows = [[], [[1, 2]], [[3]]];

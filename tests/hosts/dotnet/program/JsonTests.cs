@@ -13,7 +13,8 @@ internal static class JsonTests
         ];
         foreach (JsonNumberHandling handling in new[] { JsonNumberHandling.Strict, JsonNumberHandling.WriteAsString })
         {
-            var options = new JsonSerializerOptions { NumberHandling = handling | JsonNumberHandling.AllowReadingFromString };
+            var options =
+                new JsonSerializerOptions { NumberHandling = handling | JsonNumberHandling.AllowReadingFromString };
             foreach (Array array in arrays)
             {
                 Tensor tensor = Tensor.From(array);
@@ -44,7 +45,8 @@ internal static class JsonTests
         string text = JsonSerializer.Serialize(numbers, named);
         Equal(text, JsonSerializer.Serialize(Tensor.From(numbers), named));
         Equal(numbers, JsonSerializer.Deserialize<Tensor>(text, named)!.ToArray<float[]>());
-        Throws<ArgumentException>("AllowNamedFloatingPointLiterals", () => JsonSerializer.Serialize(Tensor.From(numbers)));
+        Throws<ArgumentException>(
+            "AllowNamedFloatingPointLiterals", () => JsonSerializer.Serialize(Tensor.From(numbers)));
         Throws<JsonException>("data[0] is a", () => JsonSerializer.Deserialize<Tensor>(text));
     }
 
@@ -53,7 +55,8 @@ internal static class JsonTests
         Throws<JsonException>("data[1] has length 2", () => JsonSerializer.Deserialize<Tensor>("[[1], [2, 3]]"));
         Throws<JsonException>("data[0][1] is null", () => JsonSerializer.Deserialize<Batch>("[[1, null]]"));
         Throws<JsonException>("data[0] is a JSON object", () => JsonSerializer.Deserialize<Ragged>("[{}]"));
-        Throws<JsonException>("32 axes", () => JsonSerializer.Deserialize<Tensor>(new string('[', 60) + new string(']', 60)));
+        Throws<JsonException>(
+            "32 axes", () => JsonSerializer.Deserialize<Tensor>(new string('[', 60) + new string(']', 60)));
     }
 
     public static void TreesKeepEveryDigit()
@@ -61,7 +64,8 @@ internal static class JsonTests
         const string Text = "[9007199254740993.0, 9.007199254740993e15, 18446744073709551615]";
         foreach (object tree in new object[] { JsonNode.Parse(Text)!, JsonSerializer.Deserialize<JsonElement>(Text) })
         {
-            Equal([(1UL << 53) + 1, (1UL << 53) + 1, ulong.MaxValue], Tensor.From(tree, DType.UInt64).ToArray<ulong[]>());
+            Equal(
+                [(1UL << 53) + 1, (1UL << 53) + 1, ulong.MaxValue], Tensor.From(tree, DType.UInt64).ToArray<ulong[]>());
             Equal([1L << 53, 1L << 53, ulong.MaxValue], Tensor.From(tree).ToArray<double[]>());
         }
         Holds("[0.5, 2]", Tensor.From(new JsonArray(0.5m, JsonNode.Parse("2"))), DType.Float64);

@@ -37,7 +37,8 @@ internal static class LazySourceTests
             int even = random.Next(1, 300), width = random.Next(12);
             int[][] rows = [.. Enumerable.Range(0, random.Next(1, 300)).Select(i =>
                 Enumerable.Range(i, i < even ? width : random.Next(20)).ToArray())];
-            object[] mixed = [.. rows.Select((row, i) => i == even ? Array.ConvertAll(row, n => (short)n) : (object)row)];
+            object[] mixed =
+                [.. rows.Select((row, i) => i == even ? Array.ConvertAll(row, n => (short)n) : (object)row)];
             DType? dtype = round % 2 == 0 ? null : DType.Int64;
             (Side side, Side cut) = ((Side)random.Next(2), (Side)random.Next(2));
             Batch Pad(object data) => Batch.From(data, dtype, -1, side: side, truncate: cut, maxLength: 9);

@@ -33,7 +33,8 @@ internal static class NumberTests
         {
             Array row = Array.CreateInstance(number.GetType(), 1);
             row.SetValue(number, 0);
-            foreach (object rows in new object[] { new[] { row, row }, new[] { row }.Select(r => r), new[] { new[] { number } } })
+            foreach (object rows in
+                new object[] { new[] { row, row }, new[] { row }.Select(r => r), new[] { new[] { number } } })
             {
                 Equal(Odd, Tensor.From(rows, DType.Int64).Item<long>(-1, 0));
                 Equal(Odd, Ragged.From(rows, DType.UInt64).Values.Item<long>(-1));

@@ -50,7 +50,7 @@ internal sealed class PackingCase(JsonNode definition)
             .ToDictionary(fact => fact.Key, fact => Observe(result, fact.Key));
     }
 
-    private static string KindOf(Exception error) => error switch
+    public static string KindOf(Exception error) => error switch
     {
         RaggedException => "ragged",
         ShapeException => "shape",
@@ -59,7 +59,7 @@ internal sealed class PackingCase(JsonNode definition)
         _ => error.GetType() == typeof(ArgumentException) ? "type or value" : error.ToString(),
     };
 
-    private static object? Observe(dynamic result, string fact) => fact switch
+    public static object? Observe(dynamic result, string fact) => fact switch
     {
         "groups" => result,
         "source" => Plain(result.Source),
@@ -88,10 +88,14 @@ internal sealed class PackingCase(JsonNode definition)
 
     private JsonNode? Option(string name) => definition["options"]?[name];
 
-    private PerAxis? Sizes(string name) =>
-        Option(name) is JsonArray each ? (PerAxis?)each.Deserialize<long[]>() : (long?)Option(name);
+    public static PerAxis? SizesOf(JsonNode? node) =>
+        node is JsonArray each ? (PerAxis?)each.Deserialize<long[]>() : (long?)node;
 
-    private Scalar? Number(string name) => Build(Option(name)) switch
+    private PerAxis? Sizes(string name) => SizesOf(Option(name));
+
+    private Scalar? Number(string name) => NumberOf(Option(name));
+
+    public Scalar? NumberOf(JsonNode? node) => Build(node) switch
     {
         long integer => integer,
         double real => real,
@@ -136,7 +140,7 @@ internal sealed class PackingCase(JsonNode definition)
         var name => throw new InvalidDataException($"no such step: {name}"),
     };
 
-    private object? Build(JsonNode? node) => node switch
+    public object? Build(JsonNode? node) => node switch
     {
         null => null,
         JsonArray items => items.Select(Build).ToList(),
