@@ -1,5 +1,7 @@
 """The packages of dist/ run the main job on Windows, in three languages."""
 
+import subprocess
+
 import pytest
 import windows_wheel
 import wine
@@ -34,6 +36,13 @@ def test_java(java_app, folder):
     outcome = wine.run(wine.java(), "-cp", java_app / "*", "app.Main", folder, CTENSOR_CACHE_DIR=folder)
     assert outcome == MAIN_JOB_OUTPUT
     assert list(folder.glob("*-win-x64-*/python/numpy"))
+
+
+def test_output_may_go_to_a_file_that_python_cannot_open(java_app, folder, tmp_path):
+    command = wine.command(wine.java(), "-cp", java_app / "*", "app.Main", folder)
+    with (tmp_path / "log").open("w") as log:
+        subprocess.run(command, env=wine.environment(CTENSOR_CACHE_DIR=folder), stdout=log, stderr=log)
+    assert (tmp_path / "log").read_text().strip() == MAIN_JOB_OUTPUT
 
 
 def test_csharp(csharp_app, folder):
