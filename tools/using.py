@@ -112,6 +112,7 @@ TOOLCHAINS = {
     "patchelf": Toolchain("patchelf-0.19", ["patchelf=0.19"], "bin/patchelf", fits=lambda home: False),
     "elfutils": Toolchain("elfutils", ["elfutils"], "bin/eu-strip"),
     "bubblewrap": Toolchain("bubblewrap", ["bubblewrap"], "bin/bwrap"),
+    "actionlint": Toolchain("actionlint", ["actionlint"], "bin/actionlint"),
     "ccache": Toolchain("ccache", ["ccache"], "bin/ccache"),
     "python-free": free_threaded_python(),
 }

@@ -32,7 +32,6 @@ typedef struct {
     X(void, PyInitConfig_Free, void *)                                             \
     X(int, Py_InitializeFromInitConfig, void *)                                    \
     X(void *, PyCFunction_NewEx, PyMethodDef *, void *, void *)                    \
-    X(void *, PyObject_CallMethod, void *, const char *, const char *, ...)        \
     X(const char *, PyUnicode_AsUTF8, void *)                                      \
     X(void *, PyErr_Format, void *, const char *, ...)                             \
     X(void *, Py_BuildValue, const char *, ...)
@@ -88,7 +87,7 @@ static bool initialize(const python_api *python, const char *folder, ct_message 
     static PyMethodDef definition = {"restore", restore_for_python, METH_O, NULL};
     void *boot = python->PyImport_ImportModule("_ctensor_boot");
     void *restore = boot ? api->PyCFunction_NewEx(&definition, NULL, NULL) : NULL;
-    if (restore && api->PyObject_CallMethod(boot, "install", "O", restore)) return true;
+    if (restore && python->PyObject_CallMethod(boot, "install", "O", restore)) return true;
     python_take_exception(python, problem);
     python->PyEval_SaveThread();
     return false;

@@ -40,10 +40,18 @@ static struct {
     ct_message problem;
 } attempts[2], *attempt;
 
+/* A collection stops every thread, and ctensor's calls leave no cycles. This only bounds those of other code. */
+static void collect_seldom(const python_api *api) {
+    void *collector = api->PyImport_ImportModule("gc");
+    api->Py_DecRef(collector ? api->PyObject_CallMethod(collector, "set_threshold", "i", 100000) : NULL);
+    api->Py_DecRef(collector);
+    api->PyErr_Clear();
+}
+
 static void make_attempt(void) {
     bool started = attempt->initialize(attempt->api, attempt->path, &attempt->problem);
     if (started) {
-        attempt->api->PyGC_Disable(); /* a collection stops every thread, and ctensor's calls leave no cycles */
+        collect_seldom(attempt->api);
         attempt->api->PyEval_SaveThread();
     }
     attempt->outcome = started ? STARTED : FAILED;

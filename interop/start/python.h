@@ -11,7 +11,6 @@
 
 #define PYTHON_FUNCTIONS(X)                         \
     X(int, Py_IsInitialized, void)                  \
-    X(int, PyGC_Disable, void)                      \
     X(void *, PyEval_SaveThread, void)              \
     X(int, PyGILState_Ensure, void)                 \
     X(void, PyGILState_Release, int)                \
@@ -21,7 +20,8 @@
     X(void, PyErr_Clear, void)                      \
     X(void *, PyObject_Str, void *)                 \
     X(const char *, PyUnicode_AsUTF8, void *)       \
-    X(void, Py_DecRef, void *)
+    X(void, Py_DecRef, void *)                      \
+    X(void *, PyObject_CallMethod, void *, const char *, const char *, ...)
 
 typedef struct python_api {
     void *library;

@@ -25,4 +25,4 @@ def forget_streams() -> None:
     vars(sys).update(stdin=None, stdout=None, stderr=None)
 
 
-vars(_io)["open"] = lambda *arguments: _Unused()
+vars(_io)["open"] = lambda file, *options: _Unused() if file in (0, 1, 2) else _open(file, *options)
