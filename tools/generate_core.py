@@ -28,6 +28,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1] / "src/ctensor"
 OPERATIONS, NAMES = "_ops/elementwise/operations.toml", "names.toml"
 DISPATCH = "ctensor._rows.dispatch"
+CONSTANTS = ["inf", "nan", "pi"]
 DTYPE_ALIASES = ["short", "int", "long", "half", "float", "double"]
 
 
@@ -290,14 +291,16 @@ def row_stubs(rows: RowNames, operations: list[Operation], generated: dict[str, 
 def package_stub(exported: list[Name]) -> Iterator[str]:
     table = (PACKAGE / "_runtime/dtype_table.h").read_text()
     dtypes = re.findall(r'ROW\(\w+, +\d+, "(\w+)"', table) + DTYPE_ALIASES
-    yield "# ruff: noqa: I001\nfrom ctensor import interop as interop\nfrom ctensor import nn"
+    yield "# ruff: noqa: I001\nfrom ctensor import interop as interop\nfrom ctensor import linalg, nn\nimport builtins"
     exported = [Name("Tensor", "ctensor._api.tensor", "Tensor"), *exported]
     for each in exported:
         yield f"from {each.module} import {each.own}" + f" as {each.public}" * (each.own != each.public)
     yield "\n__version__: str"
     yield from (f"{name}: dtype" for name in dtypes)
+    yield from (f"{name}: builtins.float" for name in CONSTANTS)
     yield "\n__all__ = ["
-    yield from (f'    "{name}",' for name in sorted(["nn", *dtypes, *(each.public for each in exported)]))
+    names = ["linalg", "nn", *CONSTANTS, *dtypes, *(each.public for each in exported)]
+    yield from (f'    "{name}",' for name in sorted(names))
     yield "]"
 
 

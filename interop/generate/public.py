@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-MODULES = ["ctensor", "ctensor.interop", "ctensor.nn.functional", "ctensor.pickling"]
+MODULES = ["ctensor", "ctensor.interop", "ctensor.linalg", "ctensor.nn.functional", "ctensor.pickling"]
 # Special methods count, but for those that no user calls and those that depend on the version of Python.
 INCIDENTAL = "pyx|new|init|delitem|getstate|setstate|buffer|release_buffer|replace|annotate"
 PUBLIC_MEMBER = re.compile(rf"[^_]\w*|__(?!{INCIDENTAL})\w+__")

@@ -56,6 +56,8 @@ def table_row(forms: list[Operation]) -> str:
 
 
 def summary(member: Any) -> str:
+    if isinstance(member, float):
+        return ""
     first_paragraph = (inspect.getdoc(member) or "").partition("\n\n")[0]
     return " ".join(first_paragraph.split()).replace("|", "\\|")
 

@@ -66,7 +66,7 @@ def tensors(name: str, position: int) -> list[Elements]:
         return [Elements("int64", (3,), (0, 1, 2)), Elements("int64", (2, 3), (0, 1, 2, 0, 1, 2))]
     if name in ("mask", "condition"):
         return [Elements("bool", (2, 3), (True, False, True, False, False, True))]
-    if name in ("index", "indices", "repeats"):
+    if name in ("index", "indices", "repeats", "target"):
         pair, grid = Elements("int64", (2,), (1, 0)), Elements("int64", (2, 3), (1, 0, 1, 0, 1, 0))
         return [pair, grid, Elements("int64", (3,), (1, 0, 2))]
     shapes = [(2, 3), (3, 2), (3,), (2, 2), (2,), (2, 2, 2), (1, 1, 2, 3), (1, 3), ()]

@@ -196,7 +196,7 @@ UNEVEN = {
 }
 
 
-@pytest.mark.parametrize("rows", [ROWS], ids=["sentences"])
+@pytest.mark.parametrize("rows", [ROWS, [ROWS, [], [[2]]]], ids=["sentences", "documents"])
 @pytest.mark.parametrize("name", UNEVEN)
 def test_uneven_rows_keep_their_lengths(name, rows):
     assert ct.ragged(UNEVEN[name](rows)).tolist() == rows

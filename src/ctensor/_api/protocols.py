@@ -88,7 +88,7 @@ class _StandIn:
         if _layout(self.converted) != self.layout:
             raise TypeError("PyTorch cannot change a tensor's shape in place; use the tensor's own method")
         if self.before is not None:
-            after, bits = as_tensor(self.converted.detach()), f"int{8 * self.before.itemsize}"
+            after, bits = as_tensor(self.converted.detach()), BY_NAME[f"int{8 * self.before.itemsize}"]
             if not after.view(bits).equal(self.before.view(bits)):
                 self.tensor.copy_(after)
 

@@ -2,6 +2,7 @@
 
 import array
 import collections
+import itertools
 import math
 import re
 from decimal import Decimal
@@ -301,3 +302,34 @@ def test_rows_that_are_buffers(make):
         ct.batch(buffers, ct.int8)
     if make is not bytes:
         buffers[3].append(0)  # which a buffer that was never released would refuse
+
+
+def nested(random, depth, even_axes):
+    if depth == 0:
+        return random.integers(100, size=even_axes).tolist()
+    return [nested(random, depth - 1, even_axes) for _ in range(random.integers(4))]
+
+
+def with_some_arrays(random, data):
+    """An even part may as well be one array."""
+    if not isinstance(data, list):
+        return data
+    if random.random() < 0.5:
+        try:
+            return np.array(data, int)
+        except ValueError:
+            pass
+    return [with_some_arrays(random, item) for item in data]
+
+
+@pytest.mark.parametrize("depth, even_axes", list(itertools.product([2, 3, 4], [(), (2,)])))
+def test_ragged_keeps_every_uneven_axis(depth, even_axes):
+    random = np.random.default_rng(depth)
+    for _ in range(60):
+        documents = nested(random, depth + 1, even_axes)
+        for data in documents, with_some_arrays(random, documents):
+            assert ct.ragged(data).tolist() == documents
+
+
+def test_a_missing_sentence_is_an_empty_one():
+    assert ct.ragged([[[1], None], None], null_value=0).tolist() == [[[1], []], []]
