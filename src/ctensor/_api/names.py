@@ -214,6 +214,7 @@ FUNCTIONS = {
     "unflatten": ("ctensor._ops.shapes.reshaping", "unflatten"),
     "unique": ("ctensor._ops.reductions.searching", "unique"),
     "unique_consecutive": ("ctensor._ops.reductions.searching", "unique_consecutive"),
+    "unravel_index": ("ctensor._ops.shapes.coordinates", "unravel_index"),
     "unsqueeze": ("ctensor._rows.dispatch", "unsqueeze"),
     "var": ("ctensor._rows.dispatch", "var"),
     "vstack": ("ctensor._ops.shapes.joining", "vstack"),
