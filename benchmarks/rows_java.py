@@ -59,6 +59,6 @@ def padded(count: int) -> Case:
 ROWS = [
     row("A", "Java float[64][8]", 3, even, 64, 8),
     row("A", "Java float[100000][8]", 12, even, 100_000, 8),
-    row("A", "Java float[4096][768]", 1.4, even, 4096, 768),
+    row("A", "Java float[4096][768]", 1.2, even, 4096, 768),
     row("A", "Java int[1024][8 to 128], padded", 20, padded, 1024),
 ]

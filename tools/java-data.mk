@@ -1,10 +1,10 @@
-.PHONY: test-java-neighbours
+.PHONY: java-modules test-java-neighbours
 
 JAVA_NEIGHBOURS := tests/hosts/java/neighbours
 
-build/java/neighbours.classpath: $(JAVA_NEIGHBOURS)/pom.xml
-	$(MAVEN_FETCH):build-classpath --file $< -Djavacpp.platform=linux-x86_64 -Dmdep.outputFile="$(CURDIR)/$@"
-	@touch $@
+# The jars of ctensor-arrow and ctensor-onnxruntime, each in the target folder of its module.
+java-modules: java-native
+	$(USING) jdk maven -- $(MVN) --file interop/java package -Dmaven.test.skip -Dmaven.javadoc.skip
 
 # Other libraries' real objects, each against that library's own conversion. They are some 500 MB.
 test-java-neighbours: extensions $(JAR) build/java/neighbours.classpath

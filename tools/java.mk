@@ -12,7 +12,8 @@ $(JAVA_BUILD)/scala.classpath: examples/scala/pom.xml
 $(JAVA_BUILD)/kotlin.classpath: examples/kotlin/pom.xml
 $(JAVA_BUILD)/tomcat.classpath: tests/hosts/java/tomcat/pom.xml
 $(JAVA_BUILD)/benchmarks.classpath: benchmarks/java/pom.xml
-$(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks):
+$(JAVA_BUILD)/neighbours.classpath: tests/hosts/java/neighbours/pom.xml
+$(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin tomcat benchmarks neighbours):
 	$(MAVEN_FETCH):build-classpath --file $< -Djavacpp.platform=linux-x86_64 -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
 
@@ -65,12 +66,13 @@ lint-java: $(FORMATTER) $(JAVA_BUILD)/examples.classpath $(JAVA_BUILD)/tomcat.cl
 	@$(call format_java,--dry-run --set-exit-if-changed)
 	$(JAVAC) -Xdoclint:all,-missing -Xlint:-path --release 17 -implicit:none -d $(JAVA_BUILD)/lint \
 		-cp "interop/java/ctensor/src/main/stubs:$$(cat $(JAVA_BUILD)/examples.classpath):$$(cat $(JAVA_BUILD)/tomcat.classpath)" \
-		$$(find interop/java/ctensor/src/main/java/org tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*' ! -path '*/neighbours/*')
+		$$(find interop/java/ctensor/src/main/java/org interop/java/ctensor-onnxruntime/src/main/java \
+			tests/hosts/java examples/java -name '*.java' ! -path '*/newer/*' ! -path '*/neighbours/*')
 
 examples: examples-java
 
-examples-java: dist-python $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin)
-	WHEEL=$$(echo $(OWN_WHEEL)) $(USING) test onnx jdk -- python -m pytest --quiet tests/hosts/java/examples.py
+examples-java: dist-python java-modules $(patsubst %,$(JAVA_BUILD)/%.classpath,examples scala kotlin neighbours)
+	WHEEL=$$(echo $(OWN_WHEEL)) $(USING) test onnx spark jdk-17 -- python -m pytest --quiet tests/hosts/java/examples.py
 
 bench: bench-java
 

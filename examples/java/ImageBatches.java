@@ -2,8 +2,8 @@ import org.ctensor.Images;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
 
-import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,8 +12,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-
-import javax.imageio.ImageIO;
 
 /** Turns a folder with one subfolder of PNG and JPEG files per class into shuffled batches. */
 @SuppressWarnings("try") // A scope does its work without being named.
@@ -44,19 +42,15 @@ public final class ImageBatches {
             for (int start = 0; start < samples.size(); start += BATCH_SIZE) {
                 showBatch(samples.subList(start, Math.min(start + BATCH_SIZE, samples.size())));
             }
-        } catch (IOException failure) {
+        } catch (IOException | UncheckedIOException failure) {
             System.err.println(failure);
             System.exit(1);
         }
     }
 
-    private static void showBatch(List<Sample> samples) throws IOException {
-        List<BufferedImage> photos = new ArrayList<>();
-        for (Sample sample : samples) {
-            photos.add(read(sample.file()));
-        }
+    private static void showBatch(List<Sample> samples) {
         try (Scope scope = Scope.open()) {
-            Tensor images = PRESET.batch(photos);
+            Tensor images = PRESET.batch(samples.stream().map(Sample::file));
             Tensor labels = Tensor.of(samples.stream().map(Sample::label));
 
             // A model would take images and labels here.
@@ -66,19 +60,6 @@ public final class ImageBatches {
                     Arrays.toString(labels.toArray(long[].class)),
                     Arrays.deepToString(images.mean(2, 3).toArray(float[][].class)));
         }
-    }
-
-    private static BufferedImage read(Path file) throws IOException {
-        BufferedImage image;
-        try {
-            image = ImageIO.read(file.toFile());
-        } catch (IOException | RuntimeException failure) {
-            throw new IOException("cannot read " + file + ": " + failure.getMessage(), failure);
-        }
-        if (image == null) {
-            throw new IOException("cannot read " + file + ": it is no PNG or JPEG image");
-        }
-        return image;
     }
 
     /** A label is the position of the subfolder in the order of names. */

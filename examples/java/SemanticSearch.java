@@ -1,28 +1,25 @@
 import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
-import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 
-import org.ctensor.Batch;
-import org.ctensor.Borrow;
-import org.ctensor.DType;
+import org.ctensor.Fields;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
 import org.ctensor.TensorFiles;
 import org.ctensor.ValuesIndices;
+import org.ctensor.onnxruntime.Onnx;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Finds the lines of a file that are nearest in meaning to a query.
  *
  * <p>The model folder holds {@code tokenizer.json} and {@code onnx/model.onnx} of
- * Xenova/all-MiniLM-L6-v2. ONNX Runtime reads and writes ctensor's memory, with no copy.
+ * Xenova/all-MiniLM-L6-v2. It needs the module ctensor-onnxruntime.
  */
 @SuppressWarnings("try") // A scope does its work without being named.
 public final class SemanticSearch {
@@ -53,7 +50,6 @@ public final class SemanticSearch {
 
     /** Turns sentences into vectors. Many threads may share one. */
     static final class Encoder implements AutoCloseable {
-        private static final int EMBEDDING_WIDTH = 384;
         private static final int MOST_TOKENS = 256;
 
         private final OrtEnvironment runtime = OrtEnvironment.getEnvironment();
@@ -78,37 +74,10 @@ public final class SemanticSearch {
         /** Gives one row of length 1 for each sentence. */
         Tensor embed(List<String> sentences) throws OrtException {
             try (Scope scope = Scope.open()) {
-                Batch tokens =
-                        Batch.of(sentences.stream().map(it -> tokenizer.encode(it).getIds()));
-                Tensor states = run(tokens.values(), tokens.mask(DType.INT64));
-                return scope.keep(tokens.withValues(states).mean().normalize());
+                Fields tokens = Fields.of(sentences.stream().map(tokenizer::encode));
+                Tensor states = Onnx.run(model, tokens).get("last_hidden_state");
+                return scope.keep(tokens.batch("inputIds").withValues(states).mean().normalize());
             }
-        }
-
-        private Tensor run(Tensor ids, Tensor mask) throws OrtException {
-            Tensor states = Tensor.empty(ids.size(0), ids.size(1), EMBEDDING_WIDTH);
-            try (Borrow idBytes = ids.borrow();
-                    Borrow maskBytes = mask.borrow();
-                    Borrow typeBytes = Tensor.zerosLike(ids).borrow();
-                    Borrow stateBytes = states.borrow();
-                    OnnxTensor inputIds = input(idBytes, ids.shape());
-                    OnnxTensor attention = input(maskBytes, ids.shape());
-                    OnnxTensor tokenTypes = input(typeBytes, ids.shape());
-                    OnnxTensor output =
-                            OnnxTensor.createTensor(
-                                    runtime, stateBytes.buffer().asFloatBuffer(), states.shape())) {
-                Map<String, OnnxTensor> inputs =
-                        Map.of(
-                                "input_ids", inputIds,
-                                "attention_mask", attention,
-                                "token_type_ids", tokenTypes);
-                model.run(inputs, Map.of("last_hidden_state", output)).close();
-            }
-            return states;
-        }
-
-        private OnnxTensor input(Borrow bytes, long[] shape) throws OrtException {
-            return OnnxTensor.createTensor(runtime, bytes.buffer().asLongBuffer(), shape);
         }
 
         @Override

@@ -15,6 +15,8 @@
 
   <modules>
     <module>ctensor</module>
+    <module>ctensor-arrow</module>
+    <module>ctensor-onnxruntime</module>
   </modules>
 
   <properties>

@@ -157,7 +157,8 @@ def test_the_onnx_runtime_example(jdk_files, tmp_path):
         r"<dependency>.*?</dependency>", (ROOT / "examples/java/pom.xml").read_text(), re.DOTALL
     )
     pom = project / "pom.xml"
-    pom.write_text(pom.read_text().replace("</dependencies>", "".join(theirs) + "</dependencies>"))
+    with_module = pom.read_text().replace("<artifactId>ctensor<", "<artifactId>ctensor-onnxruntime<")
+    pom.write_text(with_module.replace("</dependencies>", "".join(theirs) + "</dependencies>"))
     target = maven(project, "compile", "dependency:copy-dependencies")
 
     (tmp_path / "onnx").mkdir()

@@ -11,10 +11,19 @@ from collections.abc import Iterator
 from ctensor._api import deferred
 
 MODULES = {
+    "ArrowStructs": "ctensor._exchange.arrow_structs",
+    "assert_close": "ctensor._rows.closeness",
+    "fill_arrow_structs": "ctensor._exchange.arrow_structs",
+    "finish_saving": "ctensor._files.for_hosts",
+    "load": "ctensor._files.for_hosts",
+    "load_bytes": "ctensor._files.for_hosts",
     "nested_tensors": "ctensor._rows.host_data",
     "pack_fields": "ctensor._rows.host_fields",
     "plan_fields": "ctensor._rows.host_fields",
     "require_uneven_dim": "ctensor._rows.field_rules",
+    "save_bytes": "ctensor._files.for_hosts",
+    "save_part": "ctensor._files.for_hosts",
+    "start_saving": "ctensor._files.files",
 }
 __all__ = [*MODULES, "next"]
 

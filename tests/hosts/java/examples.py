@@ -19,12 +19,18 @@ from sentence_model import embeddings_by_numpy, model_file
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples/java"
+NEIGHBOURS = EXAMPLES / "neighbours"
 ARRAYS = """\
 [2, 4, 6]
 [[1.0, 3.0], [2.0, 4.0]]
 [[[1, 2], [3, 4]], [[5, 0], [7, 0]]]
 [[7, 0], [8, 9]]
 """
+
+
+def onnx_libraries():
+    (module,) = ROOT.glob("interop/java/ctensor-onnxruntime/target/*[0-9].jar")
+    return f"{module}:{(ROOT / 'build/java/examples.classpath').read_text()}"
 
 
 def using(*arguments):
@@ -140,10 +146,29 @@ def test_semantic_search(java, tmp_path):
     text, saved = tmp_path / "lines.txt", tmp_path / "embeddings.npy"
     text.write_text("\n".join(lines))
     arguments = [Path(vocabulary).parent, text, "a sleeping cat", saved]
-    libraries = (ROOT / "build/java/examples.classpath").read_text()
-    output = output_of(java(EXAMPLES / "SemanticSearch.java", *arguments, libraries=libraries))
+    output = output_of(java(EXAMPLES / "SemanticSearch.java", *arguments, libraries=onnx_libraries()))
     assert output.splitlines()[0].endswith(lines[1])
     np.testing.assert_allclose(np.load(saved), embeddings_by_numpy(lines), atol=1e-4)
+
+
+def compiled(java, source, libraries, classes):
+    options = ["-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-d", classes]
+    output_of(java("com.sun.tools.javac.Main", *options, source, libraries=libraries))
+    return f"{classes}:{libraries}"
+
+
+@only_on("jdk-17")
+@pytest.mark.parametrize("recipe", ["DjlArrays", "JavaCppTensors"])
+def test_tensors_pass_to_and_from_pytorch(java, recipe, tmp_path):
+    """Each in a JVM of its own, since their two builds of libtorch cannot share one."""
+    libraries = (ROOT / "build/java/neighbours.classpath").read_text()
+    classes = compiled(java, NEIGHBOURS / f"{recipe}.java", libraries, tmp_path)
+    assert output_of(java("-Dai.djl.offline=true", "-DOPT_OUT_TRACKING=true", recipe, libraries=classes)) == (
+        "float32 [[2.0, 8.0], [4.0, 10.0], [6.0, 12.0]]\n"
+        "int64 [9007199254740993, 0]\n"
+        "bool [false, true]\n"
+        "[[[2, 2, 3], [2, 2, 3]]]\n"
+    )
 
 
 def ask(port, path, body=None):
@@ -164,7 +189,7 @@ def resident_mebibytes(process):
 def test_the_embedding_service_holds_16_clients(java, installed, tmp_path):
     """For SERVICE_SECONDS, with flat memory and no forced collection."""
     vocabulary, _weights = model_file("tokenizer.json"), model_file("onnx/model.onnx")
-    libraries = (ROOT / "build/java/examples.classpath").read_text()
+    libraries = onnx_libraries()
     sources = [EXAMPLES / "SemanticSearch.java", EXAMPLES / "EmbeddingService.java"]
     options = ["-cp", f"{installed[1]}:{libraries}", "-d", tmp_path]
     output_of(java("com.sun.tools.javac.Main", *options, *sources))

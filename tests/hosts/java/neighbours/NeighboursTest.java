@@ -3,6 +3,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import ai.djl.huggingface.tokenizers.HuggingFaceTokenizer;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
@@ -31,6 +33,7 @@ import org.apache.spark.ml.linalg.Vectors;
 import org.bson.types.Decimal128;
 import org.ctensor.Batch;
 import org.ctensor.DType;
+import org.ctensor.Fields;
 import org.ctensor.Scope;
 import org.ctensor.Tensor;
 import org.eclipse.collections.impl.factory.primitive.FloatLists;
@@ -49,14 +52,18 @@ import tech.tablesaw.api.DoubleColumn;
 import tech.tablesaw.api.IntColumn;
 import tech.tablesaw.api.Table;
 
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.StringReader;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Other libraries' objects give what their own library says they hold, or name the way in. */
@@ -267,6 +274,37 @@ final class NeighboursTest {
         DoubleColumn doubles = DoubleColumn.create("doubles", GRID[0]);
         assertReadAs(doubles.asDoubleArray(), doubles);
         assertRefused("shape of its own", Table.create(doubles));
+    }
+
+    @Test
+    void aTokenizersResultsAreFields() throws IOException {
+        String vocabulary =
+                """
+                {"pre_tokenizer": {"type": "Whitespace"},
+                 "model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0, "a": 1, "b": 2}}}
+                """;
+        var json = new ByteArrayInputStream(vocabulary.getBytes(StandardCharsets.UTF_8));
+        try (var tokenizer = HuggingFaceTokenizer.newInstance(json, Map.of("padding", "false"))) {
+            assertRefused("getIds()", tokenizer.encode("a"));
+            Fields tokens = Fields.of(tokenizer.batchEncode(List.of("b", "a b")));
+            assertArrayEquals(
+                    new long[][] {{2, 0}, {1, 2}}, (long[][]) tokens.get("inputIds").toArray());
+            assertArrayEquals(
+                    new long[][] {{1, 0}, {1, 1}},
+                    (long[][]) tokens.get("attentionMask").toArray());
+        }
+    }
+
+    @Test
+    void scalasTuplesAndMapsAreRecords() {
+        Fields pairs = Fields.of(List.of(new scala.Tuple2$mcII$sp(1, 2)));
+        assertEquals(List.of("_1", "_2"), pairs.names());
+        assertEquals(2, pairs.get("_2").getInt(0));
+        assertEquals(
+                7,
+                Fields.of(List.of(CollectionConverters.asScala(Map.of("x", 7))))
+                        .get("x")
+                        .getInt(0));
     }
 
     @Test

@@ -144,11 +144,6 @@
       <version>18.3.0</version>
     </dependency>
     <dependency>
-      <groupId>com.microsoft.onnxruntime</groupId>
-      <artifactId>onnxruntime</artifactId>
-      <version>1.22.0</version>
-    </dependency>
-    <dependency>
       <groupId>ai.djl.huggingface</groupId>
       <artifactId>tokenizers</artifactId>
       <version>0.36.0</version>
@@ -173,11 +168,6 @@
       <groupId>org.bytedeco</groupId>
       <artifactId>pytorch-platform</artifactId>
       <version>2.10.0-1.5.13</version>
-    </dependency>
-    <dependency>
-      <groupId>com.twelvemonkeys.imageio</groupId>
-      <artifactId>imageio-jpeg</artifactId>
-      <version>3.12.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

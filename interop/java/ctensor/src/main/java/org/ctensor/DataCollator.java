@@ -1,10 +1,10 @@
 package org.ctensor;
 
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.fields.Joiner;
 import org.ctensor.internal.fields.Settings;
 
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -115,12 +115,12 @@ public final class DataCollator implements Serializable {
 
     /** Fixes the sizes of the axes after 1, as {@link Batch.Builder#itemShape} does. */
     public DataCollator itemShape(int... sizes) {
-        return with("item_shape", null, longs(sizes));
+        return with("item_shape", null, Values.longs(sizes));
     }
 
     /** As {@link #itemShape(int...)}, for one field. */
     public DataCollator itemShape(String field, int... sizes) {
-        return with("item_shape", named(field), longs(sizes));
+        return with("item_shape", named(field), Values.longs(sizes));
     }
 
     /** Chooses the end that is padded; by default the right. */
@@ -158,6 +158,27 @@ public final class DataCollator implements Serializable {
         return with("lengths_of", named(newField), named(field));
     }
 
+    /**
+     * Packs several samples into each row of this length, where they would be padded. It adds
+     * position ids, and an attention mask that keeps the samples apart. {@link #causal} must be
+     * set.
+     */
+    public DataCollator pack(int length) {
+        return with("pack", null, length);
+    }
+
+    /** Says whether the model that takes packed samples looks only at earlier tokens. */
+    public DataCollator causal(boolean causal) {
+        return with("causal", null, causal);
+    }
+
+    /**
+     * With false, packing leaves the attention mask out, for a model that reads the position ids.
+     */
+    public DataCollator squareMask(boolean squareMask) {
+        return with("square_mask", null, squareMask);
+    }
+
     private DataCollator with(String option, String field, Object value) {
         return new DataCollator(settings.with(option, field, value));
     }
@@ -170,11 +191,7 @@ public final class DataCollator implements Serializable {
         return side == null ? null : side.name().toLowerCase(Locale.ROOT);
     }
 
-    private static long[] longs(int[] numbers) {
-        return Arrays.stream(numbers).asLongStream().toArray();
-    }
-
     private static Object oneOrAll(int[] numbers) {
-        return numbers.length == 1 ? (Object) numbers[0] : longs(numbers);
+        return numbers.length == 1 ? (Object) numbers[0] : Values.longs(numbers);
     }
 }

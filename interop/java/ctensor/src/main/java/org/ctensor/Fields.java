@@ -1,5 +1,6 @@
 package org.ctensor;
 
+import org.ctensor.internal.call.Core;
 import org.ctensor.internal.fields.Joiner;
 import org.ctensor.internal.memory.Lease;
 
@@ -48,28 +49,28 @@ public final class Fields extends Resource {
         return DataCollator.create().collate(samples);
     }
 
-    /**
-     * Takes over tensors, batches, raggeds and lists as they are, with no copy and no padding. They
-     * close with the result.
-     */
+    /** Shares tensors, batches and raggeds as they are, with no padding, and copies lists. */
     public static Fields wrap(Map<String, ?> columns) {
-        Map<String, Object> checked = new LinkedHashMap<>();
-        columns.forEach(
-                (name, column) -> {
-                    if (column instanceof List<?> objects) {
-                        checked.put(name, listOf(objects.toArray()));
-                    } else if (column instanceof Tensor || column instanceof Rows) {
-                        ((Resource) column).handle();
-                        checked.put(name, column);
-                    } else {
-                        throw new IllegalArgumentException(
-                                "the field %s is no Tensor, Batch, Ragged or List; Fields.of() copies other data"
-                                        .formatted(name));
-                    }
-                });
-        Fields fields = new Fields(checked);
-        Scope scope = Scope.current();
-        return scope == null ? fields.persist() : scope.adopt(fields);
+        try (Scope scope = Scope.open()) {
+            Map<String, Object> views = new LinkedHashMap<>();
+            columns.forEach(
+                    (name, column) ->
+                            views.put(Objects.requireNonNull(name), viewOf(name, column)));
+            return scope.keep(new Fields(views));
+        }
+    }
+
+    private static Object viewOf(String name, Object column) {
+        if (column instanceof List<?> objects) {
+            return listOf(objects.toArray());
+        } else if (column instanceof Tensor tensor) {
+            return new Tensor(Core.handle("as_tensor", tensor));
+        } else if (column instanceof Rows<?> rows) {
+            return rows.slice(0, Long.MAX_VALUE);
+        }
+        throw new IllegalArgumentException(
+                "the field %s is no Tensor, Batch, Ragged or List; Fields.of() copies other data"
+                        .formatted(name));
     }
 
     /** Takes over columns that were made in the current scope. */
@@ -99,13 +100,6 @@ public final class Fields extends Resource {
     /** The names of the fields, in their order. */
     public List<String> names() {
         return List.copyOf(columns.keySet());
-    }
-
-    /** The names of the fields that hold numbers, and so have a {@linkplain #get tensor}. */
-    public List<String> tensorNames() {
-        return columns.keySet().stream()
-                .filter(name -> !(columns.get(name) instanceof List))
-                .toList();
     }
 
     /** The number of rows in the first field. */
@@ -196,7 +190,8 @@ public final class Fields extends Resource {
                 : column instanceof Rows<?> rows ? rows.size() : ((List<?>) column).size();
     }
 
-    private Object column(String name) {
+    /** A field as it is held: a {@link Tensor}, a {@link Batch}, a {@link Ragged} or a list. */
+    public Object column(String name) {
         Object column = columns().get(name);
         if (column == null) {
             throw new IllegalArgumentException("there is no field " + name + ", only " + names());
@@ -213,7 +208,7 @@ public final class Fields extends Resource {
         if (column instanceof List) {
             truth =
                     "text or other objects; use list(), or Tensor.registerSource() to read their"
-                        + " type";
+                            + " type";
         } else if (column instanceof Ragged) {
             truth = "rows with no padding; use ragged(), or pad them with Fields.of(fields)";
         } else {

@@ -1,6 +1,7 @@
 package org.ctensor;
 
 import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.pack.ImageList;
 import org.ctensor.internal.pack.Sources;
 
@@ -82,6 +83,16 @@ public final class Images {
         return new Images(new long[] {height, width});
     }
 
+    /** As {@link #ofSize(long)}. */
+    public static Images ofSize(int size) {
+        return ofSize((long) size);
+    }
+
+    /** As {@link #ofSize(long, long)}. */
+    public static Images ofSize(int height, int width) {
+        return ofSize((long) height, (long) width);
+    }
+
     /** By default {@link Fit#STRETCH}. */
     public Images fit(Fit fit) {
         return with("fit", fit.name().toLowerCase(Locale.ROOT));
@@ -90,6 +101,11 @@ public final class Images {
     /** Scales the shorter side to this before a {@link Fit#CROP}; by default just enough. */
     public Images resize(long shorterSide) {
         return with("resize", shorterSide);
+    }
+
+    /** As {@link #resize(long)}. */
+    public Images resize(int shorterSide) {
+        return resize((long) shorterSide);
     }
 
     /** By default {@link Interpolation#BILINEAR}. */
@@ -122,12 +138,22 @@ public final class Images {
         return with("pad_value", oneOrAll(levels));
     }
 
+    /** As {@link #padValue(long...)}. */
+    public Images padValue(int... levels) {
+        return padValue(Values.longs(levels));
+    }
+
     /**
      * The level from 0 to 255 behind what is transparent: one, or one for each channel. By default
      * white.
      */
     public Images background(long... levels) {
         return with("background", oneOrAll(levels));
+    }
+
+    /** As {@link #background(long...)}. */
+    public Images background(int... levels) {
+        return background(Values.longs(levels));
     }
 
     /** By default {@link Layout#NCHW}. */

@@ -98,6 +98,9 @@ class CollatingCasesTest extends ScopedTest {
             case "item_shape" -> collator.itemShape(ints(value));
             case "side" -> collator.side(side(value));
             case "truncate" -> collator.truncate(side(value));
+            case "pack" -> collator.pack(ints(value)[0]);
+            case "causal" -> collator.causal((Boolean) value);
+            case "square_mask" -> collator.squareMask((Boolean) value);
             default -> throw new AssertionError(option);
         };
     }

@@ -117,7 +117,7 @@ class FieldsTest extends ScopedTest {
             Fields fields = DataCollator.create().nullValue(-1).collate(samples);
             assertEquals(
                     "Fields(ids=int16[1, 0], words=list[1], score=float32[1], boxes=int32[1, 0,"
-                        + " 0])",
+                            + " 0])",
                     fields.toString());
         }
         assertRefused(ILLEGAL, "samples[0].score is null", () -> Fields.of(empty));
@@ -178,7 +178,9 @@ class FieldsTest extends ScopedTest {
                             "step.action",
                             "step.done",
                             "score"),
-                    fields.tensorNames());
+                    fields.names().stream()
+                            .filter(name -> !(fields.column(name) instanceof List))
+                            .toList());
             assertHolds("[true]", fields.get("reading.high"));
             assertEquals(List.of(event.key()), fields.list("key"));
             assertEquals(List.of(LocalDate.EPOCH), fields.list("day"));
@@ -250,12 +252,30 @@ class FieldsTest extends ScopedTest {
         Fields fields = Fields.of(table);
         assertEquals(
                 "Fields(labels=int64[2, 2], note=list[2], x=float32[2], y=int32[2, 2],"
-                    + " z.t=float32[2, 3])",
+                        + " z.t=float32[2, 3])",
                 fields.toString());
         assertHolds("[[1, -100], [2, 3]]", fields.get("labels"));
         assertRefused(
                 ILLEGAL, "rows, but", () -> Fields.of(Map.of("x", new int[1], "y", new int[2])));
         assertRefused(ILLEGAL, "put a single sample in a list", () -> Fields.of(Map.of("x", 1)));
+    }
+
+    @Test
+    void packedSamplesAreKeptApart() {
+        List<Text> texts =
+                List.of(
+                        new Text(new long[] {5}, List.of(5)),
+                        new Text(new long[] {6, 7}, List.of(6, 7)));
+        DataCollator packing = DataCollator.create().padValue(9).pack(4);
+        assertRefused(ILLEGAL, "causal", () -> packing.collate(texts));
+        Fields packed = packing.causal(true).collate(texts);
+        assertHolds("[[6, 7, 5, 9]]", packed.get("inputIds"));
+        assertHolds("[[-100, 7, -100, -100]]", packed.get("labels"));
+        assertHolds("[[0, 1, 0, 0]]", packed.get("positionIds"));
+        assertArrayEquals(new long[] {1, 1, 4, 4}, packed.get("attentionMask").shape());
+        assertEquals(
+                false,
+                packing.causal(true).squareMask(false).collate(texts).names().contains("attentionMask"));
     }
 
     @Test
@@ -274,6 +294,11 @@ class FieldsTest extends ScopedTest {
                 () -> Fields.wrap(Map.of("a", List.of("x"))).select(2));
 
         Fields corpus = Fields.wrap(Map.of("ids", Ragged.of(new int[][] {{1}, {2, 3, 4}, {5, 6}})));
+        Tensor shared = Tensor.ones(1);
+        try (Fields wrapped = Fields.wrap(Map.of("x", shared))) {
+            wrapped.get("x").add_(1);
+        }
+        assertHolds("[2.0]", shared);
         assertRefused(ILLEGAL, "use ragged()", () -> corpus.get("ids"));
         assertHolds("[[5, 6], [1, 0]]", Fields.of(corpus.select(new int[] {2, 0})).get("ids"));
     }

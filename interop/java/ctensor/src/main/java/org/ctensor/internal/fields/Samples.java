@@ -143,13 +143,12 @@ final class Samples {
     }
 
     private void addColumn(String name, Object column, int depth) {
-        if (column instanceof Map<?, ?> inner) {
-            addTable(name, inner, depth + 1);
-            return;
-        }
         List<Object> lazy = new ArrayList<>();
         Object held = sources.itemsOrEach(column, item -> lazy.add(copyOfValue(item, null, depth)));
-        if (held instanceof CoreData core) {
+        if (held instanceof Refusal read && read.object() instanceof Map<?, ?> inner) {
+            addTable(name, inner, depth + 1);
+            return;
+        } else if (held instanceof CoreData core) {
             // The core may be able to read it only once, so the packer gets the column itself.
             Content content = new Content(true, null, core.hasRows() ? -1 : 0);
             columns.add(new Column(name, content, column));

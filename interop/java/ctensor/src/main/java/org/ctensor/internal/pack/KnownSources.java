@@ -114,9 +114,10 @@ final class KnownSources {
             boolean isSome = Reflection.is(type, "scala.Some");
             return new Way(
                     AGAIN, isSome ? calling(type, "scala.Some", "value") : (none, in) -> null);
+        } else if (Map.class.isAssignableFrom(type)) {
+            return refusing("; Fields.of() joins records and named columns", false);
         } else if (Path.class.isAssignableFrom(type)
                 || File.class.isAssignableFrom(type)
-                || Map.class.isAssignableFrom(type)
                 || CharSequence.class.isAssignableFrom(type)
                 || Reflection.is(type, "scala.collection.Map")) {
             return refusing("; pass a number or a row of numbers", false);

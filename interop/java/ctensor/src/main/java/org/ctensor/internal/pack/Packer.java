@@ -241,9 +241,7 @@ public final class Packer {
     public static long ragged(Object given, DType dtype, Sources sources) {
         Collector.admit();
         Object data = sources.root(given, dtype, false);
-        if (data instanceof CoreData held && sources.itemShape == null) {
-            return Core.handle("ragged:dtype,null_value", held.handle(), dtype, sources.nullValue);
-        } else if (data instanceof CoreData held) {
+        if (data instanceof CoreData held) {
             return Core.handle(
                     "ragged:dtype,null_value,item_shape",
                     held.handle(),

@@ -26,7 +26,11 @@ final class Pixels {
 
     /** Gives a BufferedImage, or null for a format that ImageIO does not know. */
     static Object decode(byte[] file) throws IOException {
-        return ImageIO.read(new MemoryCacheImageInputStream(new ByteArrayInputStream(file)));
+        try {
+            return ImageIO.read(new MemoryCacheImageInputStream(new ByteArrayInputStream(file)));
+        } catch (RuntimeException onDamagedData) {
+            throw new IOException(onDamagedData);
+        }
     }
 
     /**
