@@ -54,10 +54,19 @@ def test_case(case):
 
 
 def test_a_host_gets_the_plan_of_each_field():
-    fields = [("a.inputIds", "arrays", ct.int32, 1), ("a.labels", "arrays", None, None), ("n", "list", None, None)]
+    fields = [
+        ("a.inputIds", "arrays", ct.int32, 1),
+        ("a.labels", "arrays", None, None),
+        ("n", "list", None, None),
+    ]
     settings = [("pad_value", None, "#0"), ("side", "a.inputIds", "left"), ("mask_of", "mask", "a.inputIds")]
     ids, labels, _, mask = services.plan_fields(fields, [*settings, ("dtype", "mask", ct.int64)])
-    assert (ids["pad_value"], ids["dtype"], ids["empty_dtype"], ids["needs_data"]) == ("#0", None, ct.int64, False)
+    assert (ids["pad_value"], ids["dtype"], ids["empty_dtype"], ids["needs_data"]) == (
+        "#0",
+        None,
+        ct.int64,
+        False,
+    )
     assert (labels["pad_value"], labels["side"], labels["needs_data"]) == (-100, "left", True)
     assert (mask["name"], mask["kind"], mask["source"], mask["dtype"]) == ("mask", "mask", 0, ct.int64)
     (labels,) = services.plan_fields([("labels", "arrays", ct.uint16, 1)], [])

@@ -1,7 +1,7 @@
 """Rows and text as plain named arrays, and the metadata that says which of them belong together.
 
-The metadata's key "ctensor.columns" holds JSON: {"version": 1, "columns": [...]}. A column has a "name", which
-is null in a file of one unnamed thing, a "kind", and the names of its arrays:
+The metadata's key "ctensor.columns" holds JSON: {"version": 1, "columns": [...]}. A column has a "name"
+(null in a file of one unnamed thing), a "kind", and the names of its arrays:
 
     tensor         values
     ragged, text   values, and offsets: one array for each uneven axis, the outermost first. Text is UTF-8
@@ -112,14 +112,20 @@ class Layout:
             values, lengths, side, dim = column._parts()
             self.add(name, "batch", {"values": values, "lengths": lengths}, side=side, dim=dim)
         elif isinstance(column, Pack):
-            self.add(name, "pack", dict(zip(("values", "begins", "ends", "numbers"), column._parts(), strict=True)))
+            self.add(
+                name, "pack", dict(zip(("values", "begins", "ends", "numbers"), column._parts(), strict=True))
+            )
         else:
             values, offsets = levels_of(column)
-            self.add(name, str(kind_of(column)), {"values": values} | ({"offsets": offsets} if offsets else {}))
+            self.add(
+                name, str(kind_of(column)), {"values": values} | ({"offsets": offsets} if offsets else {})
+            )
 
     def metadata(self, always: bool = False) -> dict[str, str]:
         """Named tensors alone need none."""
-        if not always and all(each["kind"] == "tensor" and each["name"] is not None for each in self._columns):
+        if not always and all(
+            each["kind"] == "tensor" and each["name"] is not None for each in self._columns
+        ):
             return {}
         return {KEY: json.dumps({"version": VERSION, "columns": self._columns}, separators=(",", ":"))}
 
@@ -137,7 +143,9 @@ def _batch_from(entry: dict[str, Any], values: Tensor, take: Callable[[str], Ten
     return Batch._of(values, lengths, entry["side"], tuple(dim) if isinstance(dim, list) else dim)
 
 
-def _column_from(entry: dict[str, Any], take: Callable[[str], Tensor], settle: Callable[[Tensor], Tensor]) -> Column:
+def _column_from(
+    entry: dict[str, Any], take: Callable[[str], Tensor], settle: Callable[[Tensor], Tensor]
+) -> Column:
     kind, values = entry["kind"], take(entry["values"])
     if kind == "tensor":
         return values
@@ -149,22 +157,28 @@ def _column_from(entry: dict[str, Any], take: Callable[[str], Tensor], settle: C
     require(kind in ("ragged", "text") and entry["offsets"], f"its kind is {kind!r}")
     rows: Any = values
     for name in reversed(entry["offsets"]):
-        rows = Ragged(rows, settle(take(name)))
+        rows = Ragged._sharing(rows, settle(take(name)))
     if kind == "text":
         require(values.dtype is UINT8 and values.ndim == len(entry["offsets"]) == 1, "it is no text")
     return Texts(rows) if kind == "text" else rows
 
 
-def assemble(arrays: dict[str, Tensor], metadata: Mapping[str, str], settle: Callable[[Tensor], Tensor]) -> Columns:
+def assemble(
+    arrays: dict[str, Tensor], metadata: Mapping[str, str], settle: Callable[[Tensor], Tensor]
+) -> Columns:
     """The columns, and then any arrays that belong to none. `settle` makes offsets that no one can change."""
     columns: Columns = {}
     if KEY in metadata:
         described = json.loads(metadata[KEY])
         if described["version"] != VERSION:
-            raise Unsupported(f"its columns have the version {described['version']}, and need a newer ctensor")
+            raise Unsupported(
+                f"its columns have the version {described['version']}, and need a newer ctensor"
+            )
         for entry in described["columns"]:
             name = entry["name"]
-            require((name is None or isinstance(name, str)) and name not in columns, f"it has the column {name!r}")
+            require(
+                (name is None or isinstance(name, str)) and name not in columns, f"it has the column {name!r}"
+            )
             try:
                 columns[name] = _column_from(entry, arrays.pop, settle)
             except KeyError as error:

@@ -55,13 +55,13 @@ def save(data: _Whole | Iterable[_Whole], path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str], *, mmap: bool = False, max_bytes: int | None = None) -> Any:
-    """Read what a .safetensors, .npy or .npz file holds, or the rows of Megatron's .idx and .bin. No code is run.
+    """Read a .safetensors, .npy or .npz file, or the rows of Megatron's .idx and .bin. No code is run.
 
     With `mmap`, the tensors are read-only and stay on the file. A .npz file may inflate to `max_bytes`: by
     default 256 MiB, or 100 times its size if that is more.
     """
     columns = load_columns(path, mmap, max_bytes)
-    return columns[None] if None in columns else columns
+    return columns.get(None, columns)
 
 
 def start_saving(name: str) -> PartWriter:
@@ -82,7 +82,7 @@ def _suffix_of(name: str, suffixes: tuple[str, ...]) -> str:
 def writer_of(data: Any, suffix: str, keeps_order: bool = False) -> Callable[[IO[bytes]], None]:
     """Refuses what the format cannot hold before any file is touched."""
     if suffix == ".npy":
-        if not isinstance(data, TensorBase):
+        if kind_of(data) != "tensor":
             raise TypeError("a .npy file holds one Tensor, not " + type_of(data) + "; use .safetensors")
         return partial(write_npy, tensor=data)
     columns = as_columns(data)
@@ -124,7 +124,8 @@ def read_columns(reader: Reader, suffix: str, max_bytes: int | None) -> Columns:
 
         return assemble(arrays, metadata, partial(settled, reader))
     columns: dict[str | None, Any] = assemble(arrays, metadata, lambda offsets: offsets)
-    return {name: list(column) if isinstance(column, Texts) else column for name, column in columns.items()}
+    columns |= {name: list(column) for name, column in columns.items() if isinstance(column, Texts)}
+    return columns
 
 
 def load_columns(path: str | os.PathLike[str], mmap: bool, max_bytes: int | None) -> Columns:
@@ -136,7 +137,9 @@ def load_columns(path: str | os.PathLike[str], mmap: bool, max_bytes: int | None
         with refusing(name, "Megatron"):
             return {None: read_megatron(name[: -len(suffix)], mmap)}
     if mmap and suffix == ".npz":
-        raise ValueError(f"{name} is an archive, which cannot be mapped; load it without " + parameter("mmap"))
+        raise ValueError(
+            f"{name} is an archive, which cannot be mapped; load it without " + parameter("mmap")
+        )
     with when_file_is_free(lambda: open(name, "rb")) as file, refusing(name, suffix):
         reader = Reader(file, os.fstat(file.fileno()).st_size)
         if mmap:

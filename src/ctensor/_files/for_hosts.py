@@ -1,4 +1,4 @@
-"""Saving and loading as Java and C# call them: with bytes for their streams, and each result with its kind."""
+"""Saving and loading for Java and C#: with bytes for their streams, and each result with its kind."""
 
 from __future__ import annotations
 
@@ -37,8 +37,9 @@ def save_bytes(data: Any, format: str) -> Tensor:
 
 def load_bytes(content: Tensor, max_bytes: int | None) -> list[tuple[str | None, str, Any]]:
     raw = bytes_of(content)
-    suffix = ".npy" if raw[: len(NPY_MAGIC)] == NPY_MAGIC else ".safetensors"
-    if raw[:4] in (b"PK\3\4", b"PK\5\6") and raw[4:9] != b"\0\0\0\0{":  # else the length of a header
+    start = bytes(raw[:9])
+    suffix = ".npy" if start.startswith(NPY_MAGIC) else ".safetensors"
+    if start[:4] in (b"PK\3\4", b"PK\5\6") and start[4:] != b"\0\0\0\0{":  # else the length of a header
         suffix = ".npz"
     with refusing("the bytes", suffix):
         return _with_kinds(read_columns(Reader(BytesIO(raw), len(raw)), suffix, max_bytes))

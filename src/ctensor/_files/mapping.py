@@ -50,15 +50,15 @@ def whole_file(file: IO[bytes]) -> Region:
 class _CopyOf(tuple[int, int]):
     """Makes a copy of the bytes between two places of a file."""
 
-    def __call__(self, file: IO[bytes]) -> Region:
+    def __call__(self, file: Any) -> Region:
         region = Region(-1, self[1] - self[0])
         file.seek(self[0])
-        require(file.readinto(region) == len(region), "it ends before its last element")  # type: ignore[attr-defined]
+        require(file.readinto(region) == len(region), "it ends before its last element")
         return region
 
 
 def settled(reader: Reader, offsets: Tensor) -> Tensor:
-    """Offsets are trusted once they are checked, so they leave the file, which another program might change."""
+    """Offsets are trusted once they are checked, so they leave the file, which a program might change."""
     start = -1 if reader.mapped is None else offsets.data_ptr() - reader.mapped.data_ptr()
     if not 0 <= start < reader.size:
         return offsets
@@ -117,11 +117,13 @@ def _reduce_tensor(tensor: Tensor) -> Any:
 
 
 def _rows_from(values: Tensor | Ragged, offsets: Tensor) -> Ragged:
-    return Ragged(values, offsets)
+    return Ragged._sharing(values, offsets)
 
 
 def _reduce_rows(rows: Ragged) -> Any:
-    return rows.__reduce__() if _region_of(rows.offsets) is None else (_rows_from, (rows.values, rows.offsets))
+    return (
+        rows.__reduce__() if _region_of(rows.offsets) is None else (_rows_from, (rows.values, rows.offsets))
+    )
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Megatron's indexed data sets: the tokens end to end in a .bin file, and where each row lies in a .idx file."""
+"""Megatron's data sets: the tokens end to end in a .bin file, and where each row lies in a .idx file."""
 
 from __future__ import annotations
 
@@ -61,8 +61,12 @@ def read_megatron(prefix: str, mmap: bool) -> Ragged:
         when_file_is_free(lambda: open(prefix + ".bin", "rb")) as tokens,
     ):
         _, dtype, _ = _read_header(index)
-        offsets = frombuffer(mapping.share(index, _region_of_offsets), dtype=INT64) if mmap else _read_offsets(index)
+        offsets = (
+            frombuffer(mapping.share(index, _region_of_offsets), dtype=INT64)
+            if mmap
+            else _read_offsets(index)
+        )
         count, size = int(offsets[-1]), os.fstat(tokens.fileno()).st_size
         require(size == count * dtype.itemsize, f"its .bin has {size} bytes, not {count * dtype.itemsize}")
         reader = Reader(tokens, size, mapping.share(tokens) if mmap else None)
-        return Ragged(reader.read_tensor([count], dtype), offsets)
+        return Ragged._sharing(reader.read_tensor([count], dtype), offsets)

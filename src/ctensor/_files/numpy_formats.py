@@ -20,7 +20,9 @@ ALIGNMENT = 64  # of the elements in the file
 LONGEST_HEADER = 1 << 20
 KINDS = {"b": "bool", "i": "int", "u": "uint", "f": "float", "c": "complex"}
 # The header is a Python dict with three keys. Python's own parser leaves reference cycles, and recurses.
-ENTRY = re.compile(r"""\s*+u?(['"])(\w++)\1\s*+:\s*+(u?'[^']*+'|u?"[^"]*+"|True|False|\([^()]*+\))\s*+(?:,|\Z)""")
+ENTRY = re.compile(
+    r"""\s*+u?(['"])(\w++)\1\s*+:\s*+(u?'[^']*+'|u?"[^"]*+"|True|False|\([^()]*+\))\s*+(?:,|\Z)"""
+)
 SHAPE = re.compile(r"\(\s*+(?:\d{1,19}+L?\s*+(?:,\s*+|(?=\)))){0,32}+\)")  # Python 2 wrote 3L
 
 
@@ -33,7 +35,9 @@ def write_npy(file: IO[bytes], tensor: Tensor) -> None:
     if tensor.dtype is BY_NAME["bfloat16"]:
         raise TypeError("NumPy's files cannot hold bfloat16; save to .safetensors, or cast to float32")
     tensor = tensor.detach()
-    header = repr({"descr": _description_of(tensor.dtype), "fortran_order": False, "shape": tuple(tensor.shape)})
+    header = repr(
+        {"descr": _description_of(tensor.dtype), "fortran_order": False, "shape": tuple(tensor.shape)}
+    )
     header += " " * (-(len(NPY_MAGIC) + 4 + len(header) + 1) % ALIGNMENT) + "\n"
     file.write(NPY_MAGIC + b"\1\0" + len(header).to_bytes(2, "little") + header.encode())
     write_elements(file, tensor)
@@ -63,7 +67,9 @@ def _dtype_for(description: str, what: str) -> DType:
     if name[:1] in KINDS and name[1:].isdecimal():
         name = "bool" if name == "b1" else f"{KINDS[name[0]]}{8 * int(name[1:])}"
     if name not in BY_NAME or name == "bfloat16":
-        raise Unsupported(what + f" is of dtype {'object' if name == 'O' else name}, which a tensor cannot hold")
+        raise Unsupported(
+            what + f" is of dtype {'object' if name == 'O' else name}, which a tensor cannot hold"
+        )
     return BY_NAME[name]
 
 

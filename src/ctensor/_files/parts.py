@@ -87,13 +87,17 @@ class _Column:
     def _require_like(self, values: Tensor, depth: int, label: str) -> None:
         if values.dtype is not self.values.dtype:
             known = literal(self.values.dtype)
-            raise TypeError(label + " is " + literal(values.dtype) + ", but in the parts before it is " + known)
-        own, known_shape = (None,) * depth + tuple(values.shape[1:]), (None,) * len(self.offsets)
-        known_shape += tuple(self.values.shape[1:])
+            raise TypeError(
+                label + " is " + literal(values.dtype) + ", but in the parts before it is " + known
+            )
+        own: list[int | None] = [*[None] * depth, *values.shape[1:]]
+        known_shape: list[int | None] = [*[None] * len(self.offsets), *self.values.shape[1:]]
         if len(own) != len(known_shape) or any(
             size != other and None not in (size, other) for size, other in zip(own, known_shape, strict=True)
         ):
-            here, before = (", ".join("*" if n is None else str(n) for n in each) for each in (own, known_shape))
+            here, before = (
+                ", ".join("*" if n is None else str(n) for n in each) for each in (own, known_shape)
+            )
             raise ShapeError(label + f" has rows of shape ({here}), but in the parts before ({before})")
 
 
@@ -119,7 +123,9 @@ class PartWriter:
 
     def _add(self, scratch: IO[bytes], columns: dict[str | None, Column], whole: str) -> None:
         if self._count and columns.keys() != self._columns.keys():
-            raise ValueError(f"{whole} has the columns {list(columns)}, but data[0] has {list(self._columns)}")
+            raise ValueError(
+                f"{whole} has the columns {list(columns)}, but data[0] has {list(self._columns)}"
+            )
         rows: tuple[str, int] | None = None
         for name, given in columns.items():
             label, column = label_of(name, whole), given.to_ragged() if isinstance(given, Batch) else given
@@ -133,8 +139,12 @@ class PartWriter:
                 if name not in self._columns:
                     self._columns[name] = _Column(scratch, kind, values)
                 if kind != self._columns[name].kind:
-                    raise TypeError(label + f" is a {kind} column, but a {self._columns[name].kind} one in data[0]")
+                    raise TypeError(
+                        label + f" is a {kind} column, but a {self._columns[name].kind} one in data[0]"
+                    )
                 self._columns[name].append(values, offsets, label)
+        with naming(self._name):
+            scratch.flush()  # a process that the next part forks must inherit nothing to write
         self._count += 1
 
     def finish(self) -> None:

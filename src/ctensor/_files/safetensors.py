@@ -33,7 +33,9 @@ LONGEST_HEADER = 100_000_000  # that other readers take
 NAMES = {dtype: name for name, dtype in BY_SAFETENSORS_NAME.items()}
 
 
-def write_safetensors(file: IO[bytes], arrays: Mapping[str, Tensor | Spilled], metadata: dict[str, str]) -> None:
+def write_safetensors(
+    file: IO[bytes], arrays: Mapping[str, Tensor | Spilled], metadata: dict[str, str]
+) -> None:
     if METADATA in arrays:
         raise ValueError(f"the name '{METADATA}' is reserved in a .safetensors file")
     # The widest come first, so that each is aligned for a reader that maps the file.

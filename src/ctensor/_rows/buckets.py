@@ -43,7 +43,7 @@ class Buckets:
         return list(self)
 
     def set_epoch(self, epoch: int) -> None:
-        """Make the next iteration this epoch. Right after `load_state_dict`, its own epoch keeps its place."""
+        """Make the next iteration this epoch. The epoch of a state that was just loaded keeps its step."""
         epoch = as_count(epoch, "epoch")
         if epoch != self._epoch or self._is_under_way:
             self._move_to(epoch, 0)
@@ -83,7 +83,9 @@ class Buckets:
         """Nothing moves until this is read: a DataLoader makes iterators that it never reads."""
         epoch, first, count = self._epoch, self._step, self._steps * self._world_size
         grouping = self._grouping
-        rows, starts, turns = grouping.shuffled(count, self._seed, epoch) if self._shuffle else grouping.sorted(count)
+        rows, starts, turns = (
+            grouping.shuffled(count, self._seed, epoch) if self._shuffle else grouping.sorted(count)
+        )
         numbers, bounds = memoryview(rows), memoryview(starts)
         for step in range(first, self._steps):
             group = turns[step * self._world_size + self._rank]
@@ -144,7 +146,10 @@ def buckets(
     >>> list(ct.buckets([9, 1, 8, 2, 1], 18))
     [[0, 2], [3, 1, 4]]
     """
-    max_elements, multiple_of = as_count(max_elements, "max_elements"), _as_positive(multiple_of, "multiple_of")
+    max_elements, multiple_of = (
+        as_count(max_elements, "max_elements"),
+        _as_positive(multiple_of, "multiple_of"),
+    )
     rank, world_size = as_count(rank, "rank"), _as_positive(world_size, "world_size")
     if rank >= world_size:
         raise ValueError(f"rank is {rank}, but " + parameter("world_size") + f" is {world_size}")
@@ -158,8 +163,8 @@ def buckets(
     made._steps = min(-(-wanted // world_size), made._rows // world_size)
     if made._steps * world_size < fewest:
         raise ValueError(
-            f"{made._rows} rows in at least {fewest} groups cannot give {world_size} ranks equally many steps; "
-            "allow larger groups, or leave some rows out"
+            f"{made._rows} rows in at least {fewest} groups cannot give {world_size} ranks equally many "
+            "steps; allow larger groups, or leave some rows out"
         )
     made._fingerprint = grouping.fingerprint() ^ (2 * world_size + made._shuffle)
     return made

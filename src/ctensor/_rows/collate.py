@@ -77,7 +77,9 @@ def _read_options(rules: Rules, fields: Fields, given: dict[str, Any]) -> None:
             rules.set(option, None, value)
 
 
-def _add_fields(fields: Fields, option: str, sources: Mapping[Any, Any] | None) -> dict[Field, tuple[str, Any]]:
+def _add_fields(
+    fields: Fields, option: str, sources: Mapping[Any, Any] | None
+) -> dict[Field, tuple[str, Any]]:
     if sources is None:
         return {}
     if not isinstance(sources, Mapping):
@@ -110,7 +112,9 @@ def _pad_all(rules: Rules, derived: dict[Field, Field], memory: _SharedMemory | 
     for field in rules.fields:
         field.result = join(field, rules, read_rows)
     if rules.compares_kinds:  # the first rows may have been empty
-        _check_kinds(rules, {field: field.result for field in rules.arrays if not rules.given(field)["dtype"]})
+        _check_kinds(
+            rules, {field: field.result for field in rules.arrays if not rules.given(field)["dtype"]}
+        )
     for field, source in derived.items():
         rows, dtype = source.result, rules.plan(field)["dtype"]
         if not isinstance(rows, Batch):
@@ -123,7 +127,7 @@ def _pad_all(rules: Rules, derived: dict[Field, Field], memory: _SharedMemory | 
 def _as_array(result: Any, output: str, memory: _SharedMemory | None) -> Any:
     if isinstance(result, (list, int)):
         return result
-    values = result if isinstance(result, TensorBase) else result.values
+    values: Any = result if isinstance(result, TensorBase) else result.values
     if memory is not None and values.data_ptr() in memory.tensors:
         return memory.tensors[values.data_ptr()]
     return values.to_torch() if output == "torch" else values.numpy()
@@ -172,7 +176,7 @@ def collate(
 
     Numbers become a tensor, arrays become a Batch, and all else stays a list. `output` gives plain arrays.
     Each option of `batch` may be a dict by field. `mask_of` and `lengths_of` map new fields to their sources.
-    With `pack`, samples share rows of that length, and `position_ids` and an `attention_mask` keep them apart.
+    With `pack`, samples share rows of that length, kept apart by `position_ids` and an `attention_mask`.
 
     >>> samples = [{"input_ids": [5], "labels": [5]}, {"input_ids": [5, 6], "labels": [5, 6]}]
     >>> joined = ct.collate(samples, output="numpy", mask_of={"attention_mask": "input_ids"})
@@ -182,7 +186,9 @@ def collate(
     if output not in (None, "torch", "numpy"):
         raise ValueError(f"output must be 'torch', 'numpy' or None, not {output!r}")
     if pack is None and (causal is not None or not square_mask):
-        raise ValueError("causal and square_mask concern packed samples; pass pack, the length of a packed row")
+        raise ValueError(
+            "causal and square_mask concern packed samples; pass pack, the length of a packed row"
+        )
     fields = Fields(samples)
     asked = _add_fields(fields, "mask_of", mask_of) | _add_fields(fields, "lengths_of", lengths_of)
     packing = None
@@ -203,7 +209,9 @@ def collate(
         "out": out,
     }
     _read_options(rules, fields, given)
-    derived = {field: rules.source(option, key, fields.find(key, option)) for field, (option, key) in asked.items()}
+    derived = {
+        field: rules.source(option, key, fields.find(key, option)) for field, (option, key) in asked.items()
+    }
     joined, memory = [*fields.leaves, *derived], None
     if packing is None:
         memory = _SharedMemory() if output == "torch" and _in_a_worker() else None

@@ -26,14 +26,18 @@ if TYPE_CHECKING:
     from ctensor._typing import Tensor
 
 
-def _as_column(name: str, data: Any) -> Any:
+def _as_column(name: object, data: Any) -> Any:
     """Numbers and even arrays become a tensor, other rows a Ragged, and all else a list."""
     if not isinstance(name, str):
         raise TypeError(f"the names of columns must be strings, but one is {name!r}")
     if isinstance(data, Pack):
-        raise TypeError(f"columns[{name!r}] is a Pack; pass its values, positions or segments, or unpack() it")
+        raise TypeError(
+            f"columns[{name!r}] is a Pack; pass its values, positions or segments, or unpack() it"
+        )
     if isinstance(data, (str, bytes)) or getattr(data, "ndim", 1) == 0 or not hasattr(data, "__len__"):
-        raise TypeError(f"columns[{name!r}] must have one item for each row, but is a single {type(data).__name__}")
+        raise TypeError(
+            f"columns[{name!r}] must have one item for each row, but is a single {type(data).__name__}"
+        )
     if isinstance(data, (TensorBase, Ragged, Batch, Texts)):
         return data
     if len(data) == 0:
@@ -51,7 +55,9 @@ def _as_column(name: str, data: Any) -> Any:
 
 
 class Dataset:
-    """Columns of equally many rows. A name gives a column, a number a sample, and many numbers a dict of columns.
+    """Columns of equally many rows, as a data set for a DataLoader.
+
+    A name gives a column, a number a sample, and many numbers a dict of columns.
 
     >>> data = ct.Dataset({"input_ids": [[5], [6, 7]], "label": [0, 1]})
     >>> data[1]["input_ids"].tolist(), data[[1, 0]]["label"].tolist()
@@ -64,16 +70,18 @@ class Dataset:
         names = column_names(columns)
         if names is None:
             raise TypeError(
-                f"a Dataset takes a dict of columns or a table, not a {type(columns).__name__}; name a single "
-                "column, as in Dataset({'input_ids': rows})"
+                f"a Dataset takes a dict of columns or a table, not a {type(columns).__name__}; name a "
+                "single column, as in Dataset({'input_ids': rows})"
             )
-        self._columns = {name: _as_column(name, columns[name]) for name in names}
+        self._columns = {str(name): _as_column(name, columns[name]) for name in names}
         if not self._columns:
             raise ValueError("a Dataset needs at least one column")
         first, self._rows = next((name, len(column)) for name, column in self._columns.items())
         for name, column in self._columns.items():
             if len(column) != self._rows:
-                raise ShapeError(f"columns[{name!r}] has {len(column)} rows, but columns[{first!r}] has {self._rows}")
+                raise ShapeError(
+                    f"columns[{name!r}] has {len(column)} rows, but columns[{first!r}] has {self._rows}"
+                )
 
     @property
     def column_names(self) -> list[str]:
@@ -94,7 +102,7 @@ class Dataset:
             return self._columns[rows]
         if isinstance(rows, slice):
             return {name: column[rows] for name, column in self._columns.items()}
-        if isinstance(rows, Sequence) or getattr(rows, "ndim", 0):
+        if isinstance(rows, Sequence) or getattr(rows, "ndim", 0) > 0:
             return self._choose(self._numbers_of(rows))
         if not -self._rows <= (row := index(rows)) < self._rows:
             raise IndexError(f"row {row} is out of range for {self._rows} rows")

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 IGNORED = -100  # the label that PyTorch's losses pass over
 INT32, INT64 = BY_NAME["int32"], BY_NAME["int64"]
 DEFAULTS: dict[str, Any] = {"pad_value": 0, "multiple_of": 1, "side": "right"}
-DEFAULTS |= dict.fromkeys(["dtype", "length", "max_length", "truncate", "dim", "null_value", "item_shape", "out"])
+DEFAULTS |= dict.fromkeys(
+    ["dtype", "length", "max_length", "truncate", "dim", "null_value", "item_shape", "out"]
+)
 ADDED_KINDS = {"mask_of": "mask", "lengths_of": "lengths"}
 SIZES = ("length", "max_length", "multiple_of")
 # Hugging Face's conventions, by the last words of a name. The first that fits holds.
@@ -84,7 +86,9 @@ def require_uneven_dim(rows: Batch, name: Hashable) -> None:
     """Where no `dim` was given: the mask or lengths of a tokenizer's (1, n) results would say nothing."""
     if rows._is_squeezable():
         raise ValueError(
-            "every row of " + literal(name) + " has size 1 on axis 1, and a later axis is uneven; pass dim, to "
+            "every row of "
+            + literal(name)
+            + " has size 1 on axis 1, and a later axis is uneven; pass dim, to "
             "say which axis its mask or lengths are of"
         )
 
@@ -187,7 +191,7 @@ class Rules:
         return len(self.arrays) > 1 and not self.for_all.keys().isdisjoint(SIZES)
 
     def check(self) -> None:
-        """Refuse an option for all fields that can suit only some: a tokens' length adds channels to images."""
+        """Refuse an option for all fields that suits only some: a length for tokens would pad images."""
         if "out" in self.for_all and len(self.arrays) != 1:
             raise ValueError(f"one out cannot take {len(self.arrays)} fields; give one for each field")
         if not self.compares_kinds:

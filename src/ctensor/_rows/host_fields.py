@@ -31,7 +31,9 @@ def _path_of(name: str, option: str, fields: Sequence[Field]) -> Path:
     return path
 
 
-def _read_settings(rules: Rules, settings: Sequence[Setting], extra: Sequence[Field] = ()) -> dict[Field, Field]:
+def _read_settings(
+    rules: Rules, settings: Sequence[Setting], extra: Sequence[Field] = ()
+) -> dict[Field, Field]:
     """Returns the fields that they add, each with its source. They may name `extra` fields too."""
     wanted = {name: (option, source) for option, name, source in settings if option in ADDED_KINDS}
     added = {}
@@ -42,7 +44,11 @@ def _read_settings(rules: Rules, settings: Sequence[Setting], extra: Sequence[Fi
         added[field] = rules.source(option, source, _path_of(source, option, rules.fields))
     for option, name, value in settings:
         if option in DEFAULTS:
-            rules.set(option, None if name is None else _path_of(name, option, [*rules.fields, *extra, *added]), value)
+            rules.set(
+                option,
+                None if name is None else _path_of(name, option, [*rules.fields, *extra, *added]),
+                value,
+            )
         elif option not in ADDED_KINDS:
             raise ValueError(f"there is no option {option!r}")
     return added
@@ -72,7 +78,11 @@ def plan_fields(
 
 
 def pack_fields(
-    columns: Mapping[str, Any], settings: Sequence[Setting], length: int, causal: bool | None, square_mask: bool
+    columns: Mapping[str, Any],
+    settings: Sequence[Setting],
+    length: int,
+    causal: bool | None,
+    square_mask: bool,
 ) -> dict[str, Tensor]:
     """As `collate(columns, pack=length)`, for columns that are each a Ragged or a Tensor."""
     from ctensor._pack.sources import as_tensor
@@ -81,9 +91,12 @@ def pack_fields(
     from ctensor._rows.ragged import Ragged
 
     fields = [
-        _field(name, "arrays" if isinstance(column, Ragged) else "scalars", column) for name, column in columns.items()
+        _field(name, "arrays" if isinstance(column, Ragged) else "scalars", column)
+        for name, column in columns.items()
     ]
-    packing = Packing(fields, length, causal, square_mask, lambda path: _field(".".join(map(str, path)), "added"))
+    packing = Packing(
+        fields, length, causal, square_mask, lambda path: _field(".".join(map(str, path)), "added")
+    )
     rules, extra = Rules(fields, for_torch=True), list(packing.added.values())
     derived = _read_settings(rules, settings, extra)
     packing.join_all(rules, derived)

@@ -10,6 +10,7 @@ from ctensor._rows.batch import Batch
 from ctensor._rows.batching import batch_by
 from ctensor._rows.fields import as_list, stays_a_list
 from ctensor._rows.ragged import Ragged
+from ctensor._runtime.dtypes import dtype as DType
 from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._runtime.tensor import TensorBase
 from ctensor._runtime.wording import Phrase, message_of, spellings, type_of
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
     from ctensor._rows.field_rules import Field, Rules
-    from ctensor._runtime.dtypes import dtype as DType
     from ctensor._typing import Tensor
 
     Plan: TypeAlias = dict[str, Any]
@@ -43,14 +43,16 @@ def read_numbers(column: Any, plan: Plan) -> Tensor:
     out, dtype = plan["out"], plan["dtype"]
     if out is None:
         return tensor(column, dtype, null_value=plan["null_value"])
-    if not isinstance(out, TensorBase):
+    if not issubclass(type(out), TensorBase):
         raise TypeError("out must be a Tensor, not " + type_of(out))
     if dtype not in (None, out.dtype):
         raise TypeError(f"dtype is {dtype}, but out is {out.dtype}")
     joined = tensor(column, out.dtype, null_value=plan["null_value"])
     if joined.shape != out.shape:
-        raise ShapeError(f"data of shape {tuple(joined.shape)} does not fit out, which has shape {tuple(out.shape)}")
-    return out.copy_(joined)
+        raise ShapeError(
+            f"data of shape {tuple(joined.shape)} does not fit out, which has shape {tuple(out.shape)}"
+        )
+    return out.copy_(joined)  # type: ignore[no-any-return]
 
 
 def read_padded(column: Any, plan: Plan, allocator: Allocator | None = None) -> Batch:
@@ -77,8 +79,8 @@ def count_elements(made: Batch | Ragged | Tensor) -> int:
 
 def read_as_planned(field: Field, rules: Rules, read: Callable[[Any, Plan], Any]) -> tuple[Any, Plan]:
     """A plan may depend on the data's dtype, which only reading tells. If that changes it, read again."""
-    if isinstance(field.column, (TensorBase, Ragged, Batch)):
-        field.dtype = field.column.dtype
+    if isinstance(own := getattr(field.column, "dtype", None), DType):
+        field.dtype = own
     plan, made = rules.plan(field), None
     if plan["needs_data"]:
         try:
@@ -102,7 +104,9 @@ def join(field: Field, rules: Rules, read_rows: Callable[[Any, Plan], Any]) -> A
     try:
         made, plan = read_as_planned(field, rules, read_rows if field.kind == "arrays" else read_numbers)
     except ERRORS_TO_PLACE as error:
-        if isinstance(error, (TypeError, RaggedError)) and any(map(stays_a_list, items := as_list(field.column))):
+        if isinstance(error, (TypeError, RaggedError)) and any(
+            map(stays_a_list, items := as_list(field.column))
+        ):
             return items
         if type(error) not in ERRORS_TO_PLACE:
             raise

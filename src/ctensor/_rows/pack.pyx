@@ -174,7 +174,7 @@ cdef class Pack(Padded):
         return self.numbers[sources].masked_fill_(sources < 0, -1)
 
     def mask(self, causal=False, dtype=None):
-        """True, or 1 in another dtype, where a place may look: within its source row, and if `causal` not ahead.
+        """True, or 1 in another dtype, where a place may look: in its source row; if `causal`, not ahead.
 
         The shape is (packed rows, 1, length, length). A place of padding sees only itself.
 
@@ -221,7 +221,7 @@ cdef class Pack(Padded):
         return _new_pack(values, self.rows, self.length, _sources_of(self), self.numbers)
 
     def to_torch(self, device=None):
-        """The values, positions and segments as a named tuple of PyTorch tensors. The CPU shares the values."""
+        """The values, positions and segments as a named tuple of PyTorch tensors, shared on the CPU."""
         from ctensor._rows.torch_pack import TorchPack
 
         return TorchPack(*[part.to_torch(device) for part in (self.dense, self.positions, self.segments)])
@@ -244,7 +244,8 @@ cdef class Pack(Padded):
         from ctensor._rows.pictures import share_of_padding
 
         share, count = share_of_padding(_sources_of(self).total, self.rows * self.length), self.sources.count
-        return f"Pack(shape={tuple(self.dense.shape)}, dtype={self.dtype}, source_rows={count}, padding={share})"
+        shape = tuple(self.dense.shape)
+        return f"Pack(shape={shape}, dtype={self.dtype}, source_rows={count}, padding={share})"
 
     def _repr_html_(self):
         from ctensor._rows.pictures import MOST_ROWS, picture
@@ -268,10 +269,11 @@ cdef class Pack(Padded):
         """The values, where each source row begins and ends in them, and the rows' numbers, for `_of`."""
         cdef Segments sources = _sources_of(self)
         numbers = None if self.numbers is None else self.numbers.clone()
-        return self.dense, _copy_of(sources.begins, sources.count), _copy_of(sources.ends, sources.count), numbers
+        begins, ends = _copy_of(sources.begins, sources.count), _copy_of(sources.ends, sources.count)
+        return self.dense, begins, ends, numbers
 
     @staticmethod
-    def _of(TensorBase values not None, TensorBase begins not None, TensorBase ends not None, TensorBase numbers):
+    def _of(TensorBase values not None, TensorBase begins not None, TensorBase ends not None, numbers):
         """The bounds are copied and checked."""
         cdef View view
         cdef int64_t count = begins.numel(), source
@@ -355,7 +357,8 @@ def pack(rows, length, pad_value=0, *, dtype=None):
     cdef Segments given = segments_in(rows, dtype)
     cdef int64_t count = given.count
     cdef TensorBase lengths = _lengths_within(given, capacity)
-    if not has_room(<int64_t>min(<double>given.total * given.width * itemsize(given.view.code), INT64_MAX / 2.0)):
+    cdef double nbytes = <double>given.total * given.width * itemsize(given.view.code)
+    if nbytes >= <double>INT64_MAX or not has_room(<int64_t>nbytes):
         raise MemoryError("the rows together do not fit in memory")
     cdef TensorBase order = _longest_first(lengths, count)
     cdef Storage scratch = allocate_storage(3 * count * sizeof(int64_t))

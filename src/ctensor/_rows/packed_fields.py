@@ -1,4 +1,4 @@
-"""`collate(pack=...)`: packs the fields of rows together, and adds what keeps the samples apart in a model."""
+"""`collate(pack=...)`: packs the fields of rows together, and adds what keeps the samples apart."""
 
 from __future__ import annotations
 
@@ -55,7 +55,12 @@ class Packing:
     """
 
     def __init__(
-        self, fields: Sequence[Field], length: int, causal: bool | None, square_mask: bool, add: Callable[[Path], Field]
+        self,
+        fields: Sequence[Field],
+        length: int,
+        causal: bool | None,
+        square_mask: bool,
+        add: Callable[[Path], Field],
     ) -> None:
         if causal is None:
             raise ValueError(
@@ -85,7 +90,11 @@ class Packing:
         if plan["dim"] not in (None, 1):
             raise ValueError("pack joins rows on axis 1, so dim cannot name another")
         if plan["truncate"] is None and plan["max_length"] is None:
-            if isinstance(column, Ragged) and plan["dtype"] in (None, column.dtype) and plan["item_shape"] is None:
+            if (
+                isinstance(column, Ragged)
+                and plan["dtype"] in (None, column.dtype)
+                and plan["item_shape"] is None
+            ):
                 return column
             return ragged(column, plan["dtype"], null_value=plan["null_value"], item_shape=plan["item_shape"])
         longest = self.length if plan["max_length"] is None else min(plan["max_length"], self.length)
@@ -95,11 +104,14 @@ class Packing:
         rows, plan = field.result, rules.plan(field)
         for row in (rows.lengths != lengths).nonzero()[:1, 0].tolist():
             raise ShapeError(
-                f"samples[{row}]{field.label} has length {len(rows[row])}, but samples[{row}]{self.tokens.label} "
-                f"has length {int(lengths[row])}; fields that are packed together must agree"
+                f"samples[{row}]{field.label} has length {len(rows[row])}, but "
+                f"samples[{row}]{self.tokens.label} has length {int(lengths[row])}; "
+                "fields that are packed together must agree"
             )
         if field.holds_labels and not rows.dtype.is_signed and (self.causal or plan["if_padded"]):
-            raise ValueError(f"samples[:]{field.label} needs a signed dtype, to hold the ignored label {IGNORED}")
+            raise ValueError(
+                f"samples[:]{field.label} needs a signed dtype, to hold the ignored label {IGNORED}"
+            )
         try:
             packed = pack(rows, self.length, plan["pad_value"])
         except ERRORS_TO_PLACE as error:
@@ -110,20 +122,17 @@ class Packing:
 
     def _require_no_padding(self, mask: Field) -> None:
         for item in (mask.result.values == 0).nonzero()[:1, 0].tolist():
+            row = int((mask.result.offsets <= item).sum()) - 1
             raise ValueError(
-                f"samples[{int((mask.result.offsets <= item).sum()) - 1}]{mask.label} has a 0, but packed samples "
-                "are seen whole; pack them without their padding"
+                f"samples[{row}]{mask.label} has a 0, but packed samples are seen whole; pack them without "
+                "their padding"
             )
 
     def join_all(self, rules: Rules, derived: dict[Field, Field]) -> None:
-        """Give every field its result. `derived` has the source of each field of `mask_of` and `lengths_of`."""
+        """Give every field its result. `derived` holds those of `mask_of` and `lengths_of`."""
         for field in rules.fields:
             field.result = join(field, rules, self._read_rows)
-        if not isinstance(self.tokens.result, Ragged):
-            raise TypeError(f"samples[:]{self.tokens.label} holds things that are no numbers, and cannot be packed")
-        items, lengths = self.tokens.result.values, self.tokens.result.lengths
-        if self.tokens.holds_ids and (isinstance(items, Ragged) or items.ndim > 1) and bool((lengths == 1).all()):
-            raise ShapeError(f"every row of samples[:]{self.tokens.label} has the shape (1, n); drop that axis to pack")
+        lengths = self._checked_tokens().lengths
         if self.own_mask is not None:
             self._require_no_padding(self.own_mask)
         for field in rules.arrays:
@@ -134,14 +143,24 @@ class Packing:
             made = self.tokens.result.segments >= 0 if field.kind == "mask" else lengths
             field.result = tensor(made, rules.plan(field)["dtype"])
 
+    def _checked_tokens(self) -> Ragged:
+        rows, label = self.tokens.result, f"samples[:]{self.tokens.label}"
+        if not isinstance(rows, Ragged):
+            raise TypeError(f"{label} holds things that are no numbers, and cannot be packed")
+        if self.tokens.holds_ids and rows.ndim > 2 and bool((rows.lengths == 1).all()):
+            raise ShapeError(f"every row of {label} has the shape (1, n); drop that axis to pack them")
+        return rows
+
     def _add_all(self, rules: Rules, packed: Pack) -> None:
         if positions := self.added.get("position_ids"):
             positions.result = tensor(packed.positions, rules.plan(positions)["dtype"])
         if self.mask is not None:
-            # Every attention of a model can add floats to its scores. Eager attention adds bools too, as 0 and 1.
+            # Only floats suit every attention: the eager one would add bools to its scores, as 0 and 1.
             dtype = rules.by_field.get("dtype", {}).get(self.mask.path) or BY_NAME["float32"]
             if dtype not in LOWEST:
-                raise TypeError("the attention mask of a pack is added to scores, and cannot be " + literal(dtype))
+                raise TypeError(
+                    "the attention mask of a pack is added to scores, and cannot be " + literal(dtype)
+                )
             self.mask.result = packed._square(self.causal, dtype, 0.0, LOWEST[dtype])
             return
         bounds = packed.cu_seqlens()

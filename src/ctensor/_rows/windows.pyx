@@ -29,9 +29,10 @@ cdef Segments segments_in(object rows, object dtype):
 
 cdef int64_t _count_windows(Segments rows, int64_t length, int64_t overlap) except -1:
     cdef const int64_t[::1] begins = span(rows.begins, rows.count), ends = span(rows.ends, rows.count)
-    cdef int64_t count = 0, row
+    cdef int64_t count = 0, row, beyond_first
     for row in range(rows.count):
-        if add_overflows(count, max(ends[row] - begins[row] - overlap - 1, 0) // (length - overlap) + 1, &count):
+        beyond_first = max(ends[row] - begins[row] - overlap - 1, 0) // (length - overlap)
+        if add_overflows(count, beyond_first + 1, &count):
             raise MemoryError(f"the windows of length {length} do not fit in memory")
     cdef double items = rows.total + <double>overlap * (count - rows.count)
     cdef double nbytes = items * rows.width * itemsize(rows.view.code) + <double>BYTES_PER_WINDOW * count

@@ -1,4 +1,4 @@
-"""`save` and `load`. The files in tests/compat/stored were written by version 0.1.0, and must never change."""
+"""`save` and `load`. The files in tests/compat/stored are those of version 0.1.0, and never change."""
 
 import contextlib
 import ctypes
@@ -376,7 +376,10 @@ def test_a_deep_or_malformed_header_is_refused(header, tmp_path):
 
 @pytest.mark.parametrize(
     "header",
-    ['{"shape":(2,2),"descr":"<u2","fortran_order":True}', "{'descr': '>i2', 'fortran_order': False, 'shape': (4L,), }\n"],
+    [
+        '{"shape":(2,2),"descr":"<u2","fortran_order":True}',
+        "{'descr': '>i2', 'fortran_order': False, 'shape': (4L,), }\n",
+    ],
 )
 @pytest.mark.filterwarnings("ignore:Reading `.npy`")
 def test_headers_of_other_writers_load_as_in_numpy(header, tmp_path):
@@ -414,6 +417,8 @@ def test_a_file_keeps_its_access_list_or_its_lack_of_one(path):
 
 def test_float8_loads_as_bfloat16(tmp_path):
     header = b'{"w":{"dtype":"F8_E4M3","shape":[1,4],"data_offsets":[0,4]}}'
-    (path := tmp_path / "a.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + b"\0\1\x30\xfe")
+    (path := tmp_path / "a.safetensors").write_bytes(
+        len(header).to_bytes(8, "little") + header + b"\0\1\x30\xfe"
+    )
     for mmap in False, True:
         assert content(ct.load(path, mmap=mmap)["w"]) == (ct.bfloat16, (1, 4), [[0, 2**-9, 0.5, -448]])

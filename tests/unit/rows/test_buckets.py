@@ -59,7 +59,12 @@ def test_ranks_share_every_row_in_equally_many_steps(lengths, most, shuffle, max
 
 @pytest.mark.parametrize(
     "lengths, most, max_rows",
-    [(range(1, 101), 1000, None), (range(1, 2001), 8192, None), (range(1, 1001), 10**6, 16), (LENGTHS, 1024, None)],
+    [
+        (range(1, 101), 1000, None),
+        (range(1, 2001), 8192, None),
+        (range(1, 1001), 10**6, 16),
+        (LENGTHS, 1024, None),
+    ],
 )
 def test_rows_meet_others_in_each_epoch_with_little_padding(lengths, most, max_rows):
     lengths = np.array(lengths)

@@ -215,7 +215,14 @@ DAYS = [datetime.datetime(2027, 1, day) for day in (1, 2)]
 
 @pytest.mark.parametrize(
     "field",
-    [DAYS, [uuid.UUID(int=1), None], [[], DAYS], [object(), object()], [{1}, {2}], list(np.array(DAYS, "M8[ns]"))],
+    [
+        DAYS,
+        [uuid.UUID(int=1), None],
+        [[], DAYS],
+        [object(), object()],
+        [{1}, {2}],
+        list(np.array(DAYS, "M8[ns]")),
+    ],
 )
 def test_any_other_object_stays_a_list(field):
     assert ct.collate([{"x": item} for item in field]) == {"x": field}
@@ -246,7 +253,9 @@ def test_labels_are_widened_by_all_their_rows():
 
 def test_rows_of_ctensor_are_columns():
     rows = ct.ragged([[1], [2, 3]], ct.uint16)
-    joined = ct.collate({"ids": rows, "labels": rows, "padded": rows.to_batch(side="left"), "y": ct.arange(2)})
+    joined = ct.collate(
+        {"ids": rows, "labels": rows, "padded": rows.to_batch(side="left"), "y": ct.arange(2)}
+    )
     assert plain(joined) == {
         "ids": ([[1, 0], [2, 3]], [1, 2], ct.uint16),
         "labels": ([[1, -100], [2, 3]], [1, 2], ct.int64),

@@ -13,7 +13,8 @@ SAMPLES = [{"input_ids": ids, "attention_mask": [1] * len(ids), "labels": ids, "
 
 
 @pytest.mark.parametrize(
-    "causal, labels", [(True, [[-100, 9, 10, -100], [-100, 7, -100, -100]]), (False, [[8, 9, 10, 5], [6, 7, -100, -100]])]
+    "causal, labels",
+    [(True, [[-100, 9, 10, -100], [-100, 7, -100, -100]]), (False, [[8, 9, 10, 5], [6, 7, -100, -100]])],
 )
 def test_samples_are_packed_and_kept_apart(causal, labels):
     packed = ct.collate(SAMPLES, pack=4, causal=causal, pad_value=2, output="numpy")
@@ -45,7 +46,9 @@ def test_stored_ids_get_dtypes_that_a_model_takes(stored, ids_dtype):
 
 @pytest.mark.parametrize("dtype", [ct.float16, ct.bfloat16, ct.float64])
 def test_the_mask_takes_the_dtype_of_a_model(dtype):
-    mask = ct.collate([{"input_ids": [1]}], pack=2, causal=True, dtype={"attention_mask": dtype})["attention_mask"]
+    mask = ct.collate([{"input_ids": [1]}], pack=2, causal=True, dtype={"attention_mask": dtype})[
+        "attention_mask"
+    ]
     assert (mask.dtype, mask[0, 0, 0].tolist()) == (dtype, [0, ct.finfo(dtype).min])
 
 
@@ -78,8 +81,14 @@ def test_a_host_gets_tensors_in_its_own_spelling():
         (SAMPLES, {"dtype": {"attention_mask": ct.int64}}, TypeError, "added to scores"),
         (SAMPLES, {"dtype": {"labels": ct.uint8}}, ValueError, "needs a signed dtype"),
         ([{"input_ids": [1], "labels": [1, 2]}], {}, ct.ShapeError, "samples[0]['labels'] has length 2"),
-        ([*SAMPLES, SAMPLES[1] | {"attention_mask": [1, 0]}], {}, ValueError, "samples[3]['attention_mask'] has a 0"),
+        (
+            [*SAMPLES, SAMPLES[1] | {"attention_mask": [1, 0]}],
+            {},
+            ValueError,
+            "samples[3]['attention_mask'] has a 0",
+        ),
         ([{"input_ids": [[1, 2]]}], {}, ct.ShapeError, "(1, n)"),
+        ([{"input_ids": [[1, 2]]}, {"input_ids": [[1]]}], {}, ct.ShapeError, "(1, n)"),
         ([{"y": 1}], {}, ValueError, "holds rows of numbers"),
         (IDS, {}, TypeError, "to a dict"),
     ],

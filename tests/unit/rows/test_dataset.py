@@ -10,7 +10,12 @@ import pytest
 import ctensor as ct
 
 pytestmark = pytest.mark.once
-COLUMNS = {"ids": [[1], [2, 3], []], "y": [0, 1, 2], "text": ["a", "b", "c"], "meta": [{"n": 1}, {"n": 2}, {"n": 3}]}
+COLUMNS = {
+    "ids": [[1], [2, 3], []],
+    "y": [0, 1, 2],
+    "text": ["a", "b", "c"],
+    "meta": [{"n": 1}, {"n": 2}, {"n": 3}],
+}
 
 
 def plain(columns):

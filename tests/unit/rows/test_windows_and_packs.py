@@ -122,7 +122,9 @@ def test_packed_rows_are_chosen_with_their_source_rows(case, data):
     count = len(packed)
     for _ in range(2):  # the second time, of rows that were chosen
         numbers = st.lists(st.integers(-count, count - 1), max_size=4) if count else st.just([])
-        masks = st.lists(st.booleans(), min_size=count, max_size=count).map(lambda flags: ct.tensor(flags, ct.bool))
+        masks = st.lists(st.booleans(), min_size=count, max_size=count).map(
+            lambda flags: ct.tensor(flags, ct.bool)
+        )
         index = data.draw(st.slices(count) | numbers | masks)
         whole, packed = packed, pickle.loads(pickle.dumps(packed[index]))
         for part in "values", "positions", "segments":
@@ -149,7 +151,8 @@ def test_a_pack_takes_a_dtype(rows):
 
 
 @pytest.mark.parametrize(
-    "call", [lambda p: p + 1, lambda p: p == 0, lambda p: -p, lambda p: np.ones(2) * p, lambda p: ct.ones(2) * p]
+    "call",
+    [lambda p: p + 1, lambda p: p == 0, lambda p: -p, lambda p: np.ones(2) * p, lambda p: ct.ones(2) * p],
 )
 def test_an_operator_on_a_pack_names_its_values(call):
     with pytest.raises(TypeError, match="values"):
@@ -172,7 +175,8 @@ def test_pad_sequence_has_time_first():
 
 
 @pytest.mark.parametrize(
-    "name", ["Batch", "Pack", "Ragged", "batch", "buckets", "collate", "pack", "pad_sequence", "ragged", "windows"]
+    "name",
+    ["Batch", "Pack", "Ragged", "batch", "buckets", "collate", "pack", "pad_sequence", "ragged", "windows"],
 )
 def test_the_examples_in_docstrings_hold(name):
     owner = getattr(ct, name)
