@@ -4,7 +4,7 @@ python examples/language_model_loss.py notes.txt
 """
 
 import argparse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,28 +21,17 @@ IGNORED = -100
 Inputs = dict[str, torch.Tensor]
 
 
-def padded(rows: ct.Ragged, pad_id: int) -> Iterable[Inputs]:
+def padded(data: ct.Dataset, pad_id: int) -> Iterable[Inputs]:
     """Rows of similar lengths, padded in two worker processes. `labels` are padded with -100."""
-    samples = [{"input_ids": ids, "labels": ids} for ids in rows.tolist()]
-    collate = partial(
-        ct.collate,
-        output="torch",
-        pad_value=pad_id,
-        mask_of={"attention_mask": "input_ids"},
-        dtype={"attention_mask": ct.int64},
-    )
-    sampler = ct.buckets(rows.lengths, TOKENS_PER_STEP)
-    return DataLoader(samples, batch_sampler=sampler, collate_fn=collate, num_workers=2)
+    collate = partial(ct.collate, output="torch", pad_value=pad_id, mask_of={"attention_mask": "input_ids"})
+    sampler = ct.buckets(data["input_ids"].lengths, TOKENS_PER_STEP)
+    return DataLoader(data, batch_sampler=sampler, collate_fn=collate, num_workers=2)
 
 
-def packed(rows: ct.Ragged, pad_id: int, length: int) -> Iterator[Inputs]:
-    """Given `position_ids` and no mask, the model attends within each source row only."""
-    pack = ct.pack(rows, length, pad_id)
-    labels = pack.values.masked_fill(pack.positions == 0, IGNORED)  # the padding, and each row's first token
-    fields = {"input_ids": pack.values, "position_ids": pack.positions, "labels": labels}
-    step = TOKENS_PER_STEP // length
-    for first in range(0, len(pack), step):
-        yield {name: field[first : first + step].to_torch() for name, field in fields.items()}
+def packed(data: ct.Dataset, length: int) -> Iterable[Inputs]:
+    """Several samples to a row. The mask and the position ids that `collate` adds keep them apart."""
+    collate = partial(ct.collate, output="torch", pack=length, causal=True)
+    return DataLoader(data, batch_size=TOKENS_PER_STEP // length, collate_fn=collate)
 
 
 @torch.no_grad()
@@ -51,7 +40,7 @@ def mean_loss(model: Any, steps: Iterable[Inputs]) -> float:
     total, count = 0.0, 0
     for inputs in steps:
         if predicted := int((inputs["labels"][:, 1:] != IGNORED).sum()):
-            total += predicted * model(**inputs, use_cache=False).loss.item()
+            total += predicted * model(**inputs).loss.item()
             count += predicted
     return total / count if count else float("nan")
 
@@ -71,8 +60,9 @@ def main() -> None:
     tokenizer = AutoTokenizer.from_pretrained(options.model)
     model = AutoModelForCausalLM.from_pretrained(options.model).eval()
     rows, _ = ct.windows(tokenizer(lines)["input_ids"], options.length, overlap=1)
-    print(f"padded: {mean_loss(model, padded(rows, tokenizer.eos_token_id)):.5f}")
-    print(f"packed: {mean_loss(model, packed(rows, tokenizer.eos_token_id, options.length)):.5f}")
+    data = ct.Dataset({"input_ids": rows, "labels": rows})
+    print(f"padded: {mean_loss(model, padded(data, tokenizer.eos_token_id)):.5f}")
+    print(f"packed: {mean_loss(model, packed(data, options.length)):.5f}")
 
 
 if __name__ == "__main__":
