@@ -4,10 +4,17 @@ public sealed partial class Ragged
 {
     private static readonly Function Copy = new("ragged");
     private static readonly Function GetRank = new("Ragged.ndim");
+    private static readonly Function CountUnevenAxes = new("Ragged.ragged_rank");
 
     internal int Rank => (int)Call.To(GetRank).With(this).ToLong();
 
-    /// <summary>Copies nested data in which only axis 1 is uneven.</summary>
+    /// <summary>The axes after 1; null if one of them is uneven.</summary>
+    internal long[]? ItemShape => Call.To(CountUnevenAxes).With(this).ToLong() == 1 ? Values.Shape[1..] : null;
+
+    /// <summary>
+    /// Copies nested data without padding. Each axis up to the last one whose lengths differ is an uneven axis of the
+    /// result, as in documents of sentences of tokens.
+    /// </summary>
     /// <param name="rows">A batch, or anything that <see cref="Tensor.From(object, DType?, Scalar?)"/> takes.</param>
     /// <param name="dtype">The dtype to cast to; by default the elements' own.</param>
     /// <param name="nullValue">What stands for a number that is null. With it, a null row is an empty one.</param>
@@ -23,6 +30,9 @@ public sealed partial class Ragged
         return new(CopyOfRows((NativeObject)rows, dtype));
     }
 
-    internal static ulong CopyOfRows(NativeObject rows, DType? dtype) =>
-        Call.To(Copy).With(rows).WithOptional(dtype).ToHandle();
+    internal static ulong CopyOfRows(NativeObject rows, DType? dtype)
+    {
+        using Ragged? unpadded = (rows as Batch)?.ToRagged();
+        return Call.To(Copy).With(unpadded ?? rows).WithOptional(dtype).ToHandle();
+    }
 }

@@ -41,14 +41,8 @@ public sealed class NestedArrayConverter<T> : JsonConverter<T>
             arrays.Write(tensor);
             return;
         }
-        using var scope = Scope.Open();
-        writer.WriteStartArray();
-        foreach (Tensor row in (IEnumerable<Tensor>)value)
-        {
-            arrays.Write(row);
-            row.Dispose();
-        }
-        writer.WriteEndArray();
+        using Ragged? unpadded = (value as Batch)?.ToRagged();
+        arrays.Write(unpadded ?? (Ragged)(NativeObject)value);
     }
 
     /// <summary>Whether all numbers are integers, and one is past int64. Those two dtypes have no common one.</summary>
@@ -60,8 +54,31 @@ public sealed class NestedArrayConverter<T> : JsonConverter<T>
 }
 
 /// <summary>Writes numbers as System.Text.Json writes arrays of the same type.</summary>
-internal readonly struct JsonArrays(Utf8JsonWriter writer, JsonNumberHandling handling)
+internal readonly unsafe struct JsonArrays(Utf8JsonWriter writer, JsonNumberHandling handling)
 {
+    private static readonly Function Choose = new("Ragged.__getitem__");
+
+    public void Write(Ragged rows)
+    {
+        writer.WriteStartArray();
+        for (long i = 0, count = rows.Count; i < count; i++)
+        {
+            ulong handle = Call.To(Choose).With(rows).With(i).ToHandle();
+            Info info;
+            using NativeObject row =
+                Core.Table->Describe(handle, &info) == Status.Ok ? new Tensor(handle) : new Ragged(handle);
+            if (row is Tensor tensor)
+            {
+                Write(tensor);
+            }
+            else
+            {
+                Write((Ragged)row);
+            }
+        }
+        writer.WriteEndArray();
+    }
+
     public void Write(Tensor tensor)
     {
         DType own = tensor.DType;

@@ -36,12 +36,6 @@ internal sealed unsafe partial class Call
 
     public string? ToOptionalText() => Invoke(static result => result.Kind == ValueKind.None ? null : result.Text);
 
-    /// <summary>Gives the name and handle of each tensor, or one handle without a name.</summary>
-    public (string? Name, ulong Handle)[] ToNamedHandles() => Invoke<(string?, ulong)[]>(static result =>
-        result.Kind == ValueKind.Map
-            ? [.. result.Items.ToArray().Chunk(2).Select(pair => (pair[0].Text, HandleOf(pair[1])))]
-            : [(null, HandleOf(result))]);
-
     /// <summary>For work in place, whose result is the tensor that the caller has already.</summary>
     public T ToSelf<T>(T self)
     {

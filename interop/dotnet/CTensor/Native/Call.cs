@@ -65,10 +65,6 @@ internal sealed unsafe partial class Call
         Add(items, name, static (call, items) =>
             call.EncodeList(items.ToArray(), static (call, item) => call.EncodeData(item)));
 
-    public Call With(
-        IReadOnlyDictionary<string, Tensor> map, [CallerArgumentExpression(nameof(map))] string? name = null) =>
-        Add(map, name, static (call, map) => call.Encode(map));
-
     /// <summary>A number stays a number, so that it promotes as in Python.</summary>
     public Call WithData(object data, [CallerArgumentExpression(nameof(data))] string? name = null) =>
         Add(data, name, static (call, data) => call.EncodeData(data));
@@ -218,16 +214,6 @@ internal sealed unsafe partial class Call
         Value* bounds = Allocate<Value>(3);
         (bounds[0], bounds[1], bounds[2]) = (Value.Of(index.Start), Value.Of(index.Stop), Value.Of(index.Item.Bits));
         return new(ValueKind.Slice, (long)bounds, 3);
-    }
-
-    private Value Encode(IReadOnlyDictionary<string, Tensor> map)
-    {
-        Value[] pairs = [.. map.SelectMany(pair => new[]
-        {
-            Encode(pair.Key),
-            Encode(pair.Value ?? throw Errors.For(Status.Type, $"the tensor named \"{pair.Key}\" is null")),
-        })];
-        return new(ValueKind.Map, EncodeList(pairs, static (_, value) => value).Bits, pairs.Length / 2);
     }
 
     private Value EncodeList<T>(T[] items, Func<Call, T, Value> encode)

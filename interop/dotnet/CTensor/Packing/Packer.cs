@@ -115,9 +115,10 @@ internal static unsafe class Packer
     public static ulong Ragged(Reader reader, object? data, long[]? itemShape)
     {
         Outline outline;
-        reader.Measurer.Measure(data, Evenness.UnevenRows, infers: reader.Target == null, out outline, itemShape);
+        reader.Measurer.Measure(data, Evenness.Any, infers: reader.Target == null, out outline, itemShape);
         int lastUneven = Math.Max(BitOperations.Log2(outline.UnevenAxes), 1);
         Outline innermost = outline;
+        OuterRows? outer = lastUneven > 1 ? new(reader, data, lastUneven, &innermost) : null;
         Draft draft;
         Core.Table->OpenRagged(&innermost, reader.Target ?? Elements.NoDType, &draft).Check();
         try
@@ -134,7 +135,7 @@ internal static unsafe class Packer
             draft.Abandon();
             throw;
         }
-        return draft.Rows;
+        return outer?.Around(draft.Rows) ?? draft.Rows;
     }
 
     /// <summary>The result may refer to <paramref name="room"/>, which is on the caller's stack.</summary>
@@ -165,13 +166,16 @@ internal static unsafe class Packer
     /// <summary>Holds rows that the core has already against an item shape.</summary>
     public static void RequireItems(NativeObject rows, long[]? itemShape)
     {
-        long[]? own =
-            itemShape == null ? null : (rows as Batch)?.Values.Shape[2..] ?? (rows as Ragged)?.Values.Shape[1..];
-        if (own != null && !own.AsSpan().SequenceEqual(itemShape))
+        if (itemShape == null || rows is not (Batch or CTensor.Ragged))
         {
-            throw Errors.For(
-                Status.Shape,
-                $"the rows' items have shape {Axes.Format(own)}, but itemShape is {Axes.Format(itemShape)}");
+            return;
+        }
+        using Ragged? unpadded = (rows as Batch)?.ToRagged();
+        long[]? own = (unpadded ?? (Ragged)rows).ItemShape;
+        if (own == null || !own.AsSpan().SequenceEqual(itemShape))
+        {
+            string found = own == null ? "are uneven" : $"have shape {Axes.Format(own)}";
+            throw Errors.For(Status.Shape, $"the rows' items {found}, but itemShape is {Axes.Format(itemShape)}");
         }
     }
 

@@ -63,7 +63,8 @@ internal static class BatchTests
             {
                 IEnumerable<int> Gap(int[] row) => Enumerable.Repeat(pad, width - row.Length);
                 int[][] expected =
-                    [.. Rows.Select(row => (side == Side.Left ? Gap(row).Concat(row) : row.Concat(Gap(row))).ToArray())];
+                    [.. Rows.Select(
+                        row => (side == Side.Left ? Gap(row).Concat(row) : row.Concat(Gap(row))).ToArray())];
                 Tensor lines = Tensor.Full([3, width], 9, dtype), pairs = Tensor.Full([3, width, 2], 9, dtype);
                 Batch.From(Rows, padValue: pad, side: side, @out: lines);
                 Batch.From(Rows.Select(row => row.Select(x => new[] { x, x })), padValue: pad, side: side, @out: pairs);
@@ -182,12 +183,34 @@ internal static class BatchTests
             "data[0][1] is null", () => Batch.From(new[] { new[] { rows[1][0], null } }, nullValue: 0, itemShape: 2));
     }
 
+    public static void RaggedTakesSeveralUnevenAxes()
+    {
+        int[][][] documents = [[[1, 2], [3]], [], [[], [4, 5, 300]]];
+        object[] forms =
+            [documents, documents.Select(document => document.Select(sentence => sentence)), Batch.From(documents)];
+        foreach (object form in forms)
+        {
+            Equal(documents, Ragged.From(form).ToArray<int[][][]>());
+            Equal(documents[2..], Ragged.From(form, DType.Int16)[2..].ToArray<int[][][]>());
+            Holds("[0, 2, 2, 4]", Ragged.From(form).Offsets);
+        }
+        Equal(documents, Batch.From(documents).ToArray<int[][][]>());
+        True(Ragged.From(documents).ToBatch().Values.Equal(Batch.From(documents).Values));
+        Throws<OverflowException>("data[2][1][2] is 300", () => Ragged.From(documents, DType.Int8));
+        Throws<ShapeException>("several uneven axes", () => Ragged.From(documents).ToArray<int[][]>());
+
+        // An even axis above an uneven one counts as uneven, and the axes below the last stay features.
+        float[][][][] frames = [[[[1, 2]], [[3, 4], [5, 6]]], [[], [[7, 8]]]];
+        Equal(frames, Ragged.From(frames).ToArray<float[][][][]>());
+        Equal(
+            [[[[1], []]], [[[2, 3]]]], Ragged.From(new int[][][][] { [[[1], []]], [[[2, 3]]] }).ToArray<int[][][][]>());
+        Equal([[], [[], [9, 1]]],
+            Ragged.From(new int?[]?[]?[] { null, [null, [null, 1]] }, nullValue: 9).ToArray<int[][][]>());
+    }
+
     public static void RaggedKeepsInnerAxes()
     {
         Holds("[[1, 2], [3, 4], [5, 6]]", Ragged.From(new int[][][] { [], [[1, 2]], [[3, 4], [5, 6]] }).Values);
-        Throws<RaggedException>(
-            "data[2][0] has length 1, but data[1][0] has length 2",
-            () => Ragged.From(new int[][][] { [], [[1, 2]], [[3]] }));
         Throws<ShapeException>("rows", () => Ragged.From(new[] { 1, 2 }));
     }
 

@@ -35,6 +35,9 @@ internal static class JsonTests
         Holds("[[1, 0], [0, 0], [2, 3]]", message.Padded.Values, DType.Int64);
         Holds("[0, 1, 1]", message.Joined.Offsets);
         Equal(Text, JsonSerializer.Serialize(message));
+        const string Documents = "[[[1,2],[3]],[]]";
+        Equal(Documents, JsonSerializer.Serialize(JsonSerializer.Deserialize<Ragged>(Documents)));
+        Equal(Documents, JsonSerializer.Serialize(JsonSerializer.Deserialize<Batch>(Documents)));
         Equal("[[1],[2,3]]", JsonSerializer.Serialize(Batch.From(new int[][] { [1], [2, 3] }, side: Side.Left)));
     }
 

@@ -17,6 +17,27 @@ internal static partial class Scenarios
         Equal(0, Tensor.LiveCount);
         return 0;
     }
+
+    /// <summary>Checks the files that Python left in the current folder, and writes the same data for it.</summary>
+    public static int ExchangeFiles()
+    {
+        using var scope = Scope.Open();
+        int[][] ids = [[1], [], [2, 3]];
+        var samples =
+            ids.Zip(["a", "é", ""]).Select((pair, i) => new { Ids = pair.First, Label = i % 2, Note = pair.Second });
+        foreach (bool mmap in new[] { false, true })
+        {
+            Fields theirs = Fields.Load("python.safetensors", mmap);
+            Equal(ids, theirs.Ragged("Ids").ToArray<int[][]>());
+            Holds("[0, 1, 0]", theirs["Label"], DType.Int64);
+            Equal(["a", "é", ""], theirs.List("Note"));
+            Equal([ids, []], Ragged.Load("python-documents.safetensors", mmap).ToArray<int[][][]>());
+        }
+        Fields.From(samples).Save("whole.safetensors");
+        Fields.Save(samples.Chunk(2).Select(Fields.From), "parts.safetensors");
+        Ragged.From(new[] { ids, [] }).Save("documents.safetensors");
+        return 0;
+    }
 }
 
 /// <summary>tests/cases/README.md has the format.</summary>
