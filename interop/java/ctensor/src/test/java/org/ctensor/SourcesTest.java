@@ -271,6 +271,24 @@ class SourcesTest extends ScopedTest {
     }
 
     @Test
+    void everyAxisUpToTheLastUnevenOneGetsOffsets() {
+        Object documents =
+                List.of(new int[][] {{1}, {2, 3}}, List.of(), Tensor.of(new int[][] {{4}, {5}}));
+        Ragged deep = Ragged.of(documents);
+        assertHolds("[0, 2, 2, 4]", deep.offsets());
+        assertHolds(
+                "[[[1, 0], [2, 3]], [[0, 0], [0, 0]], [[4, 0], [5, 0]]]", deep.toBatch().values());
+        int[][][][] pairs = {{{{1, 2}}, {{3, 4}, {5, 300}}}, {{}, {}}};
+        assertArrayEquals(new long[] {2, 2, 2, 2}, Ragged.of(pairs).toBatch().values().shape());
+        assertRefused(ILLEGAL, "data[0][1][1][1] is 300", () -> Ragged.of(pairs, DType.INT8));
+
+        int[][] shared = new int[400][];
+        Arrays.setAll(shared, i -> IntStream.range(0, i % 3).map(j -> i).toArray());
+        Object repeated = List.of(shared, new int[1][1], shared, shared);
+        assertTrue(Ragged.of(repeated).toBatch().values().equal(Batch.of(repeated).values()));
+    }
+
+    @Test
     void anItemShapeFixesTheLaterAxes() {
         Batch.Builder wide = Batch.builder().itemShape(3);
         assertArrayEquals(

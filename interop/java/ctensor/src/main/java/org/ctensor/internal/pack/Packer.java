@@ -249,7 +249,7 @@ public final class Packer {
                     sources.nullValue,
                     sources.itemShape);
         }
-        return measured(data, sources, 1 << 1, true, it -> ragged(data, dtype, sources, it));
+        return measured(data, sources, EVERY_AXIS, true, it -> ragged(data, dtype, sources, it));
     }
 
     /**
