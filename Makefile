@@ -5,12 +5,13 @@ USING := $(PYTHON) tools/using.py
 JAR := src/ctensor/interop/_lib/ctensor.jar
 ASSEMBLY := src/ctensor/interop/_lib/CTensor.dll
 BENCH_RESULTS := build/bench
+SWEEP_RESULTS := build/sweep
 
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: help demo build extensions test test-python test-large conformance lint lint-python \
 	lint-generated generate snapshot format format-python examples bench bench-start bench-python \
-	bench-free sweep clean
+	bench-free sweep sweep-start sweep-python clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -112,8 +113,16 @@ bench-python: build
 bench-free: extensions-free
 	$(USING) python-free -- python -m benchmarks.free_threading $(BENCH_RESULTS)/free_threading.json
 
-sweep: extensions ## Look for cases where a peer is much faster; SWEEP passes options
-	$(USING) oracle -- python -m benchmarks.sweep $(SWEEP)
+# As for `bench`. Each run draws other sizes, unless SEED is given.
+SEED := $(shell date +%j%H%M%S | sed 's/^0*//')
+sweep: sweep-start sweep-python ## Time every public call, and list the worst gaps; takes ROWS=text and SEED=n
+	@$(USING) -- python -m benchmarks.sweep_report $(SWEEP_RESULTS)
+
+sweep-start:
+	@rm -rf $(SWEEP_RESULTS) && mkdir -p $(SWEEP_RESULTS)
+
+sweep-python: extensions
+	$(USING) oracle -- python -m benchmarks.sweep --seed $(SEED) --rows "$$ROWS" $(SWEEP_RESULTS)/python.json $(SWEEP)
 
 dist: ## Build the wheel, the Maven repository and the NuGet feed
 
