@@ -49,8 +49,10 @@ def _rows_at(column: Any, rows: Any) -> Any:
     import numpy as np
     import pyarrow as pa
 
-    if column.num_chunks < 2 or len(rows) == 0:
-        return column.take(rows) if len(rows) else column[:0]
+    if len(rows) == 0:
+        return column[:0]
+    if column.num_chunks == 1 or 2 * len(rows) > len(column):
+        return column.take(rows)
     order = rows.argsort()
     starts = np.cumsum([0, *map(len, column.chunks)])
     groups = np.split(rows[order], rows[order].searchsorted(starts[1:-1]))
@@ -66,17 +68,18 @@ def _rows_at(column: Any, rows: Any) -> Any:
 
 def dataset_column(column: Any) -> Any:
     """A column of Hugging Face's `datasets` as its Arrow data, unless the data set computes other values."""
-    from datasets.features.features import require_decoding
-    from pyarrow.compute import struct_field
+    import datasets
 
-    dataset, path = column, []
+    dataset = column
+    path: list[str] = []
     while hasattr(dataset, "column_name"):  # a field of a struct is a column of a column
         dataset, path = dataset.source, [dataset.column_name, *path]
     form = dataset.format
-    if form["type"] == "custom" or form["format_kwargs"] or require_decoding(column.features):
+    is_encoded = datasets.features.features.require_decoding(column.features)  # as images and sounds are
+    if is_encoded or form["type"] == "custom" or form["format_kwargs"]:
         return _Items(column)
     stored = dataset.data.column(path[0])
-    if len(path) > 1:
-        stored = struct_field(stored, path[1:])
+    for field in path[1:]:
+        stored = stored.flatten()[stored.type.get_field_index(field)]
     chosen = dataset._indices  # which `select`, `shuffle` and `filter` leave
     return stored if chosen is None else _rows_at(stored, chosen.column(0).to_numpy().astype("int64"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctensor._ops._composing import read_floats
+from ctensor._ops._composing import read_axis, read_floats
 from ctensor._ops.reductions.norms import norm
 from ctensor._runtime.dtypes import promote_types
 from ctensor._runtime.errors import ShapeError
@@ -10,6 +10,8 @@ from ctensor._runtime.wording import literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ctensor._typing import Dims, DTypeLike, Tensor
 
 
@@ -34,7 +36,7 @@ def vector_norm(
     """The norm of order `ord` over `dim`, or of all elements."""
     values = floats_as(x, dtype, "vector_norm")
     if ord < 0 and values.numel() == 0:
-        axes = range(values.ndim) if dim is None else dim if isinstance(dim, tuple | list) else [dim]
-        if any(values.size(axis) == 0 for axis in axes or range(values.ndim)):
+        axes: Any = () if dim is None else dim if isinstance(dim, tuple | list) else [dim]
+        if any(values.shape[read_axis(axis, values.ndim)] == 0 for axis in axes or range(values.ndim)):
             raise ShapeError(f"a vector with no elements has no norm of order {ord}")
     return norm(values, float(ord), dim, keepdim, out)

@@ -8,6 +8,8 @@ from ctensor._runtime.wording import function, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ctensor._typing import Dims, Tensor
 
 
@@ -19,7 +21,8 @@ def unravel_index(indices: Tensor, shape: Dims) -> tuple[Tensor, ...]:
     rest = read_tensor(indices, "indices")
     if rest.is_floating_point() or rest.dtype == boolean:
         raise TypeError(function("unravel_index") + " takes integers, not " + literal(rest.dtype))
-    sizes = [read_integer(size, "shape") for size in (shape if isinstance(shape, tuple | list) else [shape])]
+    given: Any = shape if isinstance(shape, tuple | list) else [shape]
+    sizes = [read_integer(size, "shape") for size in given]
     if any(size < 0 or (size == 0 and rest.numel()) for size in sizes):
         raise ShapeError(f"shape {tuple(sizes)} has no positions")
     rest, coordinates = rest.long(), []
