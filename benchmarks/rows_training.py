@@ -22,7 +22,10 @@ from benchmarks.rows_batches import ragged_rows
 def loading_batches(count: int, longest: int, batch_size: int, batches: int) -> Case:
     """Both read a file of their own format by mapping it, and give ids, their mask and a label."""
     folder = TemporaryDirectory(ignore_cleanup_errors=True)
-    columns: dict[str, ct.Ragged | ct.Tensor] = {"input_ids": ragged_rows(count, 4, longest, np.int64), "labels": ct.arange(count) % 2}
+    columns: dict[str, ct.Ragged | ct.Tensor] = {
+        "input_ids": ragged_rows(count, 4, longest, np.int64),
+        "labels": ct.arange(count) % 2,
+    }
     ct.save(columns, path := Path(folder.name, "corpus.safetensors"))
     datasets.disable_progress_bars()
     table = pa.table({name: pa.array(column) for name, column in columns.items()})

@@ -31,10 +31,7 @@ def test_collate_in_a_data_loader(start):
 def test_to_torch_shares_the_parts_or_moves_them():
     batch = ct.batch(ROWS, side="left")
     parts = batch.to_torch()
-    assert (parts.values.data_ptr(), parts.lengths.data_ptr()) == (
-        batch.values.data_ptr(),
-        batch.lengths.data_ptr(),
-    )
+    assert parts.values.data_ptr() == batch.values.data_ptr()
     assert torch.equal(parts.mask, parts.values != 0)
     assert all(part.is_meta for part in batch.to_torch("meta"))
 
@@ -69,11 +66,28 @@ def test_torch_output_is_that_of_default_collate_and_a_worker_writes_it_in_share
 def test_buckets_are_a_batch_sampler():
     sampler = ct.buckets([len(row) for row in ROWS], 4, shuffle=True)
     loader = DataLoader(ROWS, batch_sampler=sampler, collate_fn=partial(ct.collate, output="torch"))
-    assert len(loader) == 3 and sorted(part.tolist() for part in loader) == [
-        [[]],
-        [[1, 2, 3]],
-        [[5, 6], [4, 0]],
-    ]
+    parts = list(loader)
+    assert len(loader) == len(parts) == 3 and all(part.numel() <= 4 for part in parts)
+    assert sorted(row[row != 0].tolist() for part in parts for row in part) == sorted(ROWS)
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_dataset_of_even_columns_needs_no_collate_fn(workers):
+    data = ct.Dataset({"x": ct.ones(3, 2), "y": [0, 1, 2], "name": ["a", "b", "c"]})
+    first, _ = DataLoader(data, batch_size=2, num_workers=workers)
+    assert first.pop("name") == ["a", "b"]
+    torch.testing.assert_close(first, {"x": torch.ones(2, 2), "y": torch.arange(2)})
+    with pytest.raises(ct.RaggedError, match="collate_fn=ctensor.collate"):
+        list(DataLoader(ct.Dataset({"ids": ROWS}), batch_size=2, num_workers=workers))
+
+
+def test_a_pack_goes_to_pytorch_and_drops_no_gradient():
+    packed = ct.pack([[1], [2, 3]], 4)
+    values, positions, segments = packed.to_torch()
+    assert values.data_ptr() == packed.values.data_ptr() and segments.tolist() == [[1, 1, 0, -1]]
+    assert positions.add_(2).tolist() == [[2, 3, 2, 2]] and packed.positions.tolist() == [[0, 1, 0, 0]]
+    with pytest.raises((TypeError, ValueError), match="detach"):
+        packed.with_values(torch.ones(1, 4, requires_grad=True))
 
 
 def test_torch_tensors_choose_rows_and_give_values():

@@ -62,7 +62,7 @@ def settled(reader: Reader, offsets: Tensor) -> Tensor:
     start = -1 if reader.mapped is None else offsets.data_ptr() - reader.mapped.data_ptr()
     if not 0 <= start < reader.size:
         return offsets
-    copy = share(reader.file, _CopyOf((start, start + offsets.nbytes)))
+    copy = share(reader.file, _CopyOf((start, start + offsets.nbytes)))  # type: ignore[arg-type]
     return frombuffer(copy, dtype=offsets.dtype).view(offsets.shape)
 
 

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from operator import index
 
 from ctensor._ops.creation.create import arange
-from ctensor._pack.sources import as_tensor
+from ctensor._pack.sources import NO_OPTION, as_tensor, ragged_rows, tensor
 from ctensor._rows.batch import Batch
-from ctensor._rows.batching import ragged
 from ctensor._rows.fields import Fields, column_names
 from ctensor._rows.joining import ERRORS_TO_PLACE, placed
 from ctensor._rows.pack import Pack
 from ctensor._rows.ragged import Ragged
 from ctensor._rows.texts import Texts
 from ctensor._runtime.dtypes import BY_NAME
-from ctensor._runtime.errors import ShapeError
+from ctensor._runtime.errors import RaggedError, ShapeError
 from ctensor._runtime.tensor import TensorBase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, KeysView
-    from typing import Any
+    from typing import Any, SupportsIndex
 
     from ctensor._typing import Tensor
 
@@ -48,10 +48,25 @@ def _as_column(name: object, data: Any) -> Any:
     (field,) = fields
     try:
         if field.kind == "arrays" and getattr(data, "ndim", 1) == 1:
-            return ragged(field.column)
-        return field.column if field.kind == "list" else as_tensor(field.column)
+            return ragged_rows(field.column)
+        return field.column if field.kind == "list" else as_tensor(field.column, null_value=NO_OPTION)
     except ERRORS_TO_PLACE as error:
         raise placed(error, field) from error
+
+
+def _stack_for_torch(tensors: list[Tensor], *, collate_fn_map: object = None) -> Any:
+    try:
+        return tensor(tensors).to_torch()
+    except RaggedError:
+        raise RaggedError(
+            "the samples differ in length; give the DataLoader collate_fn=ctensor.collate"
+        ) from None
+
+
+def _serve_default_collate() -> None:
+    """PyTorch's own collator looks a sample's types up in a table, which it means to be extended."""
+    if collating := sys.modules.get("torch.utils.data._utils.collate"):
+        collating.default_collate_fn_map.setdefault(TensorBase, _stack_for_torch)
 
 
 class Dataset:
@@ -106,17 +121,20 @@ class Dataset:
             return self._choose(self._numbers_of(rows))
         if not -self._rows <= (row := index(rows)) < self._rows:
             raise IndexError(f"row {row} is out of range for {self._rows} rows")
+        _serve_default_collate()
         return {name: column[row] for name, column in self._columns.items()}
 
-    def __getitems__(self, rows: Sequence[int]) -> Dataset:
+    def __getitems__(self, rows: Sequence[int]) -> Dataset | list[Any]:
         """A DataLoader's batch. `collate` reads its columns whole, and any other collator its samples."""
+        if type(self).__getitem__ is not Dataset.__getitem__:  # a subclass may transform each sample
+            return [self[row] for row in rows]
         chosen = object.__new__(Dataset)
         numbers = self._numbers_of(rows)
         chosen._columns, chosen._rows = self._choose(numbers), len(numbers)
         return chosen
 
     def _numbers_of(self, rows: Any) -> Tensor:
-        numbers = as_tensor(rows)
+        numbers = as_tensor(rows, null_value=NO_OPTION)
         if numbers.ndim != 1 or (numbers.is_floating_point() and len(numbers)):
             raise TypeError("rows are chosen by one integer, a slice, a list of integers or a mask")
         return arange(self._rows)[numbers] if numbers.dtype is BY_NAME["bool"] else numbers.long()
@@ -127,11 +145,12 @@ class Dataset:
             for name, column in self._columns.items()
         }
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[Any]:
         return map(self.__getitem__, range(self._rows))
 
     def __repr__(self) -> str:
         return f"Dataset(rows={self._rows}, columns={self.column_names})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Dataset, (self._columns,)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A stored pickle names no private attribute. A subclass is pickled as any object is."""
+        return (Dataset, (self._columns,)) if type(self) is Dataset else super().__reduce_ex__(protocol)

@@ -135,7 +135,8 @@ cdef class Grouping:
     cdef object _deal(self, const int64_t[::1] starts, uint64_t* state):
         """The longest row first, each takes a random free seat in a group that has room for its length."""
         cdef int64_t[::1] rows = self.sorted_rows.clone(), dealt = new_vector(self.rows, INT64)
-        cdef int64_t[::1] seats = new_vector(self.rows, INT64)  # the free ones lie from `place` to `opened`
+        cdef int64_t[::1] filled = starts.base.clone()  # by group
+        cdef int64_t[::1] seats = new_vector(self.rows, INT64)  # their groups; free from `place` to `opened`
         cdef int64_t groups = starts.shape[0] - 1, group = 0, opened = 0, first = 0, place, choice
         for place in range(1, self.rows + 1):
             if place == self.rows or self.lengths[place] != self.lengths[first]:
@@ -147,10 +148,12 @@ cdef class Grouping:
                 and place >= starts[max(group - <int64_t>REACH, 0)]
                 and self._room(place) >= starts[group + 1] - starts[group]
             ):
-                group += 1
-                while opened < starts[group]:
-                    seats[opened] = opened
+                while opened < starts[group + 1]:
+                    seats[opened] = group
                     opened += 1
+                group += 1
             choice = place + _below(state, opened - place)
-            dealt[seats[choice]], seats[choice] = rows[place], seats[place]
+            dealt[filled[seats[choice]]] = rows[place]
+            filled[seats[choice]] += 1
+            seats[choice] = seats[place]
         return dealt.base

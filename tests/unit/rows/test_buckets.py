@@ -53,6 +53,7 @@ def test_ranks_share_every_row_in_equally_many_steps(lengths, most, shuffle, max
         groups = [group for share in shares for group in share]
         assert sorted(row for group in groups for row in group) == list(range(len(lengths)))
         for group in groups:
+            assert group == sorted(group, key=lambda row: -lengths[row])
             width = -(-max(lengths[row] for row in group) // multiple_of) * multiple_of
             assert len(group) * width <= most and 0 < len(group) <= (max_rows or len(lengths))
 
@@ -118,7 +119,7 @@ def test_a_state_resumes_in_the_second_epoch(taken, sets_epoch):
 def test_a_stored_state_gives_the_groups_that_it_always_gave():
     sampler = ct.buckets(range(1, 13), 24, shuffle=True)
     sampler.load_state_dict({"epoch": 3, "step": 1, "seed": 0, "fingerprint": 7173848279882323, "version": 1})
-    assert list(sampler) == [[11, 9], [10, 8], [6, 1, 2], [5, 3, 4]]
+    assert list(sampler) == [[11, 9], [10, 8], [6, 2, 1], [5, 4, 3]]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """`Dataset` by itself; tests/conformance runs it in a real DataLoader."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,25 @@ def test_a_loaders_batch_is_columns_to_collate_and_samples_to_others():
         assert plain(joined) == {"ids": [[2, 3], [1, 0]], "y": [1, 0], "text": ["b", "a"]}
 
 
+class Scaled(ct.Dataset):
+    def __init__(self, columns, factor):
+        super().__init__(columns)
+        self.factor = factor
+
+    def __getitem__(self, row):
+        return super().__getitem__(row)["y"] * self.factor
+
+
+def test_a_subclass_keeps_its_transform_in_a_loader_and_in_a_worker():
+    data = pickle.loads(pickle.dumps(Scaled(COLUMNS, 10)))
+    assert ct.collate(data.__getitems__([2, 1])).tolist() == [20, 10]
+
+
+def test_a_stored_pickle_opens():
+    stored = Path(__file__).parents[2] / "compat/stored/dataset.pickle"
+    assert plain({**pickle.loads(stored.read_bytes())}) == COLUMNS
+
+
 def test_arrays_are_shared():
     images = np.zeros((2, 3, 3), np.uint8)
     assert ct.Dataset({"image": images})["image"].data_ptr() == images.ctypes.data
@@ -57,7 +77,7 @@ def test_arrays_are_shared():
         (lambda: ct.Dataset(ct.ragged([[1]])), TypeError, "name a single column"),
         (lambda: ct.Dataset({}), ValueError, "at least one column"),
         (lambda: ct.Dataset({"a": ct.tensor(1)}), TypeError, "one item for each row"),
-        (lambda: ct.Dataset({"a": [[1], [None]]}), TypeError, r"\[1\]\['a'\]\[0\]"),
+        (lambda: ct.Dataset({"a": [[1], [None]]}), TypeError, r"\[1\]\['a'\]\[0\] is None(?!.*null_value)"),
         (lambda: ct.Dataset(COLUMNS)["id"], KeyError, "no column 'id'"),
         (lambda: ct.Dataset(COLUMNS)[3], IndexError, "out of range for 3 rows"),
         (lambda: ct.Dataset(COLUMNS)[[3]], IndexError, "3"),

@@ -2,6 +2,7 @@
 
 import doctest
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -133,6 +134,11 @@ def test_packed_rows_are_chosen_with_their_source_rows(case, data):
         assert packed.unpack().tolist() == [rows[source] for source in sorted(sources)]
         assert [row.tolist() for row in packed] == [row[row >= 0].tolist() for row in packed.values]
         count = len(packed)
+
+
+def test_a_stored_pickle_of_chosen_rows_opens():
+    packed = pickle.loads((Path(__file__).parents[2] / "compat/stored/pack_v2.pickle").read_bytes())
+    assert (packed.values.tolist(), packed.segments.tolist()) == ([[5, 6, 1]], [[2, 2, 0]])
 
 
 def test_a_pack_keeps_its_own_state():
