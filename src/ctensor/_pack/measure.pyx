@@ -345,7 +345,26 @@ cdef int64_t _known_total_length(Outline outline) except -1:
     return total
 
 
-cdef int _check_in(Outline outline) except -1:
+cdef int64_t _fewest_items(Outline outline, int depth) except -1:
+    """On the fullest axis of ragged rows. The lists on the path count as often as they recur beside it."""
+    cdef int64_t i, repeats, fewest = 0
+    cdef double copies = 1
+    cdef int axis
+    for axis in range(outline.rank):
+        fewest = max(fewest, outline.totals[axis])
+    node = outline.rows
+    for axis in range(depth + 1):
+        if not isinstance(node, (list, tuple)):
+            break
+        fewest = max(fewest, <int64_t>min(copies * length_of(node), 2.0 ** 62))
+        child, repeats = item_at(node, outline.path[axis]), 0
+        for i in range(length_of(node)):
+            repeats += item_at(node, i) is child
+        node, copies = child, copies * repeats
+    return fewest
+
+
+cdef int _check_in(Outline outline, int depth) except -1:
     """Lists that share their rows can stand for more than any memory holds; do not walk them to the end."""
     cdef View view
     cdef int axis
@@ -357,9 +376,7 @@ cdef int _check_in(Outline outline) except -1:
     outline.steps_at_size_check = outline.steps
     _read_extents(outline, &view)
     if outline.mode == RAGGED and outline.uneven_axes >> 2:
-        view.rank, view.sizes[0], view.sizes[1] = 2, 1, 0
-        for axis in range(1, outline.rank):
-            view.sizes[1] = max(view.sizes[1], outline.totals[axis])
+        view.rank, view.sizes[0], view.sizes[1] = 2, 1, _fewest_items(outline, depth)
     elif outline.mode == RAGGED and view.rank > 1:
         view.sizes[0], view.sizes[1] = 1, _known_total_length(outline)
     elif outline.mode == PADDED:
@@ -496,5 +513,5 @@ cdef int _visit(Outline outline, object item, int depth) except -1:
             i += 1
             outline.steps += 1
             if outline.steps - outline.steps_at_check >= STEPS_PER_CHECK:
-                _check_in(outline)
+                _check_in(outline, depth)
     return node.kind

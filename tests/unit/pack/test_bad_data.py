@@ -68,6 +68,14 @@ def test_shared_rows_that_multiply(pack, leaf, levels, error):
     assert_refused(lambda: pack(data), error, "memory|overflows")
 
 
+@pytest.mark.parametrize("levels", [6, 20])
+def test_shared_rows_that_multiply_on_several_uneven_axes(levels):
+    data = [[], [1.0]]
+    for _ in range(levels):
+        data = [data, []] * 200
+    assert_refused(lambda: ct.ragged(data), (MemoryError, ct.ShapeError), "memory|overflows")
+
+
 @every_packer
 def test_lazy_rows_past_memory(pack):
     assert_refused(lambda: pack([range(2**60)]), MemoryError, r"data\[0\]")
