@@ -7,7 +7,7 @@ from ctensor._runtime import dtypes
 from ctensor._runtime.wording import dtype_constant
 from generate.description import Kind, Operation, Parameter
 
-KEYWORDS = {"base", "checked", "decimal", "default", "fixed", "new", "object", "out", "params", "string"}
+KEYWORDS = {"base", "checked", "decimal", "fixed", "new", "object", "out", "params", "string"}
 # An option's enum is named for its operation and itself, as `PadMode` is, but for these.
 ENUM_NAMES = {
     "BatchImagesChannels": "ImageChannels",
@@ -29,7 +29,7 @@ def pascal(name: str) -> str:
 
 
 def camel(name: str) -> str:
-    text = name[0] + pascal(name)[1:]
+    text = "defaultValue" if name == "default" else name[0] + pascal(name)[1:]
     return f"@{text}" if text in KEYWORDS else text
 
 
@@ -87,5 +87,7 @@ def options_source(described: list[Operation]) -> str:
                 enums.append(enum(name, summary, members))
             if set(spellings[name]) != set(parameter.choices):
                 raise ValueError(f"{name} would name two sets of choices; add one to ENUM_NAMES")
-    fields = [f"    public static readonly string[] {name} = {literal(row)};\n" for name, row in spellings.items()]
+    fields = [
+        f"    public static readonly string[] {name} = {literal(row)};\n" for name, row in spellings.items()
+    ]
     return "\n".join([*enums, "internal static class Spellings\n{\n" + "".join(fields) + "}\n"])

@@ -104,6 +104,7 @@ MEANINGS = {
     "bernoulli.p": "The probability of a 1.",
     "pad": "How many to add before and after each axis, beginning with the last.",
     "pad_value": "What fills the margins, from 0 to 255: a grey, or one for each colour.",
+    "padding_idx": "An id that stands for no item.",
     "per_sample_weights": "A factor for each looked-up vector.",
     "posinf": "What replaces positive infinity; by default the largest finite number.",
     "prepend": "What is joined to the start of the axis first.",

@@ -54,10 +54,11 @@ public sealed unsafe partial class Batch : Rows<Batch>
 
     /// <exclude/>
     [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
-    public static Batch From(
-        object rows, int number, PerAxis? length = null, PerAxis? multipleOf = null, Side side = Side.Right,
+    public static Batch From<T>(
+        object rows, T number, PerAxis? length = null, PerAxis? multipleOf = null, Side side = Side.Right,
         Side? truncate = null, Tensor? @out = null, PerAxis? maxLength = null, PerAxis? dim = null,
-        Scalar? nullValue = null) => throw new NotSupportedException();
+        Scalar? nullValue = null)
+        where T : System.Numerics.INumber<T> => throw new NotSupportedException();
 
     /// <summary>A new tensor that is true, or 1, at the real positions.</summary>
     /// <param name="ndim">How many of the first axes it covers; by default axis 0 and the padded <c>dim</c>.</param>

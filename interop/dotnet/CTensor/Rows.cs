@@ -3,12 +3,15 @@ namespace CTensor;
 /// <summary>What a <see cref="Batch"/> and a <see cref="Ragged"/> share: rows to choose and to reduce.</summary>
 /// <typeparam name="TSelf">One of those two.</typeparam>
 [DebuggerDisplay("{Summary,nq}")]
-public abstract unsafe partial class Rows<TSelf> : NativeObject
+public abstract partial class Rows<TSelf> : NativeObject
     where TSelf : Rows<TSelf>
 {
     private protected const int ValuesSlot = 0;
 
-    private static readonly Function GetValues = Member("values");
+    private const string DeepRows =
+        "choose from rows of several uneven axes with Get(), and reduce them with SumRagged() and the like";
+
+    private static readonly Function GetValues = Member(typeof(TSelf) == typeof(Ragged) ? "flat_values" : "values");
     private static readonly Function GetLengths = Member("lengths");
     private static readonly Function GetCount = Member("__len__");
     private static readonly Function Choose = Member("__getitem__");
@@ -24,6 +27,10 @@ public abstract unsafe partial class Rows<TSelf> : NativeObject
 
     private protected Rows(ulong handle, NativeObject? whole = null)
         : base(handle, whole)
+    {
+    }
+
+    private protected Rows()
     {
     }
 
@@ -44,44 +51,32 @@ public abstract unsafe partial class Rows<TSelf> : NativeObject
     private string Summary => IsDisposed ? "disposed" : (values as Tensor)?.Summary ?? typeof(TSelf).Name;
 
     /// <summary>A view of one row, without padding. A negative number counts from the end.</summary>
-    public Tensor this[long row] => Call.To(Choose).With(this).With(row).ToTensor();
+    public Tensor this[long row] => Outcome.Tensor(Call.To(Choose).With(this).With(row).ToHandle(), DeepRows);
 
     /// <inheritdoc cref="this[long]"/>
     public Tensor this[int row] => this[(long)row];
 
     /// <summary>A view of one row, such as <c>^1</c>, without padding.</summary>
-    public Tensor this[Index row] => Call.To(Choose).With(this).WithIndex(row).ToTensor();
+    public Tensor this[Index row] => this[((TensorIndex)row).Item.Bits];
 
     /// <summary>The rows that a range, an array or a tensor of row numbers, or a mask chooses.</summary>
-    public TSelf this[TensorIndex rows]
-    {
-        get
-        {
-            ulong chosen = Call.To(Choose).With(this).WithIndex(rows).ToHandle();
-            Info info;
-            if (Core.Table->Describe(chosen, &info) == Status.Ok)
-            {
-                Core.Release(chosen);
-                throw Errors.For(Status.Type, "an index without axes chooses one row; pass it as an integer");
-            }
-            return Over(chosen);
-        }
-    }
+    public TSelf this[TensorIndex rows] =>
+        Over(Outcome.Rows(Call.To(Choose).With(this).WithIndex(rows).ToHandle(), Outcome.OneRow));
 
     /// <summary>The sum of each row, without its padding; 0 for an empty row.</summary>
-    public Tensor Sum() => Call.To(Sums).With(this).ToTensor();
+    public Tensor Sum() => Reduce(Sums);
 
     /// <summary>The mean of each row, without its padding; NaN for an empty row.</summary>
-    public Tensor Mean() => Call.To(Means).With(this).ToTensor();
+    public Tensor Mean() => Reduce(Means);
 
     /// <summary>The maximum of each row, without its padding. An empty row is an error.</summary>
-    public Tensor Amax() => Call.To(Maxima).With(this).ToTensor();
+    public Tensor Amax() => Reduce(Maxima);
 
     /// <summary>The minimum of each row, without its padding. An empty row is an error.</summary>
-    public Tensor Amin() => Call.To(Minima).With(this).ToTensor();
+    public Tensor Amin() => Reduce(Minima);
 
     /// <summary>The last real item of each row. An empty row is an error.</summary>
-    public Tensor Last() => Call.To(Lasts).With(this).ToTensor();
+    public Tensor Last() => Reduce(Lasts);
 
     /// <summary>The same rows over other values, such as a model's output.</summary>
     /// <example><code>Tensor pooled = tokens.WithValues(states).Mean();</code></example>
@@ -101,6 +96,8 @@ public abstract unsafe partial class Rows<TSelf> : NativeObject
         IsDisposed ? $"{typeof(TSelf).Name}(disposed)" : Call.To(Represent).With(this).ToText();
 
     private protected abstract TSelf Over(ulong handle);
+
+    private Tensor Reduce(Function reduction) => Outcome.Tensor(Call.To(reduction).With(this).ToHandle(), DeepRows);
 
     private static Function Member(string name) => new($"{typeof(TSelf).Name}.{name}");
 }

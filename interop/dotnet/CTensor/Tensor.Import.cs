@@ -74,7 +74,8 @@ public sealed unsafe partial class Tensor
 
     /// <exclude/>
     [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
-    public static Tensor From(object data, int number) => throw new NotSupportedException();
+    public static Tensor From<T>(object data, T number)
+        where T : INumber<T> => throw new NotSupportedException();
 
     /// <summary>Pads sequences that differ only in length, as PyTorch's <c>pad_sequence</c> does.</summary>
     /// <param name="sequences">A <see cref="Ragged"/>, a <see cref="Batch"/>, or nested data.</param>

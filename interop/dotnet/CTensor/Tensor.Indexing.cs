@@ -19,6 +19,15 @@ public sealed partial class Tensor
         }
     }
 
+    // F# finds no best overload for an int.
+    /// <inheritdoc cref="this[TensorIndex[]]"/>
+    [IndexerName("At")]
+    public Tensor this[int index]
+    {
+        get => this[(long)index];
+        set => Write([index], value);
+    }
+
     /// <inheritdoc cref="this[TensorIndex[]]"/>
     [IndexerName("At")]
     public Tensor this[long index]
@@ -42,6 +51,10 @@ public sealed partial class Tensor
         get => Call.Into(this).With(plane).With(row).With(column).Read();
         set => Write([plane, row, column], value);
     }
+
+    /// <summary>Looks up the row of this table for each of the ids, and keeps their lengths.</summary>
+    [IndexerName("At")]
+    public Ragged this[Ragged ids] => new(Call.Into(this).With(ids).ReadHandle());
 
     /// <summary>Reads by an index string such as <c>":, {}:, ::2"</c>. The text is parsed, never evaluated.</summary>
     /// <param name="index">Python's index syntax without the brackets. <c>{}</c> stands for the next argument.</param>
@@ -83,7 +96,7 @@ public sealed partial class Tensor
     private static long? Integer(object? argument) => argument is int narrow ? narrow : argument as long?;
 
     // C# passes a lone null, or a lone jagged array, as the array of arguments itself.
-    private static object?[] Arguments(object?[]? args) => (args is null or Array[]) ? [args] : args;
+    internal static object?[] Arguments(object?[]? args) => (args is null or Array[]) ? [args] : args;
 
     private void Write(ReadOnlySpan<long> position, Tensor value)
     {

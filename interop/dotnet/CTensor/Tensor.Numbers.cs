@@ -55,4 +55,16 @@ public sealed partial class Tensor
         Arange(start, (Scalar)end, step, dtype, @out);
 
     private protected override ulong Create() => Packer.Dense(number, null);
+
+    /// <summary>The type of the literal in <c>t == null</c>, which thus stays a bool. It has no instances.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public sealed class Null
+    {
+        private Null()
+        {
+        }
+
+        /// <summary>Makes the compiler prefer this type to <see cref="Tensor"/> for a null.</summary>
+        public static implicit operator Tensor?(Null? nothing) => null;
+    }
 }

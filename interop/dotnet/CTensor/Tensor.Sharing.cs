@@ -5,6 +5,13 @@ namespace CTensor;
 // A tensor's memory, as C# sees it.
 public sealed unsafe partial class Tensor
 {
+    private static readonly Function Duplicate = new("Tensor.clone");
+
+    internal bool IsCopyOfRows { get; init; }
+
+    // A Ragged's lengths and offsets are read-only, so that they cost nothing to give. A runtime wants to borrow them.
+    private Tensor Writable => IsCopyOfRows && IsReadOnly ? CopyOf(Duplicate) : this;
+
     /// <summary>
     /// Shares the elements of a contiguous tensor whose dtype is exactly <typeparamref name="T"/>, until the result
     /// is disposed. They stay valid that long even if the tensor is disposed first. No scope disposes the result.
@@ -13,7 +20,7 @@ public sealed unsafe partial class Tensor
     /// <example><code>using var ids = batch.Values.Borrow&lt;long&gt;();</code></example>
     public IMemoryOwner<T> Borrow<T>()
         where T : unmanaged =>
-        new BorrowedMemory<T>(PinElements(writes: true, out T* data, out int length), data, length);
+        new BorrowedMemory<T>(Writable.PinElements(writes: true, out T* data, out int length), data, length);
 
     /// <summary>
     /// Shares the elements of a contiguous tensor whose dtype is exactly <typeparamref name="T"/>, until the tensor
@@ -21,7 +28,7 @@ public sealed unsafe partial class Tensor
     /// </summary>
     /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Span<T> AsSpan<T>()
-        where T : unmanaged => ShareSpan<T>(writes: true);
+        where T : unmanaged => Writable.ShareSpan<T>(writes: true);
 
     /// <summary>As <see cref="AsSpan{T}"/>, and for read-only tensors too.</summary>
     public ReadOnlySpan<T> AsReadOnlySpan<T>()
@@ -33,7 +40,7 @@ public sealed unsafe partial class Tensor
     /// </summary>
     /// <inheritdoc cref="Borrow{T}" path="/exception"/>
     public Memory<T> AsMemory<T>()
-        where T : unmanaged => ShareMemory<T>(writes: true);
+        where T : unmanaged => Writable.ShareMemory<T>(writes: true);
 
     /// <summary>As <see cref="AsMemory{T}"/>, and for read-only tensors too.</summary>
     public ReadOnlyMemory<T> AsReadOnlyMemory<T>()

@@ -60,3 +60,23 @@ public readonly struct TensorIndex
     private static long? PositionOf(Index index) =>
         !index.IsFromEnd ? index.Value : index.Value > 0 ? -index.Value : null;
 }
+
+/// <summary>One position between the brackets of rows, which takes its axis away: an integer, or <c>^1</c>.</summary>
+public readonly struct Position
+{
+    private readonly long index;
+
+    private Position(long index) => this.index = index;
+
+    /// <summary>A negative one counts from the end.</summary>
+    public static implicit operator Position(long index) => new(index);
+
+    /// <summary>A negative one counts from the end.</summary>
+    public static implicit operator Position(int index) => new(index);
+
+    /// <summary>Such as <c>^1</c>.</summary>
+    public static implicit operator Position(Index index) => new(((TensorIndex)index).Item.Bits);
+
+    /// <summary>Also makes the compiler prefer this type for an integer.</summary>
+    public static implicit operator TensorIndex(Position position) => position.index;
+}

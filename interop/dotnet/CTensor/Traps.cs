@@ -32,6 +32,11 @@ public sealed partial class Pack
 {
     /// <exclude/>
     [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Mask<T>(T option)
+        where T : struct, Enum => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public static object From<T>(object rows, long length, T option)
         where T : struct, Enum => throw new NotSupportedException();
 }

@@ -18,3 +18,20 @@ public readonly record struct ValuesIndices(Tensor Values, Tensor Indices) : IDi
         Indices?.Dispose();
     }
 }
+
+/// <summary>The result of <c>Sort</c> and <c>Topk</c> on a <see cref="Ragged"/>.</summary>
+public readonly record struct RaggedValuesIndices(Ragged Values, Ragged Indices) : IDisposable
+{
+    /// <summary>The items that were chosen.</summary>
+    public Ragged Values { get; } = Values;
+
+    /// <summary>Their positions in their rows, as int64.</summary>
+    public Ragged Indices { get; } = Indices;
+
+    /// <summary>Disposes both.</summary>
+    public void Dispose()
+    {
+        Values?.Dispose();
+        Indices?.Dispose();
+    }
+}

@@ -12,7 +12,7 @@ from ctensor._api import deferred
 
 MODULES = {
     "ArrowStructs": "ctensor._exchange.arrow_structs",
-    "assert_close": "ctensor._rows.closeness",
+    "assert_close": "ctensor._capi.closeness",
     "fill_arrow_structs": "ctensor._exchange.arrow_structs",
     "finish_saving": "ctensor._files.for_hosts",
     "load": "ctensor._files.for_hosts",

@@ -53,7 +53,7 @@ def _camel(name: str) -> str:
 
 def parameter(name: str) -> Phrase:
     """pad_value, or padValue."""
-    return Phrase(name, _camel(name))
+    return Phrase(name, "defaultValue" if name == "default" else _camel(name))  # a keyword in both hosts
 
 
 def function_name(name: str) -> Phrase:

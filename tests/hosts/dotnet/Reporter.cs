@@ -12,6 +12,8 @@ internal static class Reporter
 
     public static Tensor Make(DType dtype, long[] shape, double[] values) => Tensor.From(values, dtype).Reshape(shape);
 
+    public static Ragged MakeRows(Tensor values, long[] offsets) => new(values, Tensor.From(offsets));
+
     public static void Report(string name, long seed, Action call) => Report(name, seed, () =>
     {
         call();
@@ -44,6 +46,8 @@ internal static class Reporter
         },
         Tensor[] tensors => tensors.Select(Plain).ToArray(),
         ValuesIndices pair => Plain(new[] { pair.Values, pair.Indices }),
+        Ragged rows => new[] { Plain(rows.Values), rows.Offsets.ToArray<long[]>() },
+        RaggedValuesIndices pair => new[] { Plain(pair.Values), Plain(pair.Indices) },
         Generator generator => generator.InitialSeed(),
         _ => result,
     };

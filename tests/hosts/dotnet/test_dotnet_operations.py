@@ -2,53 +2,22 @@
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from ctensor._runtime.wording import dtype_constant
-from generate import csharp, samples
-from generate.csharp_names import member_of
-from generate.description import Form, Kind, operations
-from generate.samples import Elements
+from generate import samples
+from generate.csharp_calls import HEADER, all_methods, call, exactly, expressions, sample_with
+from generate.description import Result
+from generate.samples import Elements, Rows
 
 METHODS = {
     f"{method.owner}.{method.name}({', '.join(each.type for each in method.declared)})": method
-    for method in csharp.methods(operations())
+    for method in all_methods()
 }
-HEADER = "using System; using System.Collections.Generic; using CTensor; using static Reporter;"
 REPORTER = Path(__file__).with_name("Reporter.cs")
 
 pytestmark = pytest.mark.once
-
-
-def dtype_of(name):
-    return dtype_constant(name).csharp
-
-
-def expression(kind, value):
-    if isinstance(value, Elements):
-        values = ", ".join(str(float(each)) for each in value.values)
-        return f"Make({dtype_of(value.dtype)}, {list(value.shape)}, [{values}])"
-    if isinstance(value, tuple):
-        return f"[{', '.join(expression(kind, item) for item in value)}]"
-    if kind is Kind.GENERATOR:
-        return f"new Generator().ManualSeed({value})"
-    return dtype_of(value) if kind is Kind.DTYPE else json.dumps(value)
-
-
-def sample_with(method, passed, numbers=()):
-    """None if the operation takes no such call: some options exclude each other, and some need one."""
-    parameters = tuple(
-        replace(each, kinds=(Kind.NUMBER,)) if each.name in numbers else each
-        for each in method.signature.parameters
-    )
-    omit = {each.name for each in parameters} - passed
-    try:
-        return samples.sample(method.operation, replace(method.signature, parameters=parameters), omit)
-    except ValueError:
-        return None
 
 
 def samples_of(method):
@@ -68,26 +37,6 @@ def samples_of(method):
     return list(filter(None, found))
 
 
-def call(method, sample, spell):
-    given = {
-        argument: expression(argument.source.kind, sample.arguments[argument.source.name])
-        for argument in method.arguments
-        if argument.source.name in sample.arguments
-    }
-    receiver = method.owner if method.is_static else given.pop(method.arguments[0])
-    arguments = "" if method.operation.form is Form.PROPERTY else f"({', '.join(spell(method, given))})"
-    return f"{receiver}.{method.name}{arguments}"
-
-
-def as_enum(argument, text):
-    return f"{argument.enum}.{member_of(json.loads(text))}" if argument.enum else text
-
-
-def exactly(method, given):
-    """Names and casts pick this very overload."""
-    return [f"{argument.name}: ({argument.type})({as_enum(argument, text)})" for argument, text in given.items()]
-
-
 def naturally(method, given):
     """Bare literals by position, as people write them: the compiler must find the same operation."""
     by_position = True
@@ -105,7 +54,13 @@ def with_zeros(method, given):
 SPELLINGS = [exactly, naturally]
 
 
+def source(name, sample, spell):
+    return call(METHODS[name], expressions(METHODS[name], sample), spell)
+
+
 def plain(result):
+    if isinstance(result, Rows):
+        return [plain(result.values), list(result.offsets)]
     if isinstance(result, Elements):
         values = None if result.values is None else [str(float(value)) for value in result.values]
         return {"dtype": result.dtype, "shape": list(result.shape), "values": values}
@@ -130,7 +85,7 @@ def expected():
 @pytest.fixture(scope="module")
 def reported(compile_program, expected):
     lines = [
-        f"Report({json.dumps(name)}, {samples.SEED}, () => {call(METHODS[name], sample, spell)});"
+        f"Report({json.dumps(name)}, {samples.SEED}, () => {source(name, sample, spell)});"
         for name, found in expected.items()
         for spell in SPELLINGS
         for sample in found
@@ -144,13 +99,17 @@ def reported(compile_program, expected):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_method_gives_pythons_result(name, expected, reported):
-    wanted = [plain(sample.result) for sample in expected[name]] * len(SPELLINGS)
-    assert wanted, "the operation accepts no sample"
-    assert comparable(reported[name], wanted) == wanted
+    method = METHODS[name]
+    assert expected[name], "the operation accepts no sample"
+    for sample, result in zip(expected[name] * len(SPELLINGS), reported[name], strict=True):
+        if method.has_twin and isinstance(sample.result, Rows) != (method.signature.result is Result.RAGGED):
+            assert re.search(r"uneven axis; use \w+\(\)", result)
+        else:
+            assert comparable(result, plain(sample.result)) == plain(sample.result)
 
 
 def test_no_natural_call_is_ambiguous(compile_program, expected):
-    calls = {call(METHODS[name], sample, with_zeros) for name, found in expected.items() for sample in found}
+    calls = {source(name, sample, with_zeros) for name, found in expected.items() for sample in found}
     assert len(calls) > 100
     compile_program(
         "\n".join([HEADER, *(f'Report("", 0, () => {each});' for each in sorted(calls))]), REPORTER

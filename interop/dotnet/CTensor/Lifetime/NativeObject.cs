@@ -120,7 +120,7 @@ public abstract class NativeObject : IDisposable
     /// <summary>As <see cref="Part"/>, but new each time, so that a write to one changes no later answer.</summary>
     private protected Tensor CopyOf(Function attribute)
     {
-        var copy = new Tensor(Call.To(attribute).With(this).ToHandle(), whole: this);
+        var copy = new Tensor(Call.To(attribute).With(this).ToHandle(), whole: this) { IsCopyOfRows = true };
         Collector.NoteUnowned(ThreadAccount.Own);
         LazyInitializer.EnsureInitialized(ref copies, static () => new()).Add(copy);
         if (IsDisposed)

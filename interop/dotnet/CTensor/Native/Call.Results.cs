@@ -19,6 +19,18 @@ internal sealed unsafe partial class Call
         return new(pair[0], pair[1]);
     }
 
+    public Tensor ToTensor(string advice) => Outcome.Tensor(ToHandle(), advice);
+
+    public Ragged ToRagged() => new(ToHandle());
+
+    public Ragged ToRagged(string advice) => new(Outcome.Rows(ToHandle(), advice));
+
+    public RaggedValuesIndices ToRaggedValuesIndices()
+    {
+        ulong[] pair = ToHandles();
+        return new(new Ragged(pair[0]), new Ragged(pair[1]));
+    }
+
     public Generator ToGenerator() => new(ToHandle());
 
     public bool ToBool() => ToLong() != 0;
@@ -29,8 +41,9 @@ internal sealed unsafe partial class Call
 
     public Scalar ToScalar() => Invoke(static result => Scalar.From((int)result.Kind, result.Bits)!.Value);
 
-    public int[][] ToGroups() => Invoke(static result => Array.ConvertAll(
-        result.Items.ToArray(), group => Array.ConvertAll(group.Items.ToArray(), item => checked((int)item.Bits))));
+    public int[][] ToGroups() => Invoke(static result => Array.ConvertAll(result.Items.ToArray(), GroupOf));
+
+    public int[]? ToGroup() => Invoke(static result => result.Kind == ValueKind.None ? null : GroupOf(result));
 
     public string ToText() => Invoke(static result => result.Text);
 
@@ -52,7 +65,10 @@ internal sealed unsafe partial class Call
     }
 
     /// <summary>The arguments are a tensor and the items of an index.</summary>
-    public Tensor Read()
+    public Tensor Read() => new(ReadHandle());
+
+    /// <summary>The first argument may be rows too.</summary>
+    public ulong ReadHandle()
     {
         ulong result;
         try
@@ -66,7 +82,7 @@ internal sealed unsafe partial class Call
         {
             Reset();
         }
-        return new(result);
+        return result;
     }
 
     /// <summary>The arguments are a tensor, a value and the items of an index.</summary>
@@ -84,6 +100,8 @@ internal sealed unsafe partial class Call
             Reset();
         }
     }
+
+    private static int[] GroupOf(Value group) => Array.ConvertAll(group.Items.ToArray(), row => checked((int)row.Bits));
 
     private static ulong HandleOf(Value result) => result.Kind == ValueKind.Handle
         ? (ulong)result.Bits

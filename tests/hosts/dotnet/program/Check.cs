@@ -27,6 +27,9 @@ internal static class Check
         Equal(dtype ?? tensor.DType, tensor.DType);
     }
 
+    public static void Holds(string expected, Ragged rows) =>
+        Equal(expected, Join(Enumerable.Range(0, (int)rows.Count).Select(row => Show(rows[row], []))));
+
     /// <summary>The exception must have exactly this type, and its message must hold <paramref name="text"/>.</summary>
     public static void Throws<TException>(string text, Action action)
         where TException : Exception

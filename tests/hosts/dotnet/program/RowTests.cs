@@ -63,10 +63,47 @@ internal static class RowTests
         True(!Draw(1).SelectMany(group => group).SequenceEqual(Draw(2).SelectMany(group => group)));
     }
 
+    public static void RanksShareEachEpochOutAndResume()
+    {
+        int[] lengths = [.. Enumerable.Range(0, 200).Select(row => 1 + (row % 23))];
+        Buckets Of(int rank) =>
+            Buckets.From(lengths, 64, shuffle: true, maxRows: 5, multipleOf: 8, seed: 3, rank: rank, worldSize: 2);
+        var (first, second) = (Of(0), Of(1));
+        int[][] mine = [.. first], theirs = [.. second], next = [.. first];
+        Equal((first.Count, first.Count), (mine.Length, theirs.Length));
+        Equal(Enumerable.Range(0, 200), mine.Concat(theirs).SelectMany(group => group).Order());
+        True(mine.All(group => group.Length <= 5 && group.Length * ((group.Max(row => lengths[row]) + 7) / 8 * 8) <= 64));
+        True(!mine.SelectMany(group => group).SequenceEqual(next.SelectMany(group => group)));
+
+        first.SetEpoch(1);
+        Equal(next[..3], first.Take(3).ToArray());
+        Buckets resumed = Of(0);
+        resumed.LoadStateDict(first.StateDict());
+        Equal(next[3..], resumed.ToArray());
+        Throws<ArgumentException>("", () => Buckets.From(lengths, 128).LoadStateDict(first.StateDict()));
+        Throws<ArgumentException>("worldSize", () => Of(2));
+    }
+
+    public static void APackKeepsItsRowsApart()
+    {
+        Pack pack = Pack.From(new int[][] { [1, 2], [3], [4, 5, 6] }, 3, dtype: DType.Int64);
+        Holds("[[4, 5, 6], [1, 2, 3]]", pack.Values, DType.Int64);
+        Equal((2L, DType.Int64), (pack.Count, pack.DType));
+        Holds("[[[1, 0, 0], [1, 1, 0], [0, 0, 1]]]", pack.Mask(causal: true)[1], DType.Bool);
+        Holds("[[[[1, 1, 0], [1, 1, 0], [0, 0, 1]]]]", pack[1..].Mask(causal: false, DType.Float32), DType.Float32);
+        Holds("[0, 3, 5, 6]", pack.CuSeqlens(), DType.Int32);
+        Holds("[[0, 0, 1]]", pack[new[] { 1 }].Segments);
+        Holds("[1, 2, 3]", pack[^1]);
+    }
+
     public static void ImagesTakeNamedOptions()
     {
         byte[,,] red = { { { 255, 0, 0 }, { 255, 0, 0 }, { 255, 0, 0 } } };
-        Tensor boxed = Tensor.BatchImages([red], 3, fit: "pad", channels: "BGR", padValue: [0, 255, 0], layout: "NHWC");
+        Tensor boxed = Tensor.BatchImages(
+            [red], 3, fit: ImageFit.Pad, channels: "BGR", padValue: [0, 255, 0], layout: ImageBatchLayout.Nhwc);
+        byte[][][] single = [.. Enumerable.Repeat<byte[][]>([.. Enumerable.Repeat<byte[]>([1, 2, 3], 8)], 6)];
+        Throws<ShapeException>("one image", () => Tensor.BatchImages(single, 3));
+        Throws<ArgumentException>("fit", () => Tensor.BatchImages([red], 3, fit: (ImageFit)7));
         Holds("[[0, 1, 0], [0, 0, 1], [0, 1, 0]]", boxed[0, .., 0].Round().Abs());
     }
 

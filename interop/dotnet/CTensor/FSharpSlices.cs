@@ -13,6 +13,19 @@ public sealed partial class Tensor
         .WithValueFor(this, boundsAndValue[^1]!).WithIndices(FSharpSlices.Read(boundsAndValue.AsSpan(..^1))).Assign();
 }
 
+public sealed partial class Ragged
+{
+    /// <summary>Serves F#'s slices, which include their ends. An uneven axis must be left.</summary>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public Ragged GetSlice(params object?[] bounds) =>
+        new(Outcome.Rows(Read(FSharpSlices.Read(bounds)), UseGetTensor));
+
+    /// <inheritdoc cref="Tensor.SetSlice"/>
+    [EditorBrowsable(EditorBrowsableState.Never)]
+    public void SetSlice(params object?[] boundsAndValue) =>
+        Write(FSharpSlices.Read(boundsAndValue.AsSpan(..^1)), boundsAndValue[^1]!);
+}
+
 /// <summary>Reads F#'s options by reflection, so that other languages need not carry FSharp.Core.</summary>
 internal static class FSharpSlices
 {

@@ -44,13 +44,20 @@ def _position(flat: int, shape: tuple[int, ...]) -> list[int]:
 
 
 def assert_close(
-    actual: Any, expected: Any, rtol: float | None, atol: float | None, equal_nan: bool, check_dtype: bool = True
+    actual: Any,
+    expected: Any,
+    rtol: float | None,
+    atol: float | None,
+    equal_nan: bool,
+    check_dtype: bool = True,
 ) -> str | None:
     """What differs, or None. The host throws the error that its test frameworks know."""
     actual, expected = _unpadded(actual), _unpadded(expected)
     levels: list[ct.Tensor] = []
     while isinstance(actual, ct.Ragged) or isinstance(expected, ct.Ragged):
-        actual, expected = (each if isinstance(each, ct.Ragged) else ct.ragged(each) for each in (actual, expected))
+        actual, expected = (
+            each if isinstance(each, ct.Ragged) else ct.ragged(each) for each in (actual, expected)
+        )
         if len(actual) != len(expected):
             return f"there are {len(actual)} rows, but {len(expected)} were expected"
         found, wanted = actual.lengths, expected.lengths
@@ -58,7 +65,9 @@ def assert_close(
             row = int((found != wanted).nonzero()[0])
             return f"row {_place([row], levels)} has {int(found[row])} items, but {int(wanted[row])} were expected"
         levels.append(actual.offsets - actual.offsets[0])
-        actual, expected = (each.values[int(each.offsets[0]) : int(each.offsets[-1])] for each in (actual, expected))
+        actual, expected = (
+            each.values[int(each.offsets[0]) : int(each.offsets[-1])] for each in (actual, expected)
+        )
     if actual.shape != expected.shape:
         whose = "an item's" if levels else "the"
         shapes = [tuple(each.shape)[bool(levels) :] for each in (actual, expected)]
@@ -66,7 +75,9 @@ def assert_close(
     if check_dtype and actual.dtype != expected.dtype:
         return f"the dtype is {actual.dtype}, but {expected.dtype} was expected".replace("ctensor.", "")
 
-    usual = next((pair for dtype, pair in _TOLERANCES.items() if dtype in (actual.dtype, expected.dtype)), None)
+    usual = next(
+        (pair for dtype, pair in _TOLERANCES.items() if dtype in (actual.dtype, expected.dtype)), None
+    )
     rtol = (usual[0] if usual else 0) if rtol is None else rtol
     atol = (usual[1] if usual else 0) if atol is None else atol
     wide, wanted = actual.to(ct.float64), expected.to(ct.float64)
