@@ -1,9 +1,9 @@
-.PHONY: java-native test-java test-tomcat lint-java format-java examples-java bench-java soak-java snapshot-java
+.PHONY: java-native test-java test-tomcat lint-java format-java examples-java bench-java sweep-java soak-java snapshot-java
 
 MVN := mvn --batch-mode --quiet
 MAVEN_FETCH := $(USING) jdk maven -- $(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.11.0
 JAVA := $(USING) jdk -- java --enable-native-access=ALL-UNNAMED
-JAVAC := $(USING) jdk -- javac -encoding UTF-8 -Xlint:all -Werror
+JAVAC := $(USING) jdk -- javac -encoding UTF-8 -Xlint:all,-classfile -Werror
 JAVA_BUILD := build/java
 
 # The libraries that the pom.xml of a folder names, as a class path.
@@ -84,3 +84,9 @@ bench-java: extensions-free $(JAR) $(JAVA_BUILD)/benchmarks.classpath
 	$(USING) python-free jdk -- java --enable-native-access=ALL-UNNAMED \
 		-cp "$(JAR):$(JAVA_BUILD)/bench:$$(cat $(JAVA_BUILD)/benchmarks.classpath)" \
 		-Djdk25="$$($(USING) jdk-25 -- printenv JAVA_HOME)" $(JMH_OPTIONS) bench.Tables $(BENCH_RESULTS)/java.json
+
+sweep: sweep-java
+
+sweep-java: extensions $(JAR)
+	$(JAVAC) -cp $(JAR) -d $(JAVA_BUILD)/sweep benchmarks/java/bench/Sweep.java benchmarks/java/bench/Data.java
+	$(USING) bridges jdk -- python -m benchmarks.java_sweep $(JAR):$(JAVA_BUILD)/sweep $(SEED) "$$ROWS" $(SWEEP_RESULTS)/java.json

@@ -35,7 +35,8 @@ final class Calls {
     private final Tensor statesTensor;
 
     Calls() {
-        Arrays.setAll(rows, i -> random.ints(i == 2 ? 40 : 5 + random.nextInt(35), 1, 999).toArray());
+        Arrays.setAll(
+                rows, i -> random.ints(i == 2 ? 40 : 5 + random.nextInt(35), 1, 999).toArray());
         Arrays.setAll(states, i -> floats(40, 384));
         ragged = Ragged.of(rows);
         batch = Batch.of(rows);

@@ -47,6 +47,7 @@ final class Tables {
                     Map.entry("Onnx.byCreateTensor", "createTensor"),
                     Map.entry("Onnx.byStdArrays", "StdArrays"),
                     Map.entry("Onnx.byNd4j", "ND4J"),
+                    Map.entry("Calls.cloneRows", "cloning the rows"),
                     Map.entry("memcpy", "memcpy"));
 
     /** DJL would otherwise report its use over the network. */
@@ -103,6 +104,7 @@ final class Tables {
         String wanted = System.getenv().getOrDefault("ROWS", "").toLowerCase(Locale.ROOT);
         List<Row> rows = tableC();
         rows.addAll(tableD());
+        rows.addAll(tableH());
         rows.removeIf(row -> !row.name.toLowerCase(Locale.ROOT).contains(wanted));
         for (Row row : rows) {
             row.measure();
@@ -173,6 +175,27 @@ final class Tables {
         return rows;
     }
 
+    private static List<Row> tableH() {
+        return List.of(
+                call("read 640 elements, one by one", 0.04, "read", "readByLoop"),
+                call("write 640 elements, one by one", 0.04, "write", "writeByLoop"),
+                call("assign 64 rows of 10 floats", 0.1, "assignRow", "assignRowByLoop"),
+                call("sample 50 rows of a replay memory", 0.6, "sample", "sampleByLoop"),
+                call("argmax of 24 x 3, to an int[]", 0.2, "argmax", "argmaxByLoop"),
+                call("pool and normalise 6 x 40 x 384", 1, "pool", "poolByLoop"),
+                call("6 rows to a Ragged", 0.2, "toRagged", "cloneRows"),
+                call("a Batch of 6 rows back to int[][]", 0.2, "toArrays", "cloneRows"),
+                call("choose 3 of 6 rows", 0.1, "choose", "cloneRows"),
+                call("windows of 6 rows", 0.05, "windows", "cloneRows"),
+                call("pack 6 rows", 0.05, "pack", "cloneRows"));
+    }
+
+    private static Row call(String name, double target, String own, String peer) {
+        Row row = new Row(name, target).inTurns("", "Calls." + own, "Calls." + peer);
+        row.table = "H";
+        return row;
+    }
+
     private static List<Row> onnxRows(String note) {
         String[] methods = {"Onnx.in", "Onnx.byCreateTensor", "Onnx.byStdArrays", "Onnx.byNd4j"};
         return List.of(
@@ -206,6 +229,7 @@ final class Tables {
         int milliseconds = fillsHeap ? 300 : 60;
         // Two virtual cores may share a real one for seconds, which the turns must outlast.
         int turnsEach = fillsHeap ? 21 : methods[0].equals("onTwoThreads") ? 121 : 41;
+        turnsEach = methods[0].startsWith("Calls.") ? 11 : turnsEach;
         List<Double> all =
                 jmh(
                         new OptionsBuilder()
@@ -220,7 +244,8 @@ final class Tables {
         Map<String, List<Double>> seconds = new LinkedHashMap<>();
         for (int turn = 0; turn < all.size(); turn++) {
             int index = turn % methods.length;
-            String contestant = index == 0 ? OWN : PEERS.getOrDefault(methods[index], "DJL");
+            String other = methods[index].endsWith("ByLoop") ? "a loop" : "DJL";
+            String contestant = index == 0 ? OWN : PEERS.getOrDefault(methods[index], other);
             seconds.computeIfAbsent(contestant, key -> new ArrayList<>()).add(all.get(turn));
         }
         return seconds;

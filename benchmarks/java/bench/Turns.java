@@ -36,6 +36,7 @@ public class Turns {
             case "Own." -> new Everyday.Own();
             case "Djl." -> new Everyday.Djl();
             case "Requests." -> new Requests(shape);
+            case "Calls." -> new Calls();
             case "Onnx." -> new Onnx(shape);
             default -> new Bulk(shape);
         };

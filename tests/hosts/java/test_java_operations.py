@@ -1,97 +1,96 @@
 """Calls every generated Java method, and compares its result with Python's."""
 
-from functools import cache
+import dataclasses
 
 import numpy as np
 import pytest
 
 import ctensor as ct
-from ctensor.interop import to_java_tensor
-from generate import java, samples
-from generate.description import Effect, Kind, Result, operations
+from generate import java, java_calls, samples
+from generate.description import Effect, Result, operations, ragged_operations
 
 pytestmark = pytest.mark.once
 
-METHODS = java.methods(operations())
-
-
-@cache
-def java_class(jvm, name):
-    to_java_tensor(ct.zeros(1))  # puts the jar on the class path
-    return jvm.JClass(f"org.ctensor.{name}")
-
-
-def erasure(method):
-    return (str(method.getName()), *(str(each.getSimpleName()) for each in method.getParameterTypes()))
-
-
-@cache
-def declared_methods(jvm, name):
-    methods = java_class(jvm, name).class_.getDeclaredMethods()
-    return {erasure(method): method for method in methods if method.getModifiers() & 1}
-
-
-def to_java_value(jvm, kind, value):
-    match kind:
-        case Kind.TENSOR | Kind.DATA:
-            return to_java_tensor(samples.to_argument(kind, value))
-        case Kind.TENSORS | Kind.DATA_LIST:
-            return jvm.JClass("java.util.ArrayList")([to_java_value(jvm, Kind.TENSOR, it) for it in value])
-        case Kind.INTS | Kind.FLOATS:
-            return jvm.JArray(jvm.JLong if kind is Kind.INTS else jvm.JDouble)(value)
-        case Kind.DTYPE:
-            return java_class(jvm, "DType").valueOf(value.upper())
-        case Kind.GENERATOR:
-            return java_class(jvm, "Generator").seeded(value)
-        case _:
-            return value
-
-
-def to_python(kind, result):
-    match kind:
-        case Result.TENSOR:
-            return ct.as_tensor(result)
-        case Result.TENSORS:
-            return tuple(map(ct.as_tensor, result))
-        case Result.VALUES_INDICES:
-            return ct.as_tensor(result.values()), ct.as_tensor(result.indices())
-        case _:
-            return result
+METHODS = java_calls.all_methods()
 
 
 def check(jvm, method):
-    omitted = {each.name for each in method.variant.parameters if each not in method.passed}
-    sample = samples.sample(method.operation, method.variant, omitted)
-    arguments = [to_java_value(jvm, each.kind, sample.arguments[each.name]) for each in method.passed]
-    receiver = None if method.static else arguments.pop(0)
+    sample = java_calls.sample_of(method)
+    live = samples.live_arguments(method.variant, sample.arguments)
+    receiver, arguments = java_calls.bound(method, sample.arguments, live)
     ct.manual_seed(samples.SEED)
-    reflected = declared_methods(jvm, "Tensor")[method.erasure]
-    result = reflected.invoke(receiver, jvm.JArray(jvm.JObject)(arguments))
-    if method.variant.result is Result.GENERATOR:
+    gives_rows = isinstance(sample.result, samples.Rows)
+    if method.variant.result is Result.TENSOR_OR_RAGGED and gives_rows != bool(method.suffix):
+        with pytest.raises(jvm.JException) as refusal:
+            java_calls.reflected(method).invoke(receiver, arguments)
+        other = java.camel(method.operation.name) + "Ragged" * gives_rows
+        assert f"call {other}()" in str(refusal.value.getCause())
+        return
+    result = java_calls.reflected(method).invoke(receiver, arguments)
+    if method.result is Result.GENERATOR:
         drawn = ct.rand(3).tolist()
         assert drawn == ct.rand(3, generator=ct.Generator().manual_seed(sample.result)).tolist()
         return
     if method.operation.effect is Effect.IN_PLACE:
         assert result.equals(receiver)
-    plain = samples.to_plain(to_python(method.variant.result, result), "empty" not in method.operation.name)
+    plain = samples.to_plain(
+        java_calls.to_python(method.result, result), "empty" not in method.operation.name
+    )
     np.testing.assert_equal(as_data(plain), as_data(sample.result), err_msg=str(method.erasure))
 
 
 def as_data(result):
-    if isinstance(result, samples.Elements):
-        return vars(result)
+    if dataclasses.is_dataclass(result):
+        return dataclasses.asdict(result)
     return [as_data(item) for item in result] if isinstance(result, tuple) else result
 
 
-@pytest.mark.parametrize("name", sorted({method.name for method in METHODS}))
-def test_each_overload_agrees_with_python(jvm, name):
-    with java_class(jvm, "Scope").open():
+@pytest.mark.parametrize("path", sorted({method.operation.path for method in METHODS}))
+def test_each_overload_agrees_with_python(jvm, path):
+    with java_calls.java_class("Scope").open():
         for method in METHODS:
-            if method.name == name:
+            if method.operation.path == path:
                 check(jvm, method)
 
 
-def test_no_method_and_no_operation_is_left_out(jvm):
-    assert set(declared_methods(jvm, "Tensor")) >= {method.erasure for method in METHODS}
+def test_no_operation_is_left_out():
     covered = {method.operation.name for method in METHODS} | java.BY_HAND
     assert {operation.name for operation in operations()} <= covered
+    assert {each.path for each in ragged_operations()} <= {method.operation.path for method in METHODS}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Tensor",
+        "RaggedOperations",
+        "Ragged",
+        "Rows",
+        "Batch",
+        "Batch.Builder",
+        "Pack",
+        "Buckets",
+        "Buckets.Builder",
+        "Index",
+        "Generator",
+        "Images",
+        "DataCollator",
+        "Fields",
+    ],
+)
+def test_kotlin_can_pass_an_int_for_every_long(jvm, name):
+    methods = java_calls.declared_methods(name.replace(".", "$"))
+    narrowed = {tuple(each.replace("long", "int") for each in erasure): erasure for erasure in methods}
+    has_ints = {
+        tuple(each.replace("long", "int") for each in erasure)
+        for erasure, method in methods.items()
+        if "long" not in erasure[1:] and not (method.isVarArgs() and erasure[-1] == "long[]")
+    }
+    assert [erasure for narrow, erasure in narrowed.items() if narrow not in has_ints] == []
+
+
+def test_the_sweep_times_every_operation(jvm):
+    from benchmarks.java_sweep import chosen_methods
+
+    timed = {method.operation.path for method, _ in chosen_methods()}
+    assert timed == {method.operation.path for method in METHODS}

@@ -1,6 +1,9 @@
 package org.ctensor;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import com.fasterxml.jackson.annotation.JsonCreator;
+
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Handle;
@@ -25,6 +28,8 @@ import java.util.Objects;
  * Batch cut = Batch.builder().padValue(-1).maxLength(128).truncate(Batch.Side.RIGHT).of(rows);
  * }</pre>
  */
+@DefaultSerializer(JavaSerializer.class)
+@SuppressWarnings("serial")
 public final class Batch extends Rows<Batch> {
     /** An end of a row. */
     public enum Side {
@@ -155,6 +160,18 @@ public final class Batch extends Rows<Batch> {
             return Table.values(handle());
         } finally {
             Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    Batch rows(Object index) {
+        return new Batch(Core.handle("Batch.__getitem__", this, index));
+    }
+
+    @Override
+    Object toJson() {
+        try (Ragged rows = toRagged()) {
+            return rows.toJson();
         }
     }
 

@@ -90,7 +90,9 @@ public final class Buckets extends Resource implements Iterable<int[]> {
     }
 
     static int[] numbersOf(Object group) {
-        return Arrays.stream((Object[]) group).mapToInt(row -> Math.toIntExact((Long) row)).toArray();
+        return Arrays.stream((Object[]) group)
+                .mapToInt(row -> Math.toIntExact((Long) row))
+                .toArray();
     }
 
     /** It looks ahead by counting, since the state must count only the groups that were taken. */
@@ -174,7 +176,14 @@ public final class Buckets extends Resource implements Iterable<int[]> {
         /** Groups rows by their lengths, given as a tensor or as Java data. */
         public Buckets of(Object lengths) {
             Object[] arguments = {
-                Operands.data(lengths), maxElements, shuffle, maxRows, multipleOf, seed, rank, worldSize
+                Operands.data(lengths),
+                maxElements,
+                shuffle,
+                maxRows,
+                multipleOf,
+                seed,
+                rank,
+                worldSize
             };
             String function = "buckets:shuffle,max_rows,multiple_of,seed,rank,world_size";
             return new Buckets(Core.handle(function, arguments));

@@ -1,9 +1,13 @@
 package org.ctensor;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.fields.Joiner;
 import org.ctensor.internal.memory.Lease;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,7 +32,9 @@ import java.util.StringJoiner;
  * <p>A field of a nested record is named with dots, as in {@code "next.state"}. The tensors and
  * batches are parts of this object, and close with it. {@link DataCollator} has the options.
  */
-public final class Fields extends Resource {
+@DefaultSerializer(JavaSerializer.class)
+@SuppressWarnings("serial")
+public final class Fields extends Resource implements Serializable {
     /** Each is a Tensor, a Batch, a Ragged or a List. */
     private final Map<String, Object> columns;
 

@@ -1,11 +1,15 @@
 package org.ctensor;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import com.fasterxml.jackson.annotation.JsonValue;
+
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Operands;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -16,7 +20,9 @@ import java.util.List;
  * Tensor pooled = pack.withValues(states).unpack().mean();
  * }</pre>
  */
-public final class Pack extends Resource {
+@DefaultSerializer(JavaSerializer.class)
+@SuppressWarnings("serial")
+public final class Pack extends Resource implements Serializable {
     private final Tensor values;
 
     Pack(long handle) {

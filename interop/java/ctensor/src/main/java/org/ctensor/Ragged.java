@@ -1,20 +1,32 @@
 package org.ctensor;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import com.fasterxml.jackson.annotation.JsonCreator;
+
 import org.ctensor.internal.call.Core;
+import org.ctensor.internal.call.Values;
 import org.ctensor.internal.pack.Dialect;
 import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Sources;
+
+import java.util.Objects;
 
 /**
  * Uneven rows with no padding: their items end to end, and the offset at which each row starts.
  *
  * <pre>{@code
  * Ragged rows = Ragged.of(new int[][] {{7}, {8, 9}});  // values [7, 8, 9], offsets [0, 1, 3]
+ * Ragged last = rows.get(":, -20:").mul(2);
  * }</pre>
+ *
+ * <p>It is a tensor of shape (rows, uneven, features...), with the operations of {@link
+ * RaggedOperations}. Several axes may be uneven, as in documents of sentences.
  */
-public final class Ragged extends Rows<Ragged> {
+@DefaultSerializer(JavaSerializer.class)
+@SuppressWarnings("serial")
+public final class Ragged extends RaggedOperations {
     /**
      * Rows that were cut into windows.
      *
@@ -30,11 +42,26 @@ public final class Ragged extends Rows<Ragged> {
         }
     }
 
-    Ragged(long handle) {
-        super("Ragged", handle);
+    /**
+     * Values that were grouped by their keys.
+     *
+     * @param keys the distinct keys, in rising order
+     * @param rows the values of each key, in the order that they had
+     */
+    public record Groups(Tensor keys, Ragged rows) implements AutoCloseable {
+        /** Closes both parts. */
+        @Override
+        public void close() {
+            keys.close();
+            rows.close();
+        }
     }
 
-    /** Copies any data that {@link Tensor#of} takes, in which only axis 1 may be uneven. */
+    Ragged(long handle) {
+        super(handle);
+    }
+
+    /** Copies any data that {@link Tensor#of} takes, with no padding on any uneven axis. */
     public static Ragged of(Object rows) {
         return of(rows, null);
     }
@@ -67,9 +94,47 @@ public final class Ragged extends Rows<Ragged> {
         return new Ragged(Core.handle("Ragged", values, offsets));
     }
 
+    /** As {@link #wrap(Tensor, Tensor)}, over rows: the result has one more uneven axis. */
+    public static Ragged wrap(Ragged values, Tensor offsets) {
+        return new Ragged(Core.handle("Ragged", values, offsets));
+    }
+
+    /**
+     * Cuts values into rows of these lengths. Each is a tensor or Java data, or the values rows.
+     */
+    public static Ragged fromLengths(Object values, Object lengths) {
+        Object[] arguments = {Operands.data(values), Operands.data(lengths)};
+        return new Ragged(Core.handle("Ragged.from_lengths", arguments));
+    }
+
+    /** Groups values by the key at the same position. Each is a tensor or Java data. */
+    public static Groups groupBy(Object keys, Object values) {
+        long[] parts = Core.handles("group_by", Operands.data(keys), Operands.data(values));
+        return new Groups(new Tensor(parts[0]), new Ragged(parts[1]));
+    }
+
     /** Copies the rows of several into one. */
     public static Ragged cat(Iterable<Ragged> parts) {
-        return new Ragged(Core.handle("cat", Operands.tuple(parts)));
+        return cat(parts, 0);
+    }
+
+    /**
+     * Joins along an axis: {@code cat(List.of(bos, rows, eos), 1)}.
+     *
+     * @param parts at least one {@code Ragged}. Past axis 0 the others may be tensors or Java data,
+     *     with one row for each row, or one for all
+     */
+    public static Ragged cat(Iterable<?> parts, int dim) {
+        return Results.ragged(Core.handle("cat", Operands.tuple(parts), dim), "Tensor.cat()");
+    }
+
+    /**
+     * Takes {@code input} where the condition holds, and else {@code other}. Each is a number, a
+     * tensor or rows of the condition's lengths.
+     */
+    public static Ragged where(Ragged condition, Object input, Object other) {
+        Object[] arguments = {condition, Operands.data(input), Operands.data(other)};
+        return Results.ragged(Core.handle("where", arguments), "Tensor.where()");
     }
 
     /** Cuts each row into windows of at most {@code length}, and keeps its tail. */
@@ -92,6 +157,88 @@ public final class Ragged extends Rows<Ragged> {
     /** As {@link #windows(Object, long, long)}. */
     public static Windows windows(Object rows, int length, int overlap) {
         return windows(rows, (long) length, overlap);
+    }
+
+    /**
+     * Indexes as {@link Tensor#get(String, Object...)} does, within each row: {@code get(":,
+     * -20:")} or {@code get("{}", mask)}. An argument may be rows too.
+     *
+     * @throws IllegalArgumentException if no uneven axis is left; {@link #getTensor} gives that
+     */
+    public Ragged get(String index, Object... arguments) {
+        return Results.ragged(index(index, arguments), "getTensor()");
+    }
+
+    /** As {@link #get(String, Object...)}, with a typed index. */
+    public Ragged get(Index index) {
+        return Results.ragged(Core.index(this, new Values.Spread(index.items())), "getTensor()");
+    }
+
+    /** As {@link #get(String, Object...)}, for an index that leaves no uneven axis: ":, 0". */
+    public Tensor getTensor(String index, Object... arguments) {
+        return Results.tensor(index(index, arguments), "get()");
+    }
+
+    /** As {@link #getTensor(String, Object...)}, with a typed index. */
+    public Tensor getTensor(Index index) {
+        return Results.tensor(Core.index(this, new Values.Spread(index.items())), "get()");
+    }
+
+    private long index(String index, Object[] arguments) {
+        return Core.index(this, Objects.requireNonNull(index), Tensor.placeholders(arguments));
+    }
+
+    /**
+     * Assigns to the part that an index selects, and returns this object.
+     *
+     * @param value a number, rows of the part's lengths, a tensor or even Java data
+     */
+    public Ragged set(Object value, String index, Object... arguments) {
+        return assign(value, Objects.requireNonNull(index), Tensor.placeholders(arguments));
+    }
+
+    /** As {@link #set(Object, String, Object...)}, with a typed index. */
+    public Ragged set(Object value, Index index) {
+        return assign(value, new Values.Spread(index.items()));
+    }
+
+    private Ragged assign(Object value, Object... index) {
+        Object[] arguments = new Object[index.length + 2];
+        arguments[0] = this;
+        System.arraycopy(index, 0, arguments, 1, index.length);
+        arguments[index.length + 1] = Operands.data(value);
+        Core.assign(arguments);
+        return this;
+    }
+
+    /** The number of axes, with the one that counts the rows. */
+    public int dim() {
+        return ((Long) Core.value("Ragged.ndim", this)).intValue();
+    }
+
+    /** The number of uneven axes. */
+    public int raggedRank() {
+        return ((Long) Core.value("Ragged.ragged_rank", this)).intValue();
+    }
+
+    /** The number of elements in all rows. */
+    public long numel() {
+        return (Long) Core.value("Ragged.numel", this);
+    }
+
+    /** Where several axes are uneven, what {@link #offsets} points into: all rows' own rows. */
+    public Ragged inner() {
+        return Results.ragged(Core.handle("Ragged.values", this), "values()");
+    }
+
+    /** The same rows over other {@link #inner} rows. A tensor has one item for each of those. */
+    public Ragged withValues(Ragged inner) {
+        return new Ragged(Core.handle("Ragged.with_values", this, inner));
+    }
+
+    /** A new int64 tensor beside the values, with the number of each one's row. */
+    public Tensor rowIds() {
+        return tensor("row_ids", this);
     }
 
     /** Where each row starts, then where the last ends, as read-only int64. It closes with this. */
@@ -121,7 +268,23 @@ public final class Ragged extends Rows<Ragged> {
 
     @Override
     long fetchValues() {
-        return Core.handle("Ragged.values", this);
+        return Core.handle("Ragged.flat_values", this);
+    }
+
+    @Override
+    Ragged rows(Object index) {
+        return Results.ragged(Core.index(this, index), "get(long)");
+    }
+
+    @Override
+    Object toJson() {
+        return Json.arraysOf(
+                dtype(),
+                as -> {
+                    try (Ragged cast = to(as)) {
+                        return cast.toArray();
+                    }
+                });
     }
 
     @JsonCreator

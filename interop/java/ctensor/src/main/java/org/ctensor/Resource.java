@@ -62,6 +62,11 @@ public abstract class Resource extends Owner implements AutoCloseable {
         return isOpen ? (String) Core.value(type + ".__repr__", this) : type + "(closed)";
     }
 
+    /** Object streams call this on each subclass that is serializable, and write no field of it. */
+    final Object writeReplace() {
+        return new SerialForm(this);
+    }
+
     /** Its own, and those of its parts. */
     List<Lease> leases() {
         return List.of(Lease.of(this));

@@ -1,12 +1,14 @@
 package org.ctensor;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.RowUnpacker;
 
+import java.io.Serializable;
 import java.lang.ref.Reference;
 import java.util.Iterator;
 import java.util.List;
@@ -19,8 +21,9 @@ import java.util.stream.LongStream;
  *
  * @param <T> the type itself
  */
+@SuppressWarnings("serial")
 public abstract sealed class Rows<T extends Rows<T>> extends Resource
-        implements Iterable<Tensor> permits Batch, Ragged {
+        implements Iterable<Tensor>, Serializable permits Batch, RaggedOperations {
     private final String type;
     private final Parts parts = new Parts();
 
@@ -79,7 +82,7 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource
 
     /** A view of one row, with no padding. A negative number counts from the last. */
     public Tensor get(long row) {
-        return tensor("__getitem__", this, row);
+        return Results.tensor(Core.handle(type + ".__getitem__", this, row), "get(\"{}\", row)");
     }
 
     /** As {@link #get(long)}. */
@@ -169,19 +172,7 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource
     }
 
     @JsonValue
-    final Object toJson() {
-        return Json.arraysOf(
-                dtype(),
-                as -> {
-                    if (as == dtype()) {
-                        return toArray();
-                    }
-                    try (Tensor cast = values().to(as);
-                            T rows = withValues(cast)) {
-                        return rows.toArray();
-                    }
-                });
-    }
+    abstract Object toJson();
 
     @Override
     List<Lease> leases() {
@@ -200,7 +191,5 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource
         }
     }
 
-    private T rows(Object index) {
-        return another(Core.handle(type + ".__getitem__", this, index));
-    }
+    abstract T rows(Object index);
 }

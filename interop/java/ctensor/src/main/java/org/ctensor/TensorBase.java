@@ -1,6 +1,7 @@
 package org.ctensor;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+
 import org.ctensor.internal.call.Core;
 import org.ctensor.internal.call.Values;
 import org.ctensor.internal.ffi.Casts;
@@ -91,12 +92,20 @@ abstract class TensorBase extends Resource implements TensorOwner {
      * @param arguments one for each {@code {}}: an integer, a tensor, Java data or null
      */
     public Tensor get(String index, Object... arguments) {
-        return new Tensor(Core.index(this, Objects.requireNonNull(index), placeholders(arguments)));
+        long result = Core.index(this, Objects.requireNonNull(index), placeholders(arguments));
+        boolean mayBeRows =
+                arguments != null && arguments.length == 1 && arguments[0] instanceof Rows;
+        return mayBeRows ? Results.tensor(result, "get(Ragged)") : new Tensor(result);
     }
 
     /** As {@link #get(String, Object...)}, with a typed index. */
     public Tensor get(Index index) {
-        return new Tensor(Core.index(this, new Values.Spread(index.items())));
+        return Results.tensor(Core.index(this, new Values.Spread(index.items())), "get(Ragged)");
+    }
+
+    /** Looks up each number of uneven rows on this tensor's first axis, as in a table. */
+    public Ragged get(Ragged positions) {
+        return new Ragged(Core.index(this, Objects.requireNonNull(positions)));
     }
 
     /** Gives a view of one position on each of the first axes. */
@@ -147,12 +156,16 @@ abstract class TensorBase extends Resource implements TensorOwner {
 
     /** Writes the element at one index per axis, with a cast, and returns this tensor. */
     public Tensor setDouble(double value, long... index) {
-        return tryWrite(DType.FLOAT64, Double.doubleToRawLongBits(value), index) ? reachable() : writeElement(value, index);
+        return tryWrite(DType.FLOAT64, Double.doubleToRawLongBits(value), index)
+                ? reachable()
+                : writeElement(value, index);
     }
 
     /** As {@link #setDouble}. */
     public Tensor setFloat(float value, long... index) {
-        return tryWrite(DType.FLOAT32, Float.floatToRawIntBits(value), index) ? reachable() : writeElement(value, index);
+        return tryWrite(DType.FLOAT32, Float.floatToRawIntBits(value), index)
+                ? reachable()
+                : writeElement(value, index);
     }
 
     /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
@@ -167,7 +180,9 @@ abstract class TensorBase extends Resource implements TensorOwner {
 
     /** As {@link #setDouble}. */
     public Tensor setBoolean(boolean value, long... index) {
-        return tryWrite(DType.BOOL, value ? 1 : 0, index) ? reachable() : writeElement(value, index);
+        return tryWrite(DType.BOOL, value ? 1 : 0, index)
+                ? reachable()
+                : writeElement(value, index);
     }
 
     /**
@@ -298,7 +313,7 @@ abstract class TensorBase extends Resource implements TensorOwner {
     }
 
     /** Java passes a lone null, or a lone array such as an int[][], as the whole list. */
-    private static Object placeholders(Object[] arguments) {
+    static Object placeholders(Object[] arguments) {
         boolean lone = arguments == null || arguments.getClass().getComponentType().isArray();
         return Operands.spread(lone ? new Object[] {arguments} : arguments);
     }

@@ -81,7 +81,8 @@ class IndexingTest extends ScopedTest {
         assertThrows(IndexOutOfBoundsException.class, () -> grid.set(new int[3], "{}", 2));
         assertThrows(IndexOutOfBoundsException.class, () -> grid.get(":, :1").getInt(0));
         assertHolds("[[5, 5, 5], [7, -2, 9]]", grid.set(new int[] {5}, "{}", 0));
-        assertEquals(1, Tensor.ones(1, 1, 1, 1, 1, 2).setInt(1, 0, 0, 0, 0, 0, 1).getInt(new int[6]));
+        assertEquals(
+                1, Tensor.ones(1, 1, 1, 1, 1, 2).setInt(1, 0, 0, 0, 0, 0, 1).getInt(new int[6]));
         assertEquals(Table.DECLINED, Tensor.of(Table.DECLINED).getLong());
         Tensor fixed = Tensor.wrap(ByteBuffer.allocateDirect(2).asReadOnlyBuffer(), 1, 2);
         assertThrows(IllegalArgumentException.class, () -> fixed.set(new byte[2], "{}", 0));

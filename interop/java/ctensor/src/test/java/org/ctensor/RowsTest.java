@@ -117,6 +117,23 @@ class RowsTest extends ScopedTest {
         }
     }
 
+    @Test
+    void assertCloseNamesWhatDiffers() {
+        Tensor.assertClose(Tensor.of(new float[] {0.1f + 0.2f}), new double[] {0.3});
+        Tensor.assertClose(Batch.of(ROWS), ROWS);
+        Tensor nan = Tensor.of(Double.NaN);
+        Tensor.assertClose(nan, nan, 0, 0, true);
+        Class<AssertionError> failed = AssertionError.class;
+        assertRefused(failed, "nan", () -> Tensor.assertClose(nan, nan));
+        Tensor ones = Tensor.ones(2);
+        Tensor.assertClose(ones, new float[] {1, 1.1f}, 0, 0.2);
+        assertRefused(failed, "actual[1]", () -> Tensor.assertClose(ones, new float[] {1, 1.1f}));
+        assertRefused(failed, "shape", () -> Tensor.assertClose(ones, 1));
+        assertRefused(failed, "dtype", () -> Tensor.assertClose(ones, ones.to(DType.INT32)));
+        int[][] shorter = {{1}, {2, 3}, {}};
+        assertRefused(failed, "row [1]", () -> Tensor.assertClose(Ragged.of(ROWS), shorter));
+    }
+
     private static String text(Object arrays) {
         return Arrays.deepToString((Object[]) arrays);
     }

@@ -67,8 +67,10 @@ class TrainingTest extends ScopedTest {
         }
         Map<String, Long> state = whole.stateDict();
         Buckets other = Buckets.builder(512).of(LENGTHS);
-        assertRefused(IllegalArgumentException.class, "worldSize", () -> other.loadStateDict(state));
-        assertThrows(NoSuchElementException.class, Buckets.builder(1).of(new int[0]).iterator()::next);
+        assertRefused(
+                IllegalArgumentException.class, "worldSize", () -> other.loadStateDict(state));
+        assertThrows(
+                NoSuchElementException.class, Buckets.builder(1).of(new int[0]).iterator()::next);
     }
 
     @Test
