@@ -67,7 +67,7 @@ final class JsonSources {
     private static Way jackson(Class<?> type, String nodes) {
         if (Reflection.is(type, nodes + "ArrayNode")) {
             JacksonArrays arrays = new JacksonArrays(type, nodes);
-            return new Way(SourceTable.Reading.ONCE, (node, sources) -> arrays.read(node));
+            return new Way(SourceTable.Reading.COSTLY, (node, sources) -> arrays.read(node));
         } else if (Reflection.is(type, nodes + "NumericNode")) {
             Reader number = calling(type, nodes + "NumericNode", "numberValue");
             return new Way(

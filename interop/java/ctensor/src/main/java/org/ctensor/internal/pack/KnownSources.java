@@ -1,6 +1,7 @@
 package org.ctensor.internal.pack;
 
 import static org.ctensor.internal.pack.SourceTable.Reading.AGAIN;
+import static org.ctensor.internal.pack.SourceTable.Reading.COSTLY;
 import static org.ctensor.internal.pack.SourceTable.Reading.DRAINED;
 import static org.ctensor.internal.pack.SourceTable.Reading.ONCE;
 
@@ -152,9 +153,9 @@ final class KnownSources {
             if (type.getName().equals(fastutil + "ArrayList")) {
                 Accessor elements =
                         Accessor.of(Reflection.method(type, type.getName(), "elements"));
-                return new Way(AGAIN, (list, in) -> filledPart(elements.get(list), list));
+                return new Way(AGAIN, (list, in) -> filledPart(elements.get(list), list), elements);
             } else if (Reflection.is(type, fastutil + "List")) {
-                return new Way(ONCE, calling(type, fastutil + "List", "to" + name + "Array"));
+                return new Way(COSTLY, calling(type, fastutil + "List", "to" + name + "Array"));
             }
             for (String list :
                     List.of(
@@ -162,7 +163,7 @@ final class KnownSources {
                             "com.carrotsearch.hppc." + name + "IndexedContainer",
                             "com.google.common.primitives.Immutable" + name + "Array")) {
                 if (Reflection.is(type, list)) {
-                    return new Way(ONCE, calling(type, list, "toArray"));
+                    return new Way(COSTLY, calling(type, list, "toArray"));
                 }
             }
         }

@@ -12,9 +12,9 @@ import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.nio.Buffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** The first pass: walks all of some data for its {@link Outline}, and words every complaint. */
@@ -116,8 +116,11 @@ final class Measurer {
     }
 
     private void visit(Object node, int depth) {
-        Primitive flatType = Nodes.flatTypeOf(node);
-        if (node instanceof Object[]) {
+        Primitive boxes = isHasty && node != null ? Nodes.boxesIn(node) : null;
+        Primitive flatType = boxes == null ? Nodes.flatTypeOf(node) : null;
+        if (boxes != null) {
+            visitBoxes((ArrayList<?>) node, boxes, depth);
+        } else if (node instanceof Object[]) {
             visitRow(node, depth);
         } else if (flatType != null) {
             visitFlat(node, flatType, depth);
@@ -133,15 +136,12 @@ final class Measurer {
             throw new IllegalArgumentException(place(here(depth)) + refusal.complaint());
         } else if (node instanceof WideNumbers.Overflow overflow) {
             throw Errors.overflow(place(here(depth)) + overflow.complaint());
-        } else if (isHasty && Nodes.boxesIn(node) != null) {
-            visitBoxes((List<?>) node, Nodes.boxesIn(node), depth);
         } else {
             visitRow(node, depth);
         }
     }
 
-    private void visitBoxes(List<?> row, Primitive type, int depth) {
-        Outline.expect(type != null);
+    private void visitBoxes(ArrayList<?> row, Primitive type, int depth) {
         noteRow(depth, row.size());
         path[depth] = 0;
         noteNumber(depth + 1, type.dtype, true);

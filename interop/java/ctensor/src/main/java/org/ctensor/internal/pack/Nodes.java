@@ -8,7 +8,6 @@ import org.ctensor.internal.memory.TensorOwner;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Tells apart the plain nodes of nested data: object arrays, flat rows, tensors and boxed numbers.
@@ -43,8 +42,8 @@ final class Nodes {
     /** The type of the first item of an ArrayList of boxes, which is read in place; else null. */
     static Primitive boxesIn(Object node) {
         try {
-            return node.getClass() == ArrayList.class && !((List<?>) node).isEmpty()
-                    ? boxTypeOf(((List<?>) node).get(0))
+            return node.getClass() == ArrayList.class && !((ArrayList<?>) node).isEmpty()
+                    ? boxTypeOf(((ArrayList<?>) node).get(0))
                     : null;
         } catch (IndexOutOfBoundsException emptiedMeanwhile) {
             return null;

@@ -82,12 +82,11 @@ final class Outline {
         return outline;
     }
 
-    static Outline even(DType dtype, long rows, long width) {
-        Outline outline = new Outline();
-        outline.extents = new long[] {rows, width};
-        outline.totals = new long[] {rows, rows * width};
-        outline.dtypes = bitOf(dtype);
-        return outline;
+    /** As {@link #words}, for flat rows outside native memory. */
+    static long[] ofRows(DType dtype, boolean isUneven, long rows, long longest, long total) {
+        return new long[] {
+            2, dtype.ordinal(), isUneven ? 1 << 1 : 0, 0, total, 0, 0, rows, longest
+        };
     }
 
     /** It is no method of {@link Misfit}, since the JIT inlines none of an exception's. */

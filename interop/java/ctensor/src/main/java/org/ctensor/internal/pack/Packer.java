@@ -45,6 +45,7 @@ public final class Packer {
             return Core.handle("tensor:dtype,null_value", held.handle(), dtype, sources.nullValue);
         }
         // Most data is as its first row suggests, and is then read only once.
+        sources.isOnePass = true;
         Outline guess = Outline.guess(data, sources);
         if (guess != null && Shapes.numel(guess.extents) < LARGEST_GUESS) {
             try {
@@ -52,8 +53,11 @@ public final class Packer {
                 return dense(data, dtype, sources, parcel, guess);
             } catch (Misfit | OutOfMemoryError wrongGuess) {
                 // The measurer finds the fault, or the true dtype. Too large a size fails again.
+            } finally {
+                sources.isOnePass = false;
             }
         }
+        sources.isOnePass = false;
         return denseOrChanged(
                 data, dtype, sources, parcel, Measurer.measure(data, sources, NO_AXIS));
     }
@@ -203,8 +207,8 @@ public final class Packer {
         try {
             outline = Measurer.measure(data, sources, axesThatMayVary, mayHurry);
             return write.applyAsLong(outline);
-        } catch (IllegalArgumentException | ConcurrentModificationException | Misfit failure) {
-            if (!(failure instanceof Misfit) && (outline == null || !outline.isHasty)) {
+        } catch (IllegalArgumentException | ConcurrentModificationException failure) {
+            if (outline == null || !outline.isHasty) {
                 throw failure;
             }
         }
@@ -249,7 +253,10 @@ public final class Packer {
                     sources.nullValue,
                     sources.itemShape);
         }
-        return measured(data, sources, EVERY_AXIS, true, it -> ragged(data, dtype, sources, it));
+        long flat = sources.itemShape == null ? FlatRows.tryJoin(data, dtype) : 0;
+        return flat != 0
+                ? flat
+                : measured(data, sources, EVERY_AXIS, true, it -> ragged(data, dtype, sources, it));
     }
 
     /**

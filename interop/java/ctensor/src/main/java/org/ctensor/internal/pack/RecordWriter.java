@@ -88,7 +88,7 @@ public final class RecordWriter {
             return false;
         }
         Draft draft = new Draft(2);
-        long[] outline = Outline.even(lane.type.dtype, count, lane.width).words(false);
+        long[] outline = Outline.ofRows(lane.type.dtype, false, count, lane.width, 0);
         long[] options = padding.words();
         Table.openBatch(outline, options, options.length, draft.words);
         lane.draft = draft;

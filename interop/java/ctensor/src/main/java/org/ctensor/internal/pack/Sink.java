@@ -25,6 +25,11 @@ final class Sink implements AutoCloseable {
     private int index;
     private boolean casting;
 
+    // The tensor from its first element on, once a type has come that needs no cast.
+    private Primitive uncast;
+    private Buffer whole;
+    private int start;
+
     // The elements that wait for their cast: their type, their count and the first one's position.
     private long scratch;
     private Primitive waitingType;
@@ -37,6 +42,10 @@ final class Sink implements AutoCloseable {
     }
 
     void putArray(long position, Primitive type, Object array, int from, int length) {
+        if (type == uncast && position + length <= Window.REACH) {
+            type.put(whole, start + (int) position, array, from, length);
+            return;
+        }
         for (int done = 0, step; done < length; done += step) {
             step = Math.min(length - done, aim(position + done, type, 1));
             type.put(view, index, array, from + done, step);
@@ -114,6 +123,11 @@ final class Sink implements AutoCloseable {
         Window window = Window.at(target);
         view = window.view(type);
         index = window.indexOf(target, type);
+        if (!casting && uncast == null) {
+            uncast = type;
+            whole = Window.at(address).view(type);
+            start = Window.at(address).indexOf(address, type);
+        }
         return casting ? SCRATCH - waiting : Window.REACH;
     }
 

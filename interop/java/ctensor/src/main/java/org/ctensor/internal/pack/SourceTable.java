@@ -22,6 +22,8 @@ public final class SourceTable {
     enum Reading {
         /** It is cheap and changes nothing, so each pass does it. */
         AGAIN,
+        /** It changes nothing, so the result is kept only where a second pass is sure to come. */
+        COSTLY,
         /** The result is kept for the second pass. */
         ONCE,
         /** As {@link #ONCE}, and the result may be a buffer that the next reading fills. */
@@ -30,7 +32,15 @@ public final class SourceTable {
         DRAINED
     }
 
-    record Way(Reading reading, Reader reader) {}
+    /**
+     * @param backing for a collection whose elements start an array of primitives, gives that
+     *     array; else null
+     */
+    record Way(Reading reading, Reader reader, Accessor backing) {
+        Way(Reading reading, Reader reader) {
+            this(reading, reader, null);
+        }
+    }
 
     /** Gives null for a class that it does not claim. */
     interface Row {

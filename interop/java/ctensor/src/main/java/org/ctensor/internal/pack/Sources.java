@@ -14,6 +14,7 @@ import org.ctensor.internal.pack.SourceTable.Way;
 import java.lang.ref.Reference;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.AbstractCollection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -39,6 +40,9 @@ public final class Sources implements Values.Temporaries {
 
     /** The dtype that was asked for, if any. A decimal is rounded only once, to that. */
     DType dtype;
+
+    /** Whether the data will most likely be read only once. */
+    boolean isOnePass;
 
     private Map<Object, Object> remembered;
     private List<Handle> temporaries;
@@ -166,7 +170,7 @@ public final class Sources implements Values.Temporaries {
                 return endless(node);
             }
             Way way = wayFor(plain);
-            if (way.reading() == Reading.AGAIN) {
+            if (way.reading() == Reading.AGAIN || (way.reading() == Reading.COSTLY && isOnePass)) {
                 plain = way.reader().read(plain, this);
                 continue;
             }
@@ -207,10 +211,16 @@ public final class Sources implements Values.Temporaries {
     }
 
     private Object read(Object node, Way way) {
-        if (way.reading() == Reading.ONCE) {
+        if (way.reading() == Reading.ONCE || way.reading() == Reading.COSTLY) {
             return way.reader().read(node, this);
         }
         return copyOf(node);
+    }
+
+    /** The array that holds the elements of a list of primitives, or null for any other list. */
+    Object backingOf(AbstractCollection<?> list) {
+        Accessor backing = wayFor(list).backing();
+        return backing == null ? null : backing.get(list);
     }
 
     private Way wayFor(Object node) {

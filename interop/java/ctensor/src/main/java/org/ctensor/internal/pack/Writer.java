@@ -7,7 +7,9 @@ import org.ctensor.internal.ffi.Info;
 import org.ctensor.internal.ffi.Shapes;
 
 import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import java.nio.Buffer;
+import java.util.AbstractCollection;
 import java.util.ArrayList;
 
 /**
@@ -101,17 +103,22 @@ abstract class Writer {
             int from = (int) skipped(axis, items.length);
             writeRange(items, from, from + (int) kept(axis, items.length), axis, first);
             return;
+        } else if (row instanceof AbstractCollection<?> list
+                && axis == rank - 1
+                && axis < lastAxis
+                && writeInPlace(list, axis, cell)) {
+            return;
         }
         Primitive type = Nodes.flatTypeOf(row);
         if (type != null) {
-            writeFlat(row, type, axis, cell);
+            // The duplicate has a position and a limit that no other thread can move.
+            Object steady = row instanceof Buffer shared ? shared.duplicate() : row;
+            writeFlat(steady, type, Nodes.flatLengthOf(steady), axis, cell);
         } else if (Nodes.tensorOf(row) != 0) {
             writeTensor(row, axis, cell);
         } else if (row == null) {
             Outline.expect(sources.nullValue != null);
             place(axis, cell, 0);
-        } else if (axis == rank - 1 && axis < lastAxis && Nodes.boxesIn(row) != null) {
-            writeBoxes((ArrayList<?>) row, axis, cell);
         } else {
             writeRow(plainOf(row), axis, cell);
         }
@@ -123,7 +130,21 @@ abstract class Writer {
         return plain;
     }
 
-    /** A snapshot of the list would take as long as all the rest. */
+    /** A snapshot of a list would take as long as all the rest. Gives false if it needs one. */
+    private boolean writeInPlace(AbstractCollection<?> list, int axis, long cell) {
+        if (list.getClass() == ArrayList.class) {
+            writeBoxes((ArrayList<?>) list, axis, cell);
+            return true;
+        }
+        Object array = sources.backingOf(list);
+        if (array != null) {
+            int length = list.size();
+            Outline.expect(length <= Array.getLength(array));
+            writeFlat(array, Primitive.ofArray(array.getClass()), length, axis, cell);
+        }
+        return array != null;
+    }
+
     private void writeBoxes(ArrayList<?> row, int axis, long cell) {
         int length = row.size();
         long first = place(axis, cell, length);
@@ -224,18 +245,15 @@ abstract class Writer {
         }
     }
 
-    private void writeFlat(Object row, Primitive type, int axis, long cell) {
-        // The duplicate has a position and a limit that no other thread can move.
-        Buffer buffer = row instanceof Buffer shared ? shared.duplicate() : null;
-        int length = Nodes.flatLengthOf(buffer == null ? row : buffer);
+    private void writeFlat(Object row, Primitive type, int length, int axis, long cell) {
         Outline.expect(length == 0 || (axis == rank - 1 && isForeseen(type.dtype)));
         long first = place(axis, cell, length);
         int from = (int) skipped(axis, length);
         int count = (int) kept(axis, length);
-        if (buffer == null) {
-            sink.putArray(first, type, row, from, count);
-        } else {
+        if (row instanceof Buffer buffer) {
             sink.putBuffer(first, type, buffer, buffer.position() + from, count);
+        } else {
+            sink.putArray(first, type, row, from, count);
         }
     }
 
