@@ -179,7 +179,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
     /// <summary>Counts all that was copied against the copier's limits.</summary>
     public void ChargeRest() => reader.Copier.Charge(Math.Max(UsedBytes - charged, 0));
 
-    public void Dispose()
+    public virtual void Dispose()
     {
         if (handle != 0)
         {
@@ -299,7 +299,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
         charged = least;
         long grown = Math.Max(FirstBytes, least * (least < MostBytesToQuadruple ? 4 : 2));
         long length = Math.Max(least, Math.Min(grown, least + reader.Copier.Allowance)) / unit;
-        double guess = offsets == null ? expected : Math.Max(length, 1.25 * expected * needed / (count + 1) / unit);
+        double guess = offsets == null ? expected : Math.Max(length, 2.0 * expected * needed / (count + 1) / unit);
 
         // One long item among the first must not make a refusal out of data that fits.
         if (expected <= count || Allocate((long)Math.Min(guess, 1L << 62)) != Status.Ok)

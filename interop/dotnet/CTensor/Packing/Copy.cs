@@ -38,6 +38,8 @@ internal readonly unsafe struct LongCopy : ICopy
 /// <summary>Chooses for each row. A short one would spend more on a call than on its bytes.</summary>
 internal readonly unsafe struct AnyCopy : ICopy
 {
+    private const nuint LongestInline = 512;
+
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void Copy<T>(byte* target, ReadOnlySpan<T> row) => Copy(
         ref *target, ref Unsafe.As<T, byte>(ref MemoryMarshal.GetReference(row)),
@@ -53,6 +55,15 @@ internal readonly unsafe struct AnyCopy : ICopy
         else if (bytes - 8 < 8)
         {
             ShortCopy<long>.Copy(ref target, ref source, bytes);
+        }
+        else if (bytes - 32 <= LongestInline && Vector256.IsHardwareAccelerated)
+        {
+            nuint last = bytes - 32;
+            for (nuint next = 0; next < last; next += 32)
+            {
+                Vector256.LoadUnsafe(ref source, next).StoreUnsafe(ref target, next);
+            }
+            Vector256.LoadUnsafe(ref source, last).StoreUnsafe(ref target, last);
         }
         else
         {

@@ -175,19 +175,23 @@ internal sealed unsafe class Measurer(Reader reader)
     {
         ReadOnlySpan<long> offsets = rows.Offsets;
         int axis = depth + 1 < Axes.Limit ? depth + 1 : throw TooDeep();
+
+        // Past the first row with numbers, and the first of another length, only a longer row shows anything new.
+        long longestKnown = -1;
         bool hasNumbers = false;
-        for (int i = 0; i < rows.Length; i++)
+        for (int i = 1; i < offsets.Length; i++)
         {
-            long length = offsets[i + 1] - offsets[i];
-            if (!hasNumbers || length > extents[axis] || !Axes.Has(found.UnevenAxes, axis))
+            long length = offsets[i] - offsets[i - 1];
+            if (length > longestKnown)
             {
-                (place[depth], place[axis]) = (i, 0);
+                (place[depth], place[axis]) = (i - 1, 0);
                 NoteLength(axis, length);
-                if (length > 0)
+                if (length > 0 && !hasNumbers)
                 {
-                    NoteNumbers(rows.Select(i), axis + 1);
+                    NoteNumbers(rows.Select(i - 1), axis + 1);
                     hasNumbers = true;
                 }
+                longestKnown = hasNumbers && Axes.Has(found.UnevenAxes, axis) ? extents[axis] : -1;
             }
         }
         found.TotalLength = offsets[^1] - offsets[0];

@@ -68,19 +68,19 @@ internal readonly unsafe ref struct PaddedWriter
     }
 
     /// <summary>As <see cref="Source.PadRun"/>, and for joined rows, which have no source.</summary>
-    private static int PadRun(scoped in Node rows, Source? source, in Lines lines)
+    private static int PadRun(scoped in Node rows, Source? source, in Lines lines) => source != null
+        ? source.PadRun(rows.Objects, lines)
+        : PadJoined(ref rows.First, rows.Offsets, rows.DType.Size(), lines);
+
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+    private static int PadJoined(ref byte first, ReadOnlySpan<long> offsets, int size, Lines lines)
     {
-        if (source != null)
+        for (int i = 1; i < offsets.Length; i++)
         {
-            return source.PadRun(rows.Objects, lines);
+            long start = offsets[i - 1];
+            lines.Put(i - 1, ref Unsafe.Add(ref first, (nint)(start * size)), offsets[i] - start, size);
         }
-        ReadOnlySpan<long> offsets = rows.Offsets;
-        int size = rows.DType.Size();
-        for (int i = 0; i < rows.Length; i++)
-        {
-            lines.Put(i, ref Unsafe.Add(ref rows.First, (nint)(offsets[i] * size)), offsets[i + 1] - offsets[i], size);
-        }
-        return (int)rows.Length;
+        return offsets.Length - 1;
     }
 
     private bool PadsLeft(int axis) => Axes.Has(draft->PadsLeft, axis);

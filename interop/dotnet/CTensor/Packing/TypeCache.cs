@@ -10,9 +10,9 @@ internal sealed class TypeCache<TValue>(Func<Type, TValue> create)
     where TValue : class
 {
     private readonly ConcurrentDictionary<Type, TValue> lasting = [];
-    private readonly ConditionalWeakTable<Type, TValue> collectible = [];
+    private readonly ConditionalWeakTable<Type, object> collectible = [];
 
     public TValue this[Type type] => lasting.TryGetValue(type, out TValue? known) ? known
-        : type.IsCollectible ? collectible.GetValue(type, create.Invoke)
+        : type.IsCollectible ? (TValue)collectible.GetValue(type, create.Invoke)
         : lasting.GetOrAdd(type, create);
 }

@@ -51,7 +51,7 @@ public sealed partial class DataCollator
         using Reader reader = Begin();
         bool isCounted = samples.TryGetNonEnumeratedCount(out int count);
         reader.Copier.Enter(isCounted);
-        var root = new Field(reader, count);
+        using var root = new Field(reader, count);
         root.AddSamples(samples, samples as T[] ?? (samples is List<T> list && ListAccess<T>.Matches(list)
             ? CollectionsMarshal.AsSpan(list) : default(ReadOnlySpan<T>)));
         return Join(reader, root);
@@ -62,7 +62,7 @@ public sealed partial class DataCollator
     {
         ArgumentNullException.ThrowIfNull(table);
         using Reader reader = Begin();
-        var root = new Field(reader, table.Rows.Count);
+        using var root = new Field(reader, table.Rows.Count);
         Tables.Read(table, root);
         return Join(reader, root);
     }
@@ -77,7 +77,7 @@ public sealed partial class DataCollator
     private Fields CollateColumns(KeyValuePair<string, object?>[] columns)
     {
         using Reader reader = Begin();
-        var root = new Field(reader, 0);
+        using var root = new Field(reader, 0);
         root.Children = root.NewChildren(Array.ConvertAll(columns, column => (column.Key, (Source?)null)));
         foreach ((Field field, object? column) in root.Children.Zip(columns.Select(column => column.Value)))
         {

@@ -72,7 +72,7 @@ internal sealed class Field : Column
         var children = new Field[members.Length];
         for (int i = 0; i < members.Length; i++)
         {
-            children[i] = Reader.Own(new Field(Reader, Expected, members[i].Key, this, members[i].Declared));
+            children[i] = new Field(Reader, Expected, members[i].Key, this, members[i].Declared);
         }
         return children;
     }
@@ -96,16 +96,20 @@ internal sealed class Field : Column
             return;
         }
         (Kind, layout) = (FieldKind.Record, typed);
-        (Action<T, Field[]> add, Field[] fields) = (typed.AddMembers, typed.FieldsIn(this));
-        for (int i = 0; i < stored.Length; i++, records++)
+        (MemberLayout<T>.Loop add, Field[] fields) = (typed.AddRun, typed.FieldsIn(this));
+        if (!stored.IsEmpty)
         {
-            add(stored[i] ?? throw NullRecord(), fields);
+            records = add(ref MemoryMarshal.GetReference(stored), stored.Length, fields);
+            if (records < stored.Length)
+            {
+                throw NullRecord();
+            }
+            return;
         }
-        foreach (T sample in stored.IsEmpty ? samples : [])
+        foreach (T sample in samples)
         {
             Reader.Copier.Charge(sizeof(long) * fields.Length);
-            add(sample ?? throw NullRecord(), fields);
-            records++;
+            records += add(ref Unsafe.AsRef(in sample), 1, fields) == 1 ? 1 : throw NullRecord();
         }
     }
 
@@ -165,7 +169,7 @@ internal sealed class Field : Column
             Nest(Layout.Of(declared!)!);
         }
         var typed = (MemberLayout<T>)layout!;
-        typed.AddMembers(record, typed.FieldsIn(this));
+        typed.AddRun(ref record, 1, typed.FieldsIn(this));
         records++;
     }
 
@@ -229,6 +233,15 @@ internal sealed class Field : Column
         string message = parts.Length == 1 ? $"samples[:]{Label}: {error.Message}" : parts[0] + string.Concat(
             parts[1..].Select(rest => $"samples[{rest.Insert(rest.IndexOf(']') + 1, Label)}"));
         return Errors.For(Errors.StatusOf(error), message);
+    }
+
+    public override void Dispose()
+    {
+        base.Dispose();
+        foreach (Field child in Children.AsSpan())
+        {
+            child.Dispose();
+        }
     }
 
     private Exception NullRecord() =>

@@ -83,7 +83,10 @@ internal sealed unsafe class FieldPlan
         if (errorIfPadded != null && joined is Batch batch)
         {
             using Tensor mask = batch.Mask(batch.Values.Ndim), isFull = mask.All();
-            _ = isFull.Item<bool>() ? 0 : throw Errors.For(Status.Value, errorIfPadded);
+            if (!isFull.Item<bool>())
+            {
+                throw Errors.For(Status.Value, errorIfPadded);
+            }
         }
     }
 

@@ -36,15 +36,18 @@ internal abstract class Layout
         code.Emit(OpCodes.Call, arguments is [] ? method : method.MakeGenericMethod(arguments));
     }
 
-    protected static Action<T, TTarget> Compile<T, TTarget>(Action<ILGenerator> emit)
+    /// <summary>
+    /// The code's own arguments begin at 1: a delegate that has a target passes them on where they are.
+    /// </summary>
+    protected static TDelegate Compile<TDelegate>(Type result, Type[] parameters, Action<ILGenerator> emit)
+        where TDelegate : Delegate
     {
-        // A delegate that is bound to a target is called without a shuffle of its arguments.
         var method = new DynamicMethod(
-            "Add", null, [typeof(object), typeof(T), typeof(TTarget)], typeof(Layout).Module, skipVisibility: true);
+            "Add", result, [typeof(object), .. parameters], typeof(Layout).Module, skipVisibility: true);
         ILGenerator code = method.GetILGenerator();
         emit(code);
         code.Emit(OpCodes.Ret);
-        return method.CreateDelegate<Action<T, TTarget>>(None);
+        return method.CreateDelegate<TDelegate>(None);
     }
 
     /// <summary>The public properties and fields of a type, in the order of their declarations.</summary>
@@ -121,17 +124,25 @@ internal sealed class MemberLayout<T> : Layout
 {
     private readonly MemberInfo[] members = MembersOf(typeof(T));
     private (string Name, Source? Declared)[]? declared;
-    private Action<T, Field[]>? add;
+    private Loop? loop;
+
+    /// <summary>
+    /// Adds the members of adjacent records to their fields, and counts the records before the first null.
+    /// </summary>
+    public delegate int Loop(ref T first, int count, Field[] fields);
 
     /// <summary>Made on first use, since the type of a member may lead back to this one.</summary>
-    public Action<T, Field[]> AddMembers => add ??= Compile<T, Field[]>(EmitAll);
+    public Loop AddRun =>
+        loop ??= Compile<Loop>(typeof(int), [typeof(T).MakeByRefType(), typeof(int), typeof(Field[])], EmitLoop);
 
     public Field[] FieldsIn(Field parent) => parent.Children ??= parent.NewChildren(declared ??= Array.ConvertAll(
         members, member => (member.Name, TypeOf(member) is { IsByRefLike: false } type ? Source.For(type) : null)));
 
-    public override void Add(object record, Field parent) => AddMembers(
-        record is T typed ? typed : throw parent.Unlike($"is a {record.GetType()}", $"is a {typeof(T)}"),
-        FieldsIn(parent));
+    public override void Add(object record, Field parent)
+    {
+        T typed = record is T own ? own : throw parent.Unlike($"is a {record.GetType()}", $"is a {typeof(T)}");
+        AddRun(ref typed, 1, FieldsIn(parent));
+    }
 
     private static Type TypeOf(MemberInfo member)
     {
@@ -142,24 +153,58 @@ internal sealed class MemberLayout<T> : Layout
             : throw Errors.For(Status.Type, $"{typeof(T).Name}.{member.Name} is a {type}, which no field can hold");
     }
 
-    private void EmitAll(ILGenerator code)
+    // int i = 0; for (; i < count && first[i] is T record; i++) { fields[0].Add(record.A); ... } return i;
+    private void EmitLoop(ILGenerator code)
     {
-        for (int i = 0; i < members.Length; i++)
+        (LocalBuilder index, LocalBuilder record) = (code.DeclareLocal(typeof(int)), code.DeclareLocal(typeof(T)));
+        (Label next, Label end) = (code.DefineLabel(), code.DefineLabel());
+        code.MarkLabel(next);
+        code.Emit(OpCodes.Ldloc, index);
+        code.Emit(OpCodes.Ldarg_2);
+        code.Emit(OpCodes.Bge, end);
+
+        code.Emit(OpCodes.Ldarg_1);
+        code.Emit(OpCodes.Ldloc, index);
+        code.Emit(OpCodes.Conv_I);
+        code.Emit(OpCodes.Sizeof, typeof(T));
+        code.Emit(OpCodes.Mul);
+        code.Emit(OpCodes.Add);
+        code.Emit(OpCodes.Ldobj, typeof(T));
+        code.Emit(OpCodes.Stloc, record);
+        if (!typeof(T).IsValueType)
         {
-            code.Emit(OpCodes.Ldarg_2);
-            code.Emit(OpCodes.Ldc_I4, i);
-            code.Emit(OpCodes.Ldelem_Ref);
-            code.Emit(typeof(T).IsValueType ? OpCodes.Ldarga_S : OpCodes.Ldarg_S, (byte)1);
-            if (members[i] is PropertyInfo property)
-            {
-                code.Emit(typeof(T).IsValueType ? OpCodes.Call : OpCodes.Callvirt, property.GetMethod!);
-            }
-            else
-            {
-                code.Emit(OpCodes.Ldfld, (FieldInfo)members[i]);
-            }
-            EmitAdd(code, TypeOf(members[i]));
+            code.Emit(OpCodes.Ldloc, record);
+            code.Emit(OpCodes.Brfalse, end);
         }
+        for (int member = 0; member < members.Length; member++)
+        {
+            EmitMember(code, member, record);
+        }
+
+        code.Emit(OpCodes.Ldloc, index);
+        code.Emit(OpCodes.Ldc_I4_1);
+        code.Emit(OpCodes.Add);
+        code.Emit(OpCodes.Stloc, index);
+        code.Emit(OpCodes.Br, next);
+        code.MarkLabel(end);
+        code.Emit(OpCodes.Ldloc, index);
+    }
+
+    private void EmitMember(ILGenerator code, int member, LocalBuilder record)
+    {
+        code.Emit(OpCodes.Ldarg_3);
+        code.Emit(OpCodes.Ldc_I4, member);
+        code.Emit(OpCodes.Ldelem_Ref);
+        code.Emit(typeof(T).IsValueType ? OpCodes.Ldloca : OpCodes.Ldloc, record);
+        if (members[member] is PropertyInfo property)
+        {
+            code.Emit(typeof(T).IsValueType ? OpCodes.Call : OpCodes.Callvirt, property.GetMethod!);
+        }
+        else
+        {
+            code.Emit(OpCodes.Ldfld, (FieldInfo)members[member]);
+        }
+        EmitAdd(code, TypeOf(members[member]));
     }
 }
 
@@ -168,12 +213,13 @@ internal sealed class MapLayout<TValue> : Layout
 {
     private Action<TValue, Field>? add;
 
-    private Action<TValue, Field> AddValue => add ??= Compile<TValue, Field>(code =>
-    {
-        code.Emit(OpCodes.Ldarg_2);
-        code.Emit(OpCodes.Ldarg_1);
-        EmitAdd(code, typeof(TValue));
-    });
+    private Action<TValue, Field> AddValue =>
+        add ??= Compile<Action<TValue, Field>>(typeof(void), [typeof(TValue), typeof(Field)], code =>
+        {
+            code.Emit(OpCodes.Ldarg_2);
+            code.Emit(OpCodes.Ldarg_1);
+            EmitAdd(code, typeof(TValue));
+        });
 
     public static IEnumerable<KeyValuePair<string, TValue>>? EntriesOf(object map) =>
         map as IEnumerable<KeyValuePair<string, TValue>>
