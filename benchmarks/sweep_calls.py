@@ -137,7 +137,7 @@ m.Dataset({"x": r})[rows]; m.Dataset({"x": r}); m.collate(texts, pack=longest, c
 m.load(folder / "x.npy", mmap=True)
 m.save({"r": r}, folder / "r.safetensors"); m.load(folder / "r.safetensors")
 rb.all(); rb.any(); r.argmax(); r.argmin(); r.max(1); r.min(1); r.prod(); r.std(); r.var(); r.logsumexp()
-r.sort(); r.argsort(); r.topk(5); r.cumsum(); r.diff(); r.flip(); r.softmax(); r.log_softmax()
+r.sort(); r.argsort(); r.topk(5); r.cumsum(); r.cumprod(); r.diff(); r.flip(); r.softmax(); r.log_softmax()
 r.gather(1, within); r.scatter(1, within, ry); rz.scatter_(1, within, ry); r.index_put((rb,), scalar)
 rz.index_put_((rb,), scalar); r.unsqueeze(-1).squeeze(-1); r.unsqueeze(-1); r[:, -5:]; r[rb]; m.cat([r, r], 1)
 r * column[:, None]; table[ri]; pk[:1].mask(causal=True); pk.cu_seqlens(); pk.to_torch()

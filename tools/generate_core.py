@@ -213,12 +213,9 @@ def refused_operators(operations: list[Operation]) -> Iterator[str]:
         yield f"\n    def __{name}__(self{other}):\n        return _refuse(self{other})"
 
 
-def name_tables(names: dict[str, list[Name]], rows: RowNames) -> Iterator[str]:
+def name_tables(names: dict[str, list[Name]]) -> Iterator[str]:
     yield '"""For each public name, the module that defines it and its name there."""'
     for form, entries in names.items():
-        if form == "functions":
-            through_dispatch = {name: Name(name, DISPATCH, key) for name, key in rows.functions.items()}
-            entries = [through_dispatch.get(each.public, each) for each in entries]
         yield f"\n{form.upper()} = {{"
         yield from (f'    "{each.public}": ("{each.module}", "{each.own}"),' for each in entries)
         yield "}"
@@ -240,8 +237,8 @@ def row_tables(rows: RowNames) -> Iterator[str]:
     def home(name: Name | None) -> str:
         return f'("{name.module}", "{name.own}")' if name else "None"
 
-    yield '"""What takes ragged rows. A function has the home of its form for tensors, and that of its own for rows."""'
-    yield "\nFUNCTIONS = {"
+    yield '"""What takes ragged rows."""'
+    yield "\n# The homes of the form for tensors, and of that for rows if it has its own.\nFUNCTIONS = {"
     for key, forms in sorted(rows.dispatched.items()):
         yield f'    "{key}": (\n        {home(forms[0])},\n        {home(forms[1])},\n    ),'
     yield "}\n\nMETHODS = {"
@@ -272,12 +269,14 @@ def over_rows(stub: str) -> str:
 
 
 def row_stubs(rows: RowNames, operations: list[Operation], generated: dict[str, str]) -> Iterator[str]:
-    yield '# mypy: disable-error-code="misc, override"\n# ruff: noqa: E501, I001\n# fmt: off'
+    yield '# mypy: disable-error-code="misc, override"\n# ruff: noqa: E501\n# fmt: off'
     yield "from typing import Literal, type_check_only\n"
     yield from sorted({f"import {each.module}" for each in rows.methods if each.module != DISPATCH})
-    yield "from ctensor._rows.ragged import Ragged\nfrom ctensor._typing import Data, Number, Operand, Tensor\n"
+    yield "from ctensor._rows.ragged import Ragged"
+    yield "from ctensor._typing import Data, Number, Operand, Tensor\n"
     yield "FUNCTIONS: dict[str, tuple[tuple[str, str], tuple[str, str] | None]]"
-    yield "METHODS: dict[str, tuple[str, str]]\nOVER_VALUES: dict[str, str]\n\n@type_check_only\nclass NamedMethods:"
+    yield "METHODS: dict[str, tuple[str, str]]\nOVER_VALUES: dict[str, str]"
+    yield "\n@type_check_only\nclass NamedMethods:"
     for each in sorted(rows.methods):
         if each.module == DISPATCH:
             (stub,) = stubs_of(rows.dispatched[each.own][0], generated)
@@ -288,10 +287,33 @@ def row_stubs(rows: RowNames, operations: list[Operation], generated: dict[str, 
     yield from operator_stubs(operations, "Ragged | Operand", "Ragged")
 
 
+def dispatch_stubs(rows: RowNames, generated: dict[str, str]) -> Iterator[str]:
+    """Each function's overloads for tensors and for rows."""
+    yield '# mypy: disable-error-code="overload-cannot-match, overload-overlap"'
+    yield "# ruff: noqa: E501\n# fmt: off\nfrom collections.abc import Callable, Sequence"
+    yield "from typing import Any, Literal, Self, final, overload\n"
+    yield "from ctensor._args.values_indices import ValuesIndices"
+    yield "from ctensor._ops.creation._generator import Generator\nfrom ctensor._rows.ragged import Ragged"
+    stubs = {}
+    for key, (dense, own) in sorted(rows.dispatched.items()):
+        on_tensors = stubs_of(dense, generated)
+        elementwise = [over_rows(stub) for stub in on_tensors if "-> tuple" not in stub]
+        stubs[key] = stubs_of(own, generated) + on_tensors if own else on_tensors + elementwise
+    aliases = re.findall(r"^(?:class )?([A-Z]\w+)(?:: TypeAlias|\()", (PACKAGE / "_typing.py").read_text(), re.M)
+    used = [name for name in [*aliases, "Tensor"] if re.search(rf"\b{name}\b", str(stubs))]
+    yield "from ctensor._typing import (  # isort: skip"
+    yield from (f"    {name}," for name in sorted(used))
+    yield ")\n\n@final\nclass Dispatcher:"
+    yield "    def __new__(cls, dense: Callable[..., Any], home: tuple[str, str] | None = None) -> Self: ...\n"
+    for key, overloads in stubs.items():
+        yield from (f"@overload\ndef {key}{stub}: ..." for stub in overloads)
+
+
 def package_stub(exported: list[Name]) -> Iterator[str]:
     table = (PACKAGE / "_runtime/dtype_table.h").read_text()
     dtypes = re.findall(r'ROW\(\w+, +\d+, "(\w+)"', table) + DTYPE_ALIASES
-    yield "# ruff: noqa: I001\nfrom ctensor import interop as interop\nfrom ctensor import linalg, nn\nimport builtins"
+    yield "# ruff: noqa: I001\nimport builtins\nfrom ctensor import interop as interop"
+    yield "from ctensor import linalg, nn"
     exported = [Name("Tensor", "ctensor._api.tensor", "Tensor"), *exported]
     for each in exported:
         yield f"from {each.module} import {each.own}" + f" as {each.public}" * (each.own != each.public)
@@ -308,6 +330,8 @@ def files() -> Iterator[tuple[Path, str]]:
     operations = list(read_operations())
     names = read_names(operations)
     rows = read_row_names(names)
+    dispatched = {name: Name(name, DISPATCH, key) for name, key in rows.functions.items()}
+    names["functions"] = [dispatched.get(each.public, each) for each in names["functions"]]
     generated = {"_ops/elementwise/pointwise.pyi": "\n".join(function_stubs(operations))}
     for file, table, lines in [
         ("_kernels/elementwise/operations.pxd", OPERATIONS, constants(operations)),
@@ -316,10 +340,11 @@ def files() -> Iterator[tuple[Path, str]]:
         ("_ops/elementwise/pointwise.pyi", OPERATIONS, function_stubs(operations)),
         ("_api/operators.pxi", OPERATIONS, operators(operations, "DescribedTensor")),
         ("_rows/operators.pxi", OPERATIONS, operators(operations, "RaggedBase")),
+        ("_rows/dispatch.pyi", NAMES, dispatch_stubs(rows, generated)),
         ("_rows/names.py", NAMES, row_tables(rows)),
         ("_rows/names.pyi", NAMES, row_stubs(rows, operations, generated)),
         ("_pack/refusals.pxi", OPERATIONS, refused_operators(operations)),
-        ("_api/names.py", NAMES, name_tables(names, rows)),
+        ("_api/names.py", NAMES, name_tables(names)),
         ("_api/names.pyi", NAMES, member_stubs(names, operations)),
         ("__init__.pyi", NAMES, package_stub(names["functions"])),
     ]:

@@ -247,7 +247,7 @@ def takes_rows(parameter: Parameter) -> bool:
 
 @cache
 def ragged_operations() -> list[Operation]:
-    """The methods of Ragged that hosts generate, and the functions that take only rows, in the order of paths."""
+    """The methods of Ragged that hosts generate, and the embeddings of rows, in the order of paths."""
     dense = {id(each.function): each for each in declarations()}
     own = {id(each.function): each for each in declarations("ctensor._rows")}
     found = []

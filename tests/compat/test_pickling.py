@@ -1,4 +1,4 @@
-"""Pickle and copy. The pickles in tests/stored were written by version 0.1.0, and must never change."""
+"""Pickle and copy. The pickles in tests/stored were written by earlier releases, and must never change."""
 
 import copy
 import io
@@ -21,6 +21,7 @@ def examples():
         "tensor": ct.tensor([[1.5, -2], [3, 4]], ct.bfloat16, requires_grad=True),
         "batch": ct.batch([[[1, 2], [3]], [[4]]], ct.int16, pad_value=-1, side="left"),
         "ragged": ct.ragged([[1, 2], [], [3]], ct.uint8),
+        "deep_ragged": ct.ragged([[[1, 2], []], [], [[3]]], ct.int16),
     }
 
 
@@ -33,12 +34,12 @@ def content(data):
 
 
 def memory(data):
-    return (data if isinstance(data, ct.Tensor) else data.values).data_ptr()
+    return data.data_ptr() if isinstance(data, ct.Tensor) else memory(data.values)
 
 
 class OnlyDocumentedNames(pickle.Unpickler):
     def find_class(self, module, name):
-        assert module == "ctensor.pickling" and name in ("tensor_v1", "batch_v1", "ragged_v1")
+        assert module == "ctensor.pickling" and name in ("tensor_v1", "batch_v1", "ragged_v1", "ragged_v2")
         return super().find_class(module, name)
 
 

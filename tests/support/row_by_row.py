@@ -86,6 +86,10 @@ CALLS = {
         lambda r: r * per_row(r),
         lambda row, lib, number: row * lib.tensor([number % 3 + 1]),
     ),
+    "one of the same dtype for each row": (
+        lambda r: (per_row(r).to(r.dtype) - r).mul_(per_row(r)) > per_row(r).to(r.dtype),
+        lambda row, lib, number: (number % 3 + 1 - row).mul_(number % 3 + 1) > number % 3 + 1,
+    ),
     "one for each row, first": (
         lambda r: ct.maximum(per_row(r), r),
         lambda row, lib, number: lib.maximum(lib.tensor([number % 3 + 1]), row),
@@ -138,6 +142,7 @@ CALLS = {
         lambda r: r.cumsum(dtype=ct.float64),
         lambda row, lib, number: row.cumsum(0, dtype=lib.float64),
     ),
+    "cumprod": (lambda r: r[:, :4].cumprod(), lambda row, lib, number: row[:4].cumprod(0)),
     "second diff": along("diff", 2),
     "softmax of features": (lambda r: r.softmax(2), lambda row, lib, number: row.softmax(1)),
     "flip": (lambda r: r.flip(), lambda row, lib, number: row.flip(0)),
@@ -165,8 +170,8 @@ CALLS = {
     ),
     "normalize": (F.normalize, lambda row, lib, number: lib.nn.functional.normalize(row, dim=0)),
     "cosine": (
-        lambda r: F.cosine_similarity(r, r + 1, -1),
-        lambda row, lib, number: lib.nn.functional.cosine_similarity(row, row + 1, -1),
+        lambda r: F.cosine_similarity(r.float(), r + 1, -1),
+        lambda row, lib, number: lib.nn.functional.cosine_similarity(row.float(), row + 1, -1),
     ),
     "relu": (F.relu, lambda row, lib, number: lib.nn.functional.relu(row)),
     "pad": (
@@ -186,7 +191,8 @@ def compare(name, dtype, seed, library, convert):
     rows = draw(seed, dtype)
     before = rows.clone()
     try:
-        each(convert(rows.values.new_ones((3, *rows.shape[2:]))), library, 0)
+        for least in 0, 1:  # without elements, PyTorch takes more dtypes
+            each(convert(rows.values.new_ones((3, *[max(n, least) for n in rows.shape[2:]]))), library, 0)
         expected = [each(convert(row.clone()), library, number) for number, row in enumerate(rows)]
     except REFUSALS:
         return 0

@@ -54,7 +54,7 @@ FUNCTIONS = {
     "concat": ("ctensor._rows.dispatch", "concat"),
     "cos": ("ctensor._rows.dispatch", "cos"),
     "count_nonzero": ("ctensor._ops.reductions.reduce", "count_nonzero"),
-    "cumprod": ("ctensor._ops.reductions.along_axis", "cumprod"),
+    "cumprod": ("ctensor._rows.dispatch", "cumprod"),
     "cumsum": ("ctensor._rows.dispatch", "cumsum"),
     "detach": ("ctensor._rows.dispatch", "detach"),
     "device": ("ctensor._runtime.device", "device"),

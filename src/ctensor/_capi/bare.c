@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bare.h"
+#include "ctensor/_pack/fill.h"
 #include "ctensor/_runtime/dtype_table.h"
 #include "parts.h"
 
@@ -53,21 +54,6 @@ bool ct_bare_describe_rows(const ct_bare *bare, ct_rows *rows) {
     rows->bounds = (const int64_t *)bare->lengths.data;
     ct_bare_describe(bare, &rows->values);
     return true;
-}
-
-/* A word full of the element in the first bytes of another. */
-static uint64_t repeated(uint64_t element, int size) {
-    for (; size < 8; size *= 2) memcpy((char *)&element + size, &element, size);
-    return element;
-}
-
-static inline void fill(char *target, int64_t size, uint64_t word) {
-    if (word == (word & 0xff) * (UINT64_MAX / 0xff)) {
-        memset(target, word & 0xff, size);
-        return;
-    }
-    for (int64_t at = 0; at + 8 <= size; at += 8) memcpy(target + at, &word, 8);
-    memcpy(target + size / 8 * 8, &word, size % 8);
 }
 
 /* Gives zero for an option that is not set, and -1 for an unusual one. */
@@ -123,8 +109,9 @@ bool ct_bare_batch(ct_bare *batch, const ct_outline *outline, const ct_padding *
         return false;
     }
     batch->pads_left = padding->side == CT_SIDE_LEFT;
-    uint64_t word = draft->pad_element ? repeated(draft->pad_element, ct_itemsize(dtype)) : 0;
-    fill(batch->values.data, batch->values.size, word);
+    ct_filler filler;
+    ct_prepare_filler(&filler, (const char *)&draft->pad_element, ct_itemsize(dtype));
+    ct_fill_bytes(&filler, batch->values.data, batch->values.size);
     draft->lengths[1] = memset(batch->lengths.data, 0, batch->lengths.size);
     draft->data = batch->values.data;
     draft->dtype = dtype;
@@ -158,22 +145,18 @@ bool ct_bare_ragged(ct_bare *rows, const ct_outline *outline, ct_dtype dtype, ct
     return true;
 }
 
-static uint64_t ones_of(ct_dtype dtype) {
-    if (ct_itemsize(dtype) == 1) return UINT64_MAX / 0xff;
-    uint64_t one = 0;
-    ct_the_core.convert((char *)&one, dtype, "\1", CT_BOOL, 1);
-    return repeated(one, ct_itemsize(dtype));
-}
-
 bool ct_bare_mask(ct_bare *mask, const ct_bare *batch, ct_dtype dtype) {
     int64_t rows = batch->shape[0], width = batch->shape[1], size = ct_itemsize(dtype);
     if (!ct_bare_tensor(mask, dtype, 2, (int64_t[]){rows, width})) return false;
-    uint64_t ones = ones_of(dtype);
+    uint64_t one = 1;
+    if (size > 1) ct_the_core.convert((char *)&one, dtype, "\1", CT_BOOL, 1);
+    ct_filler ones;
+    ct_prepare_filler(&ones, (const char *)&one, size);
     char *line = memset(mask->values.data, 0, mask->values.size);
     for (int64_t row = 0; row < rows; row++, line += width * size) {
         int64_t length = ((const int64_t *)batch->lengths.data)[row];
         length = length < 0 ? 0 : length < width ? length : width;
-        fill(line + (batch->pads_left ? width - length : 0) * size, length * size, ones);
+        ct_fill_bytes(&ones, line + (batch->pads_left ? width - length : 0) * size, length * size);
     }
     return true;
 }

@@ -1,16 +1,15 @@
 from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memcpy, memset
 
-from ctensor._kernels.copying.move cimport copy_bytes
 from ctensor._runtime.elements cimport MAX_DIMS
 from ctensor._runtime.layout cimport View
 
-cdef enum:
-    PATTERN_BYTES = 64
 
-# One element, many times over.
-cdef struct Filler:
-    int64_t pattern[PATTERN_BYTES >> 3]
+cdef extern from "ctensor/_pack/fill.h" nogil:
+    ctypedef struct Filler "ct_filler":
+        pass
+
+    void prepare_filler "ct_prepare_filler"(Filler* filler, const char* element, int size)
+    void fill_bytes "ct_fill_bytes"(const Filler* filler, char* target, int64_t nbytes)
 
 # Where a padded batch holds data. A node of an axis is a position of the axes before it.
 cdef struct Lengths:
@@ -21,22 +20,7 @@ cdef struct Lengths:
     int64_t common[MAX_DIMS]  # where they agree
 
 
-cdef void prepare_filler(Filler* filler, const char* element, int size) noexcept
 cdef void fill_gaps(const View* view, const Lengths* real, const char* element) noexcept
 cdef void mark_real(const View* mask, const Lengths* real, uint32_t axes) noexcept
 cdef int64_t longest_in_row(const Lengths* real, int axis, int64_t row) noexcept
 cdef int64_t count_real(const Lengths* real, int axis) noexcept
-
-
-cdef inline void fill_bytes(const Filler* filler, char* target, int64_t nbytes) noexcept nogil:
-    cdef char* last
-    if nbytes <= PATTERN_BYTES:
-        copy_bytes(target, <const char*>filler.pattern, nbytes)
-    elif filler.pattern[0] == 0:
-        memset(target, 0, nbytes)
-    else:
-        last = target + nbytes - <int>PATTERN_BYTES
-        while target < last:
-            memcpy(target, filler.pattern, PATTERN_BYTES)
-            target += <int>PATTERN_BYTES
-        memcpy(last, filler.pattern, PATTERN_BYTES)

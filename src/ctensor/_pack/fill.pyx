@@ -1,7 +1,6 @@
-"""Walks the lengths of a padded batch: to fill its gaps, to make its mask, and to count its data.
+"""Walks the lengths of a padded batch: to fill its gaps, to make its mask, and to count its data."""
 
-These are raw pointers, since a small batch takes less time than making two memoryviews.
-"""
+from libc.string cimport memset
 
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._runtime.elements cimport BOOL, itemsize
@@ -16,17 +15,8 @@ cdef struct Walk:
     Filler filler
 
 
-cdef void prepare_filler(Filler* filler, const char* element, int size) noexcept:
-    cdef int64_t word
-    cdef int i
-    for i in range(8):
-        (<char*>&word)[i] = element[i & (size - 1)]
-    for i in range(PATTERN_BYTES >> 3):
-        filler.pattern[i] = word
-
-
 cdef inline int64_t _length(const Lengths* real, int axis, int64_t node) noexcept nogil:
-    """Kept within the axis, since any thread can write to `Batch.lengths`."""
+    """Kept within the axis, since a host's packer writes them."""
     cdef int64_t length = real.by_node[axis][node] if real.by_node[axis] else real.common[axis]
     return min(max(length, 0), real.sizes[axis])
 

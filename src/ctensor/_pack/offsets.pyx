@@ -307,7 +307,7 @@ cdef tuple join_ragged(list chunks, int code):
     while uneven_axes >> (last + 1):
         last += 1
     cdef list levels = [_joined_offsets(chunks, axis) for axis in range(1, last + 1)]
-    for axis in range(last):
+    for _ in range(last):
         remove_axis(&view, 0)
     view.sizes[0] = (<int64_t*>(<TensorBase>levels[-1]).data)[len(levels[-1]) - 1]
     items = _concatenated(chunks, &view)

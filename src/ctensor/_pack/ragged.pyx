@@ -80,7 +80,7 @@ cdef RaggedBase new_ragged(TensorBase joined, Offsets offsets):
 
 
 cdef RaggedBase rewrap(Offsets outer, object items):
-    """The lists of one axis over other items, as many as they had: those of a tensor, or the rows of a Ragged."""
+    """The lists of one axis over other items, as many as they had: a tensor's, or the rows of a Ragged."""
     inner = (<RaggedBase>items).fences if isinstance(items, RaggedBase) else None
     return new_ragged(joined_in(items), nested_in(outer, inner))
 

@@ -8,6 +8,7 @@ cimport cython
 from cpython.object cimport PyTypeObject
 
 from ctensor._exchange.foreign cimport as_ndarray
+from ctensor._pack.batch cimport BatchBase
 from ctensor._pack.ragged cimport RaggedBase
 from ctensor._runtime.tensor cimport TensorBase
 
@@ -111,6 +112,7 @@ cdef tuple TABLE = (
     _row(_made_by("_JClass"), PACKED, "ctensor.interop._java", HOST),
     _row(_made_by("CLRMetatype"), PACKED, "ctensor.interop._dotnet", HOST),
     _row(lambda kind: issubclass(kind, RaggedBase), PACKED, ARROW),
+    _row(lambda kind: issubclass(kind, BatchBase), CONVERTED, lambda batch: batch.to_ragged()),
     _row(_is_plain_list, IN_PLACE),
     _row(_named("numpy", "ndarray"), AS_NDARRAY, None, OPERAND),
     _row(lambda kind: issubclass(kind, str), REFUSED),

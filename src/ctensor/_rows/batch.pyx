@@ -196,7 +196,8 @@ cdef object _choose(Batch batch, object rows):
     if type(rows) is int:
         return _unpadded(batch, &view, rows)
     cdef Batch chosen = Batch.__new__(Batch)
-    chosen.dense, chosen.dims, chosen.real = _of_rows(view_of(batch.dense, &view), rows, True), batch.dims, batch.real
+    chosen.dense = _of_rows(view_of(batch.dense, &view), rows, True)
+    chosen.dims, chosen.real = batch.dims, batch.real
     chosen.real.sizes[0] = chosen.dense.sizes[0]
     adopt_lengths(chosen, 1, _of_rows(batch.first_lengths, rows, False))
     for axis, lengths in (batch.later_lengths or {}).items():

@@ -33,7 +33,7 @@ cdef dict dispatchers = {}
 
 
 cdef bint _has_rows(object argument) noexcept:
-    if isinstance(argument, (list, tuple)):  # the parts of `cat`
+    if type(argument) is list or type(argument) is tuple:  # the parts of `cat`
         for item in argument:
             if isinstance(item, RaggedBase):
                 return True

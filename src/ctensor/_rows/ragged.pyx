@@ -5,13 +5,13 @@ from cpython.object cimport PyTypeObject
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._engine.copying cimport contiguous_copy
 from ctensor._engine.vectors cimport new_vector
-from ctensor._kernels.elementwise cimport operations as op
 from ctensor._pack.offsets cimport join_padded, ragged_chunk
 from ctensor._pack.padding cimport Padding, code_for_out
 from ctensor._pack.ragged cimport (
-    Offsets, RaggedBase, checked_offsets, copies_of, depth_of, items_of, joined_in, nest, new_ragged, read_rows,
+    Offsets, RaggedBase, checked_offsets, copies_of, depth_of, items_of, joined_in, nest, read_rows,
     rewrap, total_of,
 )
 from ctensor._pack.sources cimport to_tensor
@@ -114,7 +114,7 @@ cdef TensorBase _offsets_from(TensorBase lengths, int64_t total):
         if each[row] < 0:
             raise ValueError(f"row {row} cannot have length {each[row]}")
         if each[row] > total - offsets[row]:
-            raise ShapeError(f"row {row} has length {each[row]}, but only {total - offsets[row]} values are left")
+            raise ShapeError(f"row {row} has length {each[row]}, but {total - offsets[row]} values are left")
         offsets[row + 1] = offsets[row] + each[row]
     if offsets[each.shape[0]] != total:
         raise ShapeError(f"the lengths add up to {offsets[each.shape[0]]}, but there are {total} values")
@@ -126,8 +126,9 @@ cdef class Ragged(_Operators, Methods):
     """Ragged(values, offsets)\n--\n
     Rows of different lengths, end to end: row `i` is `values[offsets[i]:offsets[i + 1]]`.
 
-    It is a tensor of shape (rows, uneven, features...): each operation gives what it would for each row alone.
-    The constructor shares `values` where it can, which may be a Ragged again. Offsets rise from 0 to its length.
+    It is a tensor of shape (rows, uneven, features...): a call gives what it would for each row alone.
+    The constructor shares `values` where it can, which may be a Ragged again.
+    Offsets rise from 0 to `len(values)`.
 
     >>> rows = ct.Ragged([1, 2, 3, 4], [0, 3, 3, 4])
     >>> (rows[:, -2:] * 10).tolist(), rows[rows > 2].tolist()
@@ -158,7 +159,7 @@ cdef class Ragged(_Operators, Methods):
 
     @staticmethod
     def _sharing(values, TensorBase offsets not None):
-        """For offsets in memory that nothing ever writes to, such as a file's. They are checked, not copied."""
+        """For offsets that nothing ever writes to, such as a mapped file's. They are not copied."""
         cdef View view
         cdef RaggedBase rows = nest(values, offsets)
         read_view(offsets, &view)
@@ -233,7 +234,9 @@ cdef class Ragged(_Operators, Methods):
         cdef Offsets offsets = _offsets(self)
         items = _as_items(values)
         if rank_of(items) == 0 or len(items) != total_of(offsets):
-            raise ShapeError(f"values of shape {shape_text(items)} do not fit rows of {total_of(offsets)} items in all")
+            raise ShapeError(
+                f"values of shape {shape_text(items)} do not fit rows of {total_of(offsets)} items in all"
+            )
         return rewrap(offsets, items)
 
     def to_batch(
@@ -256,7 +259,9 @@ cdef class Ragged(_Operators, Methods):
         cdef View view
         cdef Offsets offsets = read_rows(self, &view)
         if offsets.inner is not None:
-            raise RaggedError(f"a nested tensor has one uneven axis, unlike shape {shape_text(self)}; use to_batch()")
+            raise RaggedError(
+                f"a nested tensor has one uneven axis, unlike shape {shape_text(self)}; use to_batch()"
+            )
         values = view_of(self.joined, &view).requires_grad_(self.joined.wants_grad)
         # PyTorch tells rows apart by the very tensor of their offsets, which its user may have changed.
         fresh = _copy(offsets).to_torch(device)
@@ -296,8 +301,8 @@ cdef class Ragged(_Operators, Methods):
     def __bool__(self):
         if self.numel() != 1:
             raise ShapeError(
-                f"rows with {self.numel()} elements are neither true nor false; use len(), or any() or all() of "
-                "their values"
+                f"rows with {self.numel()} elements are neither true nor false; use len(), or any() or "
+                "all() of their values"
             )
         return bool(self.joined)
 
@@ -307,8 +312,8 @@ cdef class Ragged(_Operators, Methods):
         size = len(self)
         for offsets in _levels(self.fences):
             size *= _extremes(offsets)[1]
-        share = share_of_padding(len(self.joined), size)
-        return f"Ragged(shape={shape_text(self)}, dtype={self.dtype}, offsets={self.offsets}, padding_as_batch={share})"
+        share = f"padding_as_batch={share_of_padding(len(self.joined), size)}"
+        return f"Ragged(shape={shape_text(self)}, dtype={self.dtype}, offsets={self.offsets}, {share})"
 
     def _repr_html_(self):
         from ctensor._rows.pictures import MOST_ROWS, picture
@@ -327,7 +332,9 @@ cdef class Ragged(_Operators, Methods):
         from ctensor.pickling import ragged_v1, ragged_v2
 
         offsets = tuple([_copy(each) for each in _levels(_offsets(self))])
-        return (ragged_v1, (self.joined, *offsets)) if len(offsets) == 1 else (ragged_v2, (self.joined, offsets))
+        if len(offsets) == 1:
+            return ragged_v1, (self.joined, offsets[0])
+        return ragged_v2, (self.joined, offsets)
 
     def _deepened(self, int depth):
         """With its first axes of features taken as uneven ones, up to `depth` of those."""

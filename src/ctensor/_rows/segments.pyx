@@ -105,7 +105,7 @@ cdef class Segments:
         return allocate(&view)
 
     cdef int copy_to(self, char* target, const int64_t* places, int64_t room=-1) except -1:
-        """Row `i` goes to item `places[i]` of contiguous memory. The checked build holds that to `room` items."""
+        """Row `i` goes to item `places[i]` of contiguous memory for `room` items, if that is known."""
         cdef Bounds bounds = self.for_kernel()
         cdef Items dense, items
         cdef View whole, part, row_view

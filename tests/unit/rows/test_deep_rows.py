@@ -25,6 +25,7 @@ s = np.s_
         lambda rows: pickle.loads(pickle.dumps(rows)),
         lambda rows: copy.deepcopy(rows),
         lambda rows: rows.to_batch(side="left").to_ragged(),
+        lambda rows: ct.ragged(ct.batch(rows.to_batch())),
         lambda rows: ct.Ragged(rows.values, rows.offsets),
         lambda rows: ct.cat([rows[:1], rows[1:2], rows[2:]]),
     ],

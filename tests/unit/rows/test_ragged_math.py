@@ -88,7 +88,7 @@ def test_more_features_than_a_tile_has():
 
 @pytest.mark.parametrize("dtype", ["int16", "int64", "uint64", "float32", "float64"])
 def test_long_rows_sort_stably(dtype):
-    rows, parts = long_rows(dtype.lstrip("u"), [49, 97, 1024, 1025, 0, 5000, 70_001, *range(40, 60)])
+    rows, parts = long_rows(dtype.lstrip("u"), [49, 96, 97, 1024, 1025, 0, 5000, 70_001, *range(40, 60)])
     rows, parts = rows.with_values(rows.values.numpy().astype(dtype)), [part.astype(dtype) for part in parts]
     for k in 5, 700, 10**9:
         found = rows.topk(k, largest=False)
@@ -101,6 +101,8 @@ def test_threads_share_skewed_rows():
     rows, parts = long_rows("int64", [0, 300_000, *[0, 1, 2] * 20_000, 100_000, 0])
     assert rows.sum().tolist() == [part.sum() for part in parts]
     assert rows.cumsum().values.tolist() == np.concatenate([part.cumsum() for part in parts]).tolist()
+    assert (rows - rows.lengths[:, None]).values.equal(rows.values - rows.lengths[rows.row_ids()])
+    assert ct.cat([rows, [[1]], rows], 1).sum().equal(2 * rows.sum() + 1)
     assert rows.row_ids().equal(ct.repeat_interleave(rows.lengths))
 
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-# The share of the keys that one thread takes. Its distinct keys are labelled in the order in which they turn up.
+# One thread's share of the keys. Its distinct keys are labelled in the order in which they turn up.
 cdef struct Part:
     const int64_t* keys
     uint32_t* labels  # one for each key

@@ -11,6 +11,7 @@ cdef struct Reduction:
     int64_t width
     char* results
     int code  # of the results
+    bint is_sum
     bint gives_extras  # and not the reducer's values
     bint divides  # by the length less `correction`; the reducer's values are then doubles
     double correction

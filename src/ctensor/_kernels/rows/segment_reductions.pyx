@@ -6,8 +6,17 @@ from libc.string cimport memcpy, memset
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, Lanes, State, Tile, TileLoop
 from ctensor._kernels.rows.segments cimport run_segments
-from ctensor._runtime.elements cimport itemsize
+from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, NO_CODE, itemsize
 from ctensor._runtime.slices cimport span, spans
+
+
+cdef extern from "ctensor/_kernels/rows/segment_sums.h" nogil:
+    # These choose their form by the type of `run`.
+    double sum_reals "ct_sum_segment"(const void* run, int64_t count)
+    int64_t sum_integers "ct_sum_segment"(const void* run, int64_t count)
+
+cdef enum:
+    SHORT_SUM = 1024  # as many as the dense loop adds in their own precision
 
 
 cdef inline void _divide(
@@ -39,6 +48,9 @@ cdef void _reduce_tile(
     cdef int64_t values_step = lanes * itemsize(reducer.values_code)
     cdef int64_t extras_step = lanes * itemsize(reducer.extras_code)
     cdef TileLoop loop = reducer.along if job.width == 1 else reducer.across
+    cdef int summed = reducer.input_code if job.is_sum and job.width == 1 else NO_CODE
+    cdef const char* run
+    cdef State state
     cdef bint has_empty = False
     memset(values, 0, count * values_step)
     memset(extras, 0, count * extras_step)
@@ -47,11 +59,16 @@ cdef void _reduce_tile(
         if lengths[segment] == 0:
             has_empty = True
             continue
-        loop(
-            &items[ends[segment] - 1, column * size] - (lengths[segment] - 1) * row_bytes,
-            State(<char*>values + segment * values_step, <char*>extras + segment * extras_step),
-            Tile(job.width, lanes, lengths[segment], 0),
-        )
+        run = &items[ends[segment] - 1, column * size] - (lengths[segment] - 1) * row_bytes
+        if summed == FLOAT32 and lengths[segment] <= SHORT_SUM:
+            (<double*>values)[segment] = sum_reals(<const float*>run, lengths[segment])
+        elif summed == FLOAT64 and lengths[segment] <= SHORT_SUM:
+            (<double*>values)[segment] = sum_reals(<const double*>run, lengths[segment])
+        elif summed == INT64:
+            (<int64_t*>values)[segment] = sum_integers(<const int64_t*>run, lengths[segment])
+        else:
+            state = State(<char*>values + segment * values_step, <char*>extras + segment * extras_step)
+            loop(run, state, Tile(job.width, lanes, lengths[segment], 0))
     if reducer.finish != NULL:
         reducer.finish(State(&values[0], &extras[0]), count * lanes, 1)
     if job.divides:

@@ -1,6 +1,7 @@
 """Sorts each segment by the steps of the dense sort, with a merge sort of its words in the middle."""
 
-from libc.stdint cimport INT64_MAX
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
 
 from ctensor._kernels.reductions.sort cimport (
     MOST_SELECTED, Ordering, measure_keys, pack_lanes, radix_sort_lanes, select_lanes, suits_radix_sort,
@@ -11,42 +12,47 @@ from ctensor._runtime.elements cimport itemsize
 from ctensor._runtime.slices cimport span
 
 
-cdef extern from *:
-    """
-    /* For each of eight keys, how many of `count` are below it. */
-    static inline void ct_count_below(int64_t *places, const int64_t *eight, const int64_t *keys, int64_t count) {
-        typedef int64_t four __attribute__((vector_size(32), aligned(8)));
-        const four low = ((const four *)eight)[0], high = ((const four *)eight)[1];
-        four below_low = {0}, below_high = {0};
-        for (int64_t i = 0; i < count; i++) below_low -= keys[i] < low, below_high -= keys[i] < high;
-        ((four *)places)[0] = below_low, ((four *)places)[1] = below_high;
-    }
-    """
-    void count_below "ct_count_below"(int64_t*, const int64_t*, const int64_t*, int64_t) nogil
-    const uint64_t TOP_BIT "(1ULL << 63)"
+cdef extern from "ctensor/_kernels/rows/ranks.h" nogil:
+    void count_below "ct_count_below"(void* places, const void* keys, int64_t count)
+    int leading_zeros "__builtin_clzll"(uint64_t value)
 
 cdef enum:
-    MOST_RANKED = 48
+    RANKED_BYTES = 320  # of the keys that are ranked at once
     HEAP_SHARE = 8  # a heap pays where it keeps at most one element in so many
 
+ctypedef fused key_t:
+    int32_t
+    int64_t
 
-cdef inline void _rank(uint64_t[::1] target, const uint64_t[::1] words) noexcept nogil:
-    """No two words are equal, so a word's place is the count of lower ones. It may be done in place."""
-    cdef int64_t keys[MOST_RANKED + 8]
-    cdef int64_t places[MOST_RANKED + 8]
-    cdef int64_t count = words.shape[0], i
+
+cdef inline void _rank(uint64_t* ordered, const uint64_t* given, int64_t count, key_t shift) noexcept nogil:
+    """A word's place is the count of lower keys, and of equal ones before it. `ordered` may be `given`."""
+    cdef uint64_t[::1] target = span(ordered, count)
+    cdef uint64_t words[RANKED_BYTES >> 2]
+    cdef key_t keys[(RANKED_BYTES + 64) >> 2]
+    cdef key_t places[(RANKED_BYTES + 64) >> 2]
+    cdef uint8_t ties[RANKED_BYTES >> 2]
+    cdef key_t below = 0
+    cdef int64_t i
+    memset(keys + count, 0, 64)
     for i in range(count):
-        keys[i] = words[i] ^ TOP_BIT  # vectors compare with a sign
-    for i in range(8):
-        keys[count + i] = INT64_MAX
-    for i in range(0, count, 8):
-        count_below(places + i, keys + i, keys, count)
+        words[i] = given[i]
+        keys[i] = <key_t>(given[i] >> shift ^ <uint64_t>1 << (8 * sizeof(key_t) - 1))  # vectors have a sign
+    count_below(places, keys, count)
     for i in range(count):
-        target[places[i]] = keys[i] ^ TOP_BIT
+        below += places[i]
+    if below == count * (count - 1) // 2:  # no keys are equal
+        for i in range(count):
+            target[places[i]] = words[i]
+        return
+    memset(ties, 0, sizeof(ties))
+    for i in range(count):
+        target[places[i] + ties[places[i]]] = words[i]
+        ties[places[i]] += 1
 
 
 cdef inline void _merge(uint64_t[::1] target, const uint64_t[::1] words) noexcept nogil:
-    """Of two sorted halves, from both ends at once: neither end can run out, so no branch asks."""
+    """Of two sorted halves, from both ends at once. No words are equal, so neither end can run out."""
     cdef int64_t count = words.shape[0], half = count // 2, i
     cdef int64_t left = 0, right = half, left_end = half - 1, right_end = count - 1
     cdef uint64_t a, b
@@ -61,13 +67,17 @@ cdef inline void _merge(uint64_t[::1] target, const uint64_t[::1] words) noexcep
         target[half] = words[left if left <= left_end else right]
 
 
-cdef void _sort_words(uint64_t* words, uint64_t* spare, int64_t count, bint into_spare) noexcept nogil:
+cdef void _sort_words(
+    uint64_t* words, uint64_t* spare, int64_t count, key_t shift, bint into_spare
+) noexcept nogil:
+    """Above `shift` bits, a word has a key that fits `key_t`."""
     cdef uint64_t* target = spare if into_spare else words
-    if count <= MOST_RANKED:
-        _rank(span(target, count), span(words, count))
+    cdef int64_t half = count // 2
+    if count * sizeof(key_t) <= RANKED_BYTES:
+        _rank[key_t](target, words, count, shift)
         return
-    _sort_words(words, spare, count // 2, not into_spare)
-    _sort_words(words + count // 2, spare + count // 2, count - count // 2, not into_spare)
+    _sort_words[key_t](words, spare, half, shift, not into_spare)
+    _sort_words[key_t](words + half, spare + half, count - half, shift, not into_spare)
     _merge(span(target, count), span(words if into_spare else spare, count))
 
 
@@ -82,7 +92,11 @@ cdef inline void _order(Ordering* lane) noexcept nogil:
             radix_sort_lanes(0, 1, lane)
             return
     pack_lanes(0, 1, lane)
-    _sort_words(lane.words, lane.words + lane.length, lane.length, False)
+    cdef int index_bits = 64 - leading_zeros(lane.length - 1) if lane.length > 1 else 0
+    if itemsize(lane.code) <= 4:
+        _sort_words[int32_t](lane.words, lane.words + lane.length, lane.length, index_bits, False)
+    else:
+        _sort_words[int64_t](lane.words, lane.words + lane.length, lane.length, 0, False)
     unpack_lanes(0, 1, lane)
 
 

@@ -1,5 +1,5 @@
 from ctensor._kernels.elementwise.formula cimport Formula
-from ctensor._ops.elementwise._elementwise cimport Operand
+from ctensor._ops.elementwise._elementwise cimport Operand, Recipe
 from ctensor._runtime.tensor cimport TensorBase
 
 
@@ -13,3 +13,4 @@ cdef object operate(int operation, object left, object right, object out=*)
 cdef bint holds_everywhere(Formula* formula, Operand* inputs) except -1
 cdef bint contains(TensorBase tensor, object element) except -1
 cdef int require_same_dtype(str name, int first, int second) except -1
+cdef bint plain_recipe(Recipe* recipe, Formula* formula, int code) except -1

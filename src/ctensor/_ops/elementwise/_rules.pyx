@@ -137,6 +137,16 @@ cdef int _write_recipe(
     return count
 
 
+cdef bint plain_recipe(Recipe* recipe, Formula* formula, int code) except -1:
+    """For two vectors of one dtype. False where they, or the result, would need a check or a cast."""
+    cdef Operand inputs[2]
+    if code == BOOL or _has(formula.operation, DIVIDES):
+        return False
+    inputs[0].view.rank = inputs[1].view.rank = 1
+    _write_recipe(recipe, code, formula, inputs, 2)
+    return recipe.codes[1] == code and recipe.codes[0] == recipe.result_code
+
+
 cdef void _skip_float32_tiles(Recipe* recipe, int operation, const Operand* inputs, int count) noexcept:
     """Take the kernel that reads 16-bit floats as they are, if there is one and no input is wider."""
     cdef int code = recipe.result_code, i

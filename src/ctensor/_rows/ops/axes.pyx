@@ -128,8 +128,8 @@ cdef int _refuse_shape(object operand, Offsets offsets, int features, str what) 
     fitting = ", ".join([str(offsets.count), *"1" * depth_of(offsets), *["..."] * (features > 0)])
     raise ShapeError(
         parameter(what) + f" has shape {shape_text(operand)}, which does not line up with rows of shape "
-        f"{_shape_text(offsets, ('...',) * (features > 0))} and rank {1 + depth_of(offsets) + features}. Give "
-        f"rows of that rank, or a tensor that broadcasts to ({fitting}); " + function_name("unsqueeze")
+        f"{_shape_text(offsets, ('...',) * (features > 0))} and rank {1 + depth_of(offsets) + features}. "
+        f"Give rows of that rank, or a tensor that broadcasts to ({fitting}); " + function_name("unsqueeze")
         + "(-1) adds an axis"
     )
 
@@ -141,7 +141,7 @@ cdef TensorBase aligned(object operand, Offsets offsets, int features, str what,
     """
     cdef View view
     cdef Offsets rest = offsets, given
-    cdef int rank = 1 + depth_of(offsets) + features, own = 0, axis
+    cdef int rank = 1 + depth_of(offsets) + features, own = 0
     if isinstance(operand, RaggedBase):
         given = read_rows(<RaggedBase>operand, &view)
         own = depth_of(given)
@@ -163,7 +163,7 @@ cdef TensorBase aligned(object operand, Offsets offsets, int features, str what,
     if may_be_even and own == 0 and view.sizes[1] != 1:
         view.strides[0], view.sizes[0] = view.strides[0] if view.sizes[0] > 1 else 0, rest.count
         return aligned(deepened(view_of(<TensorBase>operand, &view), 1), offsets, features, what)
-    for axis in range(depth_of(rest)):
+    for _ in range(depth_of(rest)):
         if view.sizes[1] != 1:
             _refuse_shape(operand, offsets, features, what)
         remove_axis(&view, 1)

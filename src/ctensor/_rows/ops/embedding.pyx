@@ -6,7 +6,9 @@ from ctensor._args.outputs cimport accumulator_code
 from ctensor._engine.copying cimport Temporaries, contiguous_as, make_contiguous
 from ctensor._kernels.rows.bags cimport MAX, MEAN, SUM, Bags, pool_bags
 from ctensor._kernels.rows.segments cimport Bounds
-from ctensor._pack.ragged cimport Offsets, RaggedBase, checked_offsets, depth_of, innermost, new_ragged, read_rows
+from ctensor._pack.ragged cimport (
+    Offsets, RaggedBase, checked_offsets, depth_of, innermost, new_ragged, read_rows,
+)
 from ctensor._pack.sources cimport to_tensor
 from ctensor._rows.ops.axes cimport aligned, deepened, outer_offsets, shape_text, under
 from ctensor._rows.segments cimport segments_between
@@ -122,9 +124,11 @@ def embedding_bag(
         make_contiguous(&table, table.code, held)
     segments = segments_between(bags.joined, &ids, innermost(lists))
     cdef Bounds bounds = segments.for_kernel()
-    results.rank, results.code, results.sizes[0], results.sizes[1] = 2, table.code, bounds.count, table.sizes[1]
+    results.rank, results.code = 2, table.code
+    results.sizes[0], results.sizes[1] = bounds.count, table.sizes[1]
     cdef TensorBase pooled = allocate(&results)
-    job.ids, job.id_size, job.skipped_id = ids.data, itemsize(ids.code), _skipped_id(padding_idx, table.sizes[0])
+    job.ids, job.id_size = ids.data, itemsize(ids.code)
+    job.skipped_id = _skipped_id(padding_idx, table.sizes[0])
     job.table, job.code, job.table_rows, job.width = table.data, table.code, table.sizes[0], table.sizes[1]
     job.row_step, job.pooling = table.strides[0] * itemsize(table.code), POOLINGS[mode]
     job.results, job.has_stray_id, job.bounds = results.data, False, &bounds

@@ -56,7 +56,8 @@ cdef Storage _grow(Part* part):
     cdef Storage memory = allocate_storage(<int64_t>12 << bits, True)
     if part.found:
         memcpy(memory.data, part.entries, 16 * part.found)
-    part.entries, part.slots, part.bits = <int64_t*>memory.data, <uint32_t*>(memory.data + (<int64_t>8 << bits)), bits
+    part.entries, part.bits = <int64_t*>memory.data, bits
+    part.slots = <uint32_t*>(memory.data + (<int64_t>8 << bits))
     return memory
 
 
@@ -84,7 +85,8 @@ cdef tuple _merge(Part* parts, int count, int code):
     cdef int64_t** counts = <int64_t**>addresses.data
     for number in range(count):
         for label in range(parts[number].found):
-            keys[place], counts[place] = parts[number].entries[2 * label], &parts[number].entries[2 * label + 1]
+            keys[place] = parts[number].entries[2 * label]
+            counts[place] = &parts[number].entries[2 * label + 1]
             place += 1
     code = FLOAT64 if is_float(code) else UINT64 if code == UINT64 else INT64
     cdef TensorBase ordered, positions

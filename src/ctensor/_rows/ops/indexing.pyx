@@ -10,7 +10,7 @@ from ctensor._pack.ragged cimport (
 )
 from ctensor._pack.sources cimport to_tensor
 from ctensor._rows.ops.axes cimport aligned, deepened, name_of_list, rank_of, require_same_lengths, shape_text
-from ctensor._rows.segments cimport Segments
+from ctensor._rows.segments cimport Segments, new_segments
 from ctensor._rows.ops.selection cimport Selection, new_selection, row_number, row_numbers
 from ctensor._runtime.dtypes cimport dtype_of, name_of
 from ctensor._runtime.elements cimport BOOL, NO_CODE, is_integer, itemsize
@@ -49,7 +49,9 @@ cdef object _row(RaggedBase rows, object index):
 cdef int _axes_taken(object item) except -1:
     if item is None or item is Ellipsis:
         return 0
-    return max((<TensorBase>item).rank, 1) if isinstance(item, TensorBase) and item.dtype is dtype_of(BOOL) else 1
+    if isinstance(item, RaggedBase):
+        return rank_of(item) - depth_of((<RaggedBase>item).fences)
+    return (<TensorBase>item).rank if isinstance(item, TensorBase) and (<TensorBase>item).code == BOOL else 1
 
 
 cdef list _spelled_out(object index, int depth, int rank):
@@ -59,7 +61,7 @@ cdef list _spelled_out(object index, int depth, int rank):
     if items and isinstance(items[0], RaggedBase):  # it stands for the axes before its own, too
         items[:0] = [WHOLE] * (rank_of(items[0]) - joined_in(items[0]).rank)
     for item in items:
-        taken += joined_in(item).rank if isinstance(item, RaggedBase) else _axes_taken(item)
+        taken += _axes_taken(item)
     if taken > rank:
         raise IndexError(f"the index takes {taken} axes, but the rows have {rank}")
     for place in range(min(len(items), depth + 1)):
@@ -114,23 +116,28 @@ cdef TensorBase _no_items(Selection selection, tuple index):
     return nothing if index is None else get_item(nothing, index)
 
 
-cdef object _chosen_rows(RaggedBase rows, TensorBase numbers):
+cdef object _chosen_rows(RaggedBase rows, const View* view, Offsets offsets, TensorBase numbers):
     """Whole rows of one uneven axis: what a data loader and the hosts ask for most."""
-    cdef Segments chosen = new_selection(rows, numbers, 0).lists()
-    return chosen.gather()
+    cdef const int64_t* chosen = <const int64_t*>numbers.data
+    cdef Segments lists = new_segments(rows.joined, view, numbers.sizes[0])
+    cdef int64_t i
+    for i in range(lists.count):
+        lists.begins[i], lists.ends[i] = offsets.data[chosen[i]], offsets.data[chosen[i] + 1]
+    return lists.gather()
 
 
 cdef object get_rows(RaggedBase rows, object index):
     cdef View view
     if type(index) is tuple and len(<tuple>index) == 1:
         index = (<tuple>index)[0]
+        index = list(index) if type(index) is tuple else index  # the numbers of rows, as hosts pass them
     if type(index) is int:
         return _row(rows, index)
     cdef Offsets offsets = read_rows(rows, &view)
     cdef int depth = depth_of(offsets)
     if depth == 1 and (type(index) is list or isinstance(index, TensorBase)):
         first = row_numbers(index, offsets.count)
-        return _row(rows, first) if type(first) is int else _chosen_rows(rows, first)
+        return _row(rows, first) if type(first) is int else _chosen_rows(rows, &view, offsets, first)
     cdef list items = _spelled_out(index, depth, depth + view.rank)
     first = items[0] if isinstance(items[0], slice) else row_numbers(items[0], offsets.count)
     if type(first) is int:
@@ -217,7 +224,8 @@ def flip(RaggedBase input not None, *dimensions, dims=None):
     """A copy with the order reversed along these axes; by default within each row."""
     cdef int rank = rank_of(input), axis
     cdef int64_t axes = axis_set(listed(dimensions, dims) if dimensions or dims is not None else 1, rank)
-    flipped = get_rows(input, tuple([slice(None, None, -1) if axes >> axis & 1 else WHOLE for axis in range(rank)]))
+    index = [slice(None, None, -1) if axes >> axis & 1 else WHOLE for axis in range(rank)]
+    flipped = get_rows(input, tuple(index))
     return flipped if axes & ((<int64_t>2 << depth_of(input.fences)) - 1) else flipped.clone()
 
 
@@ -247,7 +255,7 @@ cdef tuple _follow(RaggedBase rows, object dim, object index, str name):
     if not isinstance(index, RaggedBase):
         index = to_tensor(index, NO_CODE)
     if axis < 0:
-        raise IndexError(function(name) + f" takes a dim from {depth} on for rows of shape {shape_text(rows)}")
+        raise IndexError(function(name) + f" takes a dim from {depth} on for shape {shape_text(rows)}")
     if rank_of(index) != rank or depth_of(deepened(index, depth).fences) != depth:
         raise ShapeError(f"index has shape {shape_text(index)}, but the rows have shape {shape_text(rows)}")
     cdef RaggedBase by_row = deepened(index, depth)
@@ -324,7 +332,8 @@ def require_ids(RaggedBase ids not None, lowest, count):
     if len(stray):
         first = stray[0].item()
         place = name_of_item(ids.fences, first // (len(values) // len(ids.joined)))
-        raise IndexError(f"{place} holds the id {values[first].item()}, but the table has {count} rows") from None
+        stray = values[first].item()
+        raise IndexError(f"{place} holds the id {stray}, but the table has {count} rows") from None
 
 
 cdef str name_of_item(Offsets offsets, int64_t item):

@@ -3,18 +3,21 @@
 from libc.stdint cimport int64_t
 
 from ctensor._args.numpy_names cimport dim_or_axis
-from ctensor._engine.vectors cimport new_vector
+from ctensor._engine.copying cimport Temporaries, make_contiguous
+from ctensor._kernels.rows.joins cimport Join, Piece, join_segments
+from ctensor._kernels.rows.segments cimport Bounds
 from ctensor._pack.offsets cimport Chunk, join_ragged, ragged_chunk
 from ctensor._pack.ragged cimport (
-    Offsets, RaggedBase, depth_of, items_of, joined_in, nest, nested_in, new_offsets, new_ragged, rewrap, total_of,
+    Offsets, RaggedBase, depth_of, items_of, joined_in, nest, nested_in, new_offsets, new_ragged, read_rows,
+    rewrap, total_of,
 )
 from ctensor._pack.sources cimport to_tensor
-from ctensor._rows.ops.axes cimport aligned, deepened, rank_of, require_same_lengths, shape_text
-from ctensor._rows.segments cimport Segments, new_segments, segments_of
-from ctensor._runtime.dtypes cimport dtype_of, promote
-from ctensor._runtime.elements cimport INT64, NO_CODE, add_overflows
-from ctensor._runtime.layout cimport View, as_axis
-from ctensor._runtime.tensor cimport TensorBase, read_view
+from ctensor._rows.ops.axes cimport aligned, deepened, even_offsets, rank_of, require_same_lengths, shape_text
+from ctensor._runtime.dtypes cimport promote
+from ctensor._runtime.elements cimport NO_CODE, add_overflows, itemsize, multiply_overflows
+from ctensor._runtime.layout cimport View, as_axis, numel, remove_axis, same_sizes, shape_of
+from ctensor._runtime.storage cimport Storage, allocate_storage
+from ctensor._runtime.tensor cimport TensorBase, allocate, read_view
 
 from ctensor._ops.creation.create import arange
 from ctensor._ops.shapes import joining as dense
@@ -52,7 +55,8 @@ cdef RaggedBase _one_after_another(list parts):
             part = deepened(part, depth)
         if rank_of(part) != rank_of(leader) or joined_in(part).shape[1:] != model.joined.shape[1:]:
             raise ShapeError(
-                f"tensors[{number}] has shape {shape_text(part)}, but tensors[{place}] has shape {shape_text(leader)}"
+                f"tensors[{number}] has shape {shape_text(part)}, but tensors[{place}] has shape "
+                f"{shape_text(leader)}"
             )
         chunk = ragged_chunk(part)
         chunk.first_row, rows = rows, rows + chunk.axes[0].longest
@@ -69,49 +73,59 @@ cdef object _empty_like(Offsets offsets, object model):
     return rewrap(offsets, _empty_like(offsets.inner, items_of(joined_in(model), (<RaggedBase>model).fences)))
 
 
-cdef Segments _segments(object part, int64_t count):
+cdef int _read_piece(
+    object part, int64_t count, int code, Piece* piece, View* items, Temporaries held
+) except -1:
     """A dense part has one row for each row, or one for all."""
-    cdef View view
-    cdef int64_t row
+    piece.offsets = NULL
     if isinstance(part, RaggedBase):
-        return segments_of(part)
-    read_view(part, &view)
-    cdef int64_t length = view.sizes[1], step = length if view.sizes[0] > 1 else 0
-    cdef TensorBase items = part.flatten(0, 1)
-    read_view(items, &view)
-    cdef Segments rows = new_segments(items, &view, count)
-    for row in range(count):
-        rows.begins[row], rows.ends[row] = row * step, row * step + length
-    rows.measure()
-    return rows
+        piece.offsets = read_rows(part, items).data
+    else:
+        read_view(part, items)
+        if items.rank < 2 or items.sizes[0] != 1 and items.sizes[0] != count:
+            raise ShapeError("a part was reshaped while it was joined")
+    make_contiguous(items, code, held)
+    if piece.offsets == NULL:
+        piece.length, piece.step = items.sizes[1], items.sizes[1] if items.sizes[0] > 1 else 0
+        items.sizes[1] *= items.sizes[0]
+        remove_axis(items, 0)
+    piece.data, piece.count = items.data, items.sizes[0]
+    items.sizes[0] = 1
+    return 0
 
 
 cdef RaggedBase _end_to_end(list parts, int64_t count):
     """Joins the items of each row. No part has more than one uneven axis."""
+    cdef Temporaries held = Temporaries()
+    cdef Storage memory = allocate_storage(len(parts) * sizeof(Piece))
+    cdef Piece* pieces = <Piece*>memory.data
+    cdef View first, items
+    cdef int64_t number, row, total = 0, of_piece, even_length = 0
     cdef int code = _common_code(parts)
-    cdef list pieces = [_segments(part.to(dtype_of(code)), count) for part in parts]
-    cdef Offsets offsets = new_offsets(count)
-    cdef TensorBase vector = new_vector(count, INT64).zero_()
-    cdef int64_t* places = <int64_t*>vector.data
-    cdef Segments piece, model = pieces[0]
-    cdef int64_t row, total = 0
-    for number, piece in enumerate(pieces):
-        if piece.values.shape[1:] != model.values.shape[1:]:
+    for number in range(len(parts)):
+        _read_piece(parts[number], count, code, &pieces[number], &items if number else &first, held)
+        if number and not same_sizes(&items, &first):
             raise ShapeError(
-                f"the items of tensors[{number}] have shape {tuple(piece.values.shape[1:])}, but those of "
-                f"tensors[0] have shape {tuple(model.values.shape[1:])}"
+                f"the items of tensors[{number}] have shape {shape_of(&items)[1:]}, but those of "
+                f"tensors[0] have shape {shape_of(&first)[1:]}"
             )
-        if add_overflows(total, piece.total, &total):
+        of_piece = pieces[number].count
+        if (
+            pieces[number].offsets == NULL and multiply_overflows(count, pieces[number].length, &of_piece)
+            or add_overflows(total, of_piece, &total)
+        ):
             raise MemoryError("the rows together do not fit in memory")
-        for row in range(count):
-            places[row] += piece.ends[row] - piece.begins[row]
-    for row in range(count):
-        offsets.data[row + 1], places[row] = offsets.data[row] + places[row], offsets.data[row]
-    cdef TensorBase values = model.new_items(total, code)
-    for piece in pieces:
-        piece.copy_to(values.data, places, total)
-        for row in range(count):
-            places[row] += piece.ends[row] - piece.begins[row]
+        even_length += 0 if pieces[number].offsets else pieces[number].length
+    cdef int64_t item_bytes = numel(&first) * itemsize(code)
+    first.sizes[0] = total
+    cdef TensorBase values = allocate(&first)
+    cdef Offsets offsets = even_offsets(count, even_length)
+    for number in range(len(parts)):
+        for row in range(count + 1 if pieces[number].offsets else 0):
+            offsets.data[row] += pieces[number].offsets[row]
+    cdef Bounds bounds = Bounds(offsets.data, offsets.data + 1, count, total, 1)
+    cdef Join job = Join(first.data, item_bytes, pieces, len(parts), &bounds)
+    join_segments(&job)
     return new_ragged(values, offsets)
 
 
@@ -140,11 +154,13 @@ cdef object _side_by_side(list parts, int axis):
     for number, part in enumerate(parts):
         if rank_of(part) != rank or len(part) != outer.count and (len(part) != 1 or _depth(part)):
             raise ShapeError(
-                f"tensors[{number}] has shape {shape_text(part)}, beside rows of shape {shape_text(leader)}. A part "
-                f"needs {rank} axes and {outer.count} rows; a tensor may also have one row for all"
+                f"tensors[{number}] has shape {shape_text(part)}, beside rows of shape {shape_text(leader)}. "
+                f"A part needs {rank} axes and {outer.count} rows; a tensor may also have one row for all"
             )
+    if axis == 1 and _depth(leader) == 1:
+        return _end_to_end(parts, outer.count)
     if axis == 1:
-        return _end_to_end(parts, outer.count) if _depth(leader) == 1 else _lists_end_to_end(parts, outer.count)
+        return _lists_end_to_end(parts, outer.count)
     cdef list items = []
     for number, part in enumerate(parts):
         if _depth(part):
@@ -164,5 +180,6 @@ def cat(tensors, dim=0, *, out=None, axis=None):
     cdef int along = as_axis(dim_or_axis(dim, axis, 0), max([rank_of(part) for part in parts]))
     for number, part in enumerate(parts):
         if along == 0 and not isinstance(part, RaggedBase):
-            raise TypeError(f"along dim 0 all parts are Ragged, but tensors[{number}] is of type " + type_of(tensors[number]))
+            kind = type_of(tensors[number])
+            raise TypeError(f"along dim 0 all parts are Ragged, but tensors[{number}] is of type " + kind)
     return _side_by_side(parts, along) if along else _one_after_another(parts)

@@ -50,6 +50,7 @@ cdef double _choose_loops(Reduction* job, str name, int code) except? -2:
     """For items of this dtype. Returns the result for an empty row."""
     cdef int widened = code if is_float(code) else INT64
     job.code, job.gives_extras, job.divides, job.takes_root = code, False, False, False
+    job.is_sum = name == "sum" or name == "mean"
     if name == "sum":
         job.code = widened
         job.reducer = sum_reducer(code if code == BOOL or code == UINT8 else widened, ANY_LENGTH, 1)
@@ -57,8 +58,10 @@ cdef double _choose_loops(Reduction* job, str name, int code) except? -2:
         job.code, job.divides = code if is_float(code) else FLOAT32, True
         job.reducer = sum_reducer(code if is_float(code) else FLOAT64, ANY_LENGTH, 1)
         return NAN
+    elif (name == "amax" or name == "amin") and code == BOOL:
+        job.reducer = truth_reducer(name == "amax")
     elif name == "amax" or name == "amin":
-        job.reducer = truth_reducer(name == "amax") if code == BOOL else extreme_reducer(code, name == "amax", False)
+        job.reducer = extreme_reducer(code, name == "amax", False)
     elif name == "argmax" or name == "argmin":
         job.code, job.gives_extras, job.reducer = INT64, True, extreme_reducer(code, name == "argmax", True)
     elif name == "any" or name == "all":
@@ -98,7 +101,9 @@ cdef TensorBase _last(Segments rows, const char* of_nothing):
     return results
 
 
-cdef TensorBase reduce_rows(Segments rows, str name, object default=None, object dtype=None, double correction=0):
+cdef TensorBase reduce_rows(
+    Segments rows, str name, object default=None, object dtype=None, double correction=0
+):
     """`name` is that of a method. The caller refuses an empty row that has no result."""
     cdef Reduction job
     cdef Bounds bounds = rows.for_kernel()
@@ -176,14 +181,15 @@ cdef object _reduce(RaggedBase rows, str name, dim, bint keepdim, default, dtype
         return result.view((1,) * rank) if keepdim else result
     if uneven == 0 and features:
         dims = [axis for axis in range(1, view.rank) if features >> axis & 1]
-        result = _reduce_densely(rows.joined, name, dims if len(dims) > 1 else dims[0], keepdim, dtype, correction)
-        return new_ragged(result, root)
+        dim = dims if len(dims) > 1 else dims[0]
+        return new_ragged(_reduce_densely(rows.joined, name, dim, keepdim, dtype, correction), root)
     while first < depth and not uneven >> first & 1:
         first += 1
     if first == 0 or uneven != (<int64_t>2 << depth) - (<int64_t>1 << first):
         raise IndexError(
             function(name) + f" cannot reduce dim {dim} of shape {shape_text(rows)}, as lists of different "
-            "lengths do not line up. Reduce from the innermost uneven axis outwards, as with " + setting("dim", depth)
+            "lengths do not line up. Reduce from the innermost uneven axis outwards, as with "
+            + setting("dim", depth)
         )
     for _ in range(first - 1):
         offsets = offsets.inner
@@ -221,7 +227,7 @@ def prod(RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, de
 def var(
     RaggedBase input not None, dim=1, bint keepdim=False, *, double correction=1, default=None, axis=None
 ):
-    """The variance of each row, which divides by its length less `correction`; NaN if that is not positive."""
+    """The variance of each row, which divides by its length less `correction`; NaN for an empty one."""
     return _reduce(input, "var", dim_or_axis(dim, axis, 1), keepdim, default, None, correction)
 
 

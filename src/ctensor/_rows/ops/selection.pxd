@@ -19,11 +19,11 @@ cdef class Selection:
     cdef Offsets offsets  # of that axis; None after the last
     cdef TensorBase chosen  # the lists of that axis, or the items of `joined`; None for all, or for `runs`
     cdef Segments runs  # the items of `joined`, where a slice chose them
-    cdef list axes  # of the result after the first: an Offsets, or the two sizes that an even axis splits into
+    cdef list axes  # of the result, after the first: an Offsets, or for an even one its lists and size
     cdef bint flattens  # `chosen` is a mask that reaches into the features
 
     cdef Segments lists(self)
-    cdef str name_of(self, int64_t number)
+    cdef str name_of_chosen(self, int64_t number)
     cdef Offsets kept_axes(self, Offsets last)
     cdef int locate(self, Segments lists, TensorBase indices, Offsets by_list, bint wraps) except -1
     cdef int take_slice(self, slice part) except -1

@@ -18,6 +18,8 @@ from ctensor._runtime.layout cimport insert_axis, numel, shape_of
 from ctensor._runtime.slices cimport span
 from ctensor._runtime.tensor cimport read_view, view_of
 
+from ctensor._ops.creation.create import arange
+
 
 cdef inline bint _is_mask(int code) noexcept:
     return code == BOOL or code == UINT8  # as in PyTorch
@@ -61,7 +63,8 @@ cdef object row_numbers(object index, int64_t count):
     cdef int64_t i
     cdef TensorBase given, numbers = _listed_numbers(index) if type(index) is list else None
     if isinstance(index, slice):
-        return to_tensor(range(*index.indices(count)), INT64)
+        start, stop, step = index.indices(count)
+        return arange(len(range(start, stop, step))).mul_(max(min(step, count), -count)).add_(start)
     if numbers is None:
         view.rank = -1
         if not (index is None or index is Ellipsis or isinstance(index, str)):
@@ -107,7 +110,7 @@ cdef class Selection:
             lists.begins[i], lists.ends[i] = offsets[number], offsets[number + 1]
         return lists
 
-    cdef str name_of(self, int64_t number):
+    cdef str name_of_chosen(self, int64_t number):
         """For messages: one of the chosen lists."""
         if self.chosen is not None:
             number = (<int64_t*>self.chosen.data)[number]
@@ -131,7 +134,8 @@ cdef class Selection:
                 index = places[i] + length if wraps and places[i] < 0 else places[i]
                 if not 0 <= index < length:
                     raise IndexError(
-                        f"index {places[i]} is out of range for {self.name_of(row)}, which has length {length}"
+                        f"index {places[i]} is out of range for {self.name_of_chosen(row)}, which has "
+                        f"length {length}"
                     )
                 places[i] = lists.begins[row] + index
         self.chosen = indices
@@ -175,7 +179,7 @@ cdef class Selection:
         read_view(given, &view)
         if view.rank > 1 or view.code == BOOL or view.rank and view.code == UINT8:
             raise IndexError(
-                "an uneven axis takes an integer, a slice, a list of integers, or a Ragged of integers or bools"
+                "an uneven axis takes an integer, a slice, a list of integers or a Ragged"
             )
         cdef int64_t each = 1 if view.rank == 0 or in_pairs else view.sizes[0]
         if view.rank and in_pairs and view.sizes[0] != 1:
@@ -196,8 +200,10 @@ cdef class Selection:
         self.flattens = is_mask and view.rank > 1
         if depth != len(self.axes) + 1 or wraps and view.rank > 1 and not is_mask:
             raise IndexError(f"an index of shape {shape_text(index)} does not fit axis {self.level + 1}")
-        if self.flattens and (self.offsets.inner or shape_of(&view)[1:] != shape_of(&self.view)[1 : view.rank]):
-            raise IndexError(f"a mask of shape {shape_text(index)} does not fit the axes after the uneven one")
+        if self.flattens and (
+            self.offsets.inner is not None or shape_of(&view)[1:] != shape_of(&self.view)[1 : view.rank]
+        ):
+            raise IndexError(f"a mask of shape {shape_text(index)} does not fit the features")
         cdef Segments lists
         if self.chosen is None:
             lists = segments_between(self.joined, &self.view, self.offsets)

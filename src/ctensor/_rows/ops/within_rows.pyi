@@ -4,6 +4,9 @@ from ctensor._typing import DTypeLike, RaggedValuesIndices
 def cumsum(
     input: Ragged, dim: int = 1, *, dtype: DTypeLike | None = None, axis: int | None = None
 ) -> Ragged: ...
+def cumprod(
+    input: Ragged, dim: int = 1, *, dtype: DTypeLike | None = None, axis: int | None = None
+) -> Ragged: ...
 def softmax(
     input: Ragged, dim: int = 1, dtype: DTypeLike | None = None, *, axis: int | None = None
 ) -> Ragged: ...

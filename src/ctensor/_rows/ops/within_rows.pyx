@@ -4,9 +4,11 @@ from libc.stdint cimport int64_t, uint64_t
 
 from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.outputs cimport accumulator_code
-from ctensor._engine.copying cimport Temporaries, contiguous_as, contiguous_copy, make_contiguous, move_to_copy
+from ctensor._engine.copying cimport (
+    Temporaries, contiguous_as, contiguous_copy, make_contiguous, move_to_copy,
+)
 from ctensor._kernels.reductions.exponentials cimport log_softmax_loop, softmax_loop
-from ctensor._kernels.reductions.running_sums cimport cumsum_loop
+from ctensor._kernels.reductions.running_sums cimport cumprod_loop, cumsum_loop
 from ctensor._kernels.reductions.sort cimport LONGEST_LANE_BITS, sort_code
 from ctensor._kernels.rows.segment_reductions cimport Scan, scan_segments
 from ctensor._kernels.rows.segment_sorts cimport LONGEST_ON_STACK, Sorting, sort_segments
@@ -46,16 +48,15 @@ cdef RaggedBase _scan(RaggedBase rows, str name, object dim, object dtype):
     cdef Offsets offsets = read_rows(rows, &view)
     cdef Segments lists = segments_between(rows.joined, &view, innermost(offsets))
     cdef Bounds bounds = lists.for_kernel()
-    cdef bint is_running = name == "cumsum"
+    cdef bint is_running = name == "cumsum" or name == "cumprod"
     cdef int code = code_of(dtype, INT64 if is_running and not is_float(view.code) else view.code)
     if code == BOOL or not (is_running or is_float(code)):
-        raise TypeError(
-            function(name) + f" cannot give {name_of(code)}; call " + cast_method("float", "float32") + " first"
-        )
+        cast = cast_method("float", "float32")
+        raise TypeError(function(name) + f" cannot give {name_of(code)}; call " + cast + " first")
     cdef Scan job
     job.code = accumulator_code(code)
     if is_running:
-        job.loop = cumsum_loop(job.code)
+        job.loop = cumsum_loop(job.code) if name == "cumsum" else cumprod_loop(job.code)
     else:
         job.loop = softmax_loop(job.code) if name == "softmax" else log_softmax_loop(job.code)
     cdef Temporaries held = Temporaries()
@@ -72,6 +73,11 @@ cdef RaggedBase _scan(RaggedBase rows, str name, object dim, object dtype):
 def cumsum(RaggedBase input not None, dim=1, *, dtype=None, axis=None):
     """The running sum, which starts anew in each row. Bools and integers add up as int64."""
     return _scan(input, "cumsum", dim_or_axis(dim, axis, 1), dtype)
+
+
+def cumprod(RaggedBase input not None, dim=1, *, dtype=None, axis=None):
+    """The running product, which starts anew in each row."""
+    return _scan(input, "cumprod", dim_or_axis(dim, axis, 1), dtype)
 
 
 def softmax(RaggedBase input not None, dim=1, dtype=None, *, axis=None):
@@ -130,7 +136,7 @@ cdef RaggedBase _as_rows(TensorBase columns, View* view, int code, Offsets offse
 
 
 cdef object _order(RaggedBase rows, object k, bint descending, bint with_values):
-    """The first `k` of each innermost list in order; all of them if `k` is None. Features are sorted apart."""
+    """The first `k` of each innermost list in order; all for None. Each feature is sorted on its own."""
     cdef View source, values, indices
     cdef Offsets offsets = read_rows(rows, &source), lists = innermost(offsets), kept = lists
     cdef Segments segments = segments_between(rows.joined, &source, lists)
@@ -172,7 +178,9 @@ cdef object _in_rows(RaggedBase rows, object pair):
 def sort(RaggedBase input not None, dim=1, bint descending=False, *, stable=False, axis=None):
     """Each row in order, with the positions that its items had. The sort is stable, and NaN is highest."""
     cdef int along = _axis_of_values(input, dim_or_axis(dim, axis, 1), "sort")
-    return _in_rows(input, input.joined.sort(along, descending)) if along else _order(input, None, descending, True)
+    if along:
+        return _in_rows(input, input.joined.sort(along, descending))
+    return _order(input, None, descending, True)
 
 
 def argsort(RaggedBase input not None, dim=1, bint descending=False, *, stable=False, axis=None):
