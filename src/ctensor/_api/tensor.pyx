@@ -5,7 +5,7 @@ from cpython.mem cimport PyMem_Free
 
 from ctensor._api.properties cimport DescribedTensor
 from ctensor._exchange.buffers cimport export_buffer
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._ops.elementwise._elementwise cimport array_as_tensor, is_operand
 from ctensor._ops.elementwise._rules cimport contains, operate, unary
 from ctensor._ops.indexing.indexing cimport get_item, set_item

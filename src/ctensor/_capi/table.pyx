@@ -11,7 +11,7 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, strdup
 
-from ctensor._capi cimport declarations as c
+cimport ctensor._capi.declarations as c
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.copying.ranges cimport convert_checked
 from ctensor._pack.fill cimport Lengths

@@ -6,7 +6,7 @@ from ctensor._runtime.layout cimport View
 
 cdef enum:
     STAGE_BYTES = 16384
-    WIDE_ROW = 256  # lanes in a row that narrow ones are joined into
+    WIDE_ROW = 512  # lanes in a row that narrow ones are joined into
     SHORTEST_SEGMENT = 256
 
 # Steps are in bytes. `result_step` is in elements, and zero on a reduced axis.

@@ -82,7 +82,7 @@ cdef inline void _choose_direction(Plan* plan) noexcept nogil:
     cdef Axis run = plan.reduced.axes[0], lane = plan.kept.axes[0]
     cdef int size = itemsize(plan.reducer.input_code), i
     plan.lane_axis, plan.joined_rows = 0, 1
-    if plan.reduced.rank == 1 and lane.step != 0 and run.size * lane.size >= 16 * WIDE_ROW:
+    if plan.reduced.rank == 1 and lane.step != 0 and run.size * lane.size >= 8 * WIDE_ROW:
         plan.pitch = run.step // lane.step
         if run.step % lane.step == 0 and lane.size <= plan.pitch <= min(2 * lane.size, WIDE_ROW // 8):
             plan.across, plan.joined_rows = True, WIDE_ROW // plan.pitch // 8 * 8

@@ -114,8 +114,13 @@ cdef void _map(
     walk(_map_block, &mapping, views, count, extra_work)
 
 
-cdef inline bint _goes_by_row(const Block* block) noexcept nogil:
+cdef inline bint _goes_by_row(const Block* block, int count) noexcept nogil:
     cdef bint rows_adjoin = block.row_step[0] == block.width * block.step[0]
+    cdef int apart = 0, operand
+    for operand in range(1, count):
+        apart += block.row_step[operand] != 0 and block.row_step[operand] != block.width * block.step[operand]
+    if apart > 1:  # as in `x[:, 1:] - x[:, :-1]`, where each input would be staged
+        return block.width >= LONG_ROW // 2
     return block.width >= (VERY_LONG_ROW if rows_adjoin else LONG_ROW)
 
 
@@ -124,7 +129,7 @@ cdef void _map_block(const Block* block, void* context) noexcept nogil:
     cdef char* data[MAX_OPERANDS]
     cdef int operand
     cdef int64_t row
-    cdef bint direct = block.rows == 1 or _goes_by_row(block)
+    cdef bint direct = block.rows == 1 or _goes_by_row(block, mapping.count)
     cdef bint one_value = (
         mapping.for_one_value != NULL and block.step[mapping.count - 1] == 0
         and block.width * mapping.widest >= ONE_VALUE_BYTES
@@ -184,7 +189,7 @@ cdef inline void _map_tile(
     cdef char* data[MAX_OPERANDS]
     cdef int64_t row_step[MAX_OPERANDS]
     cdef char* scratch = buffers + MAX_OPERANDS * TILE_BYTES
-    cdef bint by_row = _goes_by_row(tile) and _has_rows_apart(tile, mapping)
+    cdef bint by_row = _goes_by_row(tile, mapping.count) and _has_rows_apart(tile, mapping)
     cdef int operand, size
     cdef int64_t _row
     data[0] = NULL

@@ -1,8 +1,8 @@
 """The rules for arguments and `out=`, for the operations that are written in Python."""
 
-from ctensor._args cimport outputs
+cimport ctensor._engine.copying as copying
 from ctensor._args.numpy_names cimport dim_or_axis
-from ctensor._engine cimport copying
+from ctensor._args.outputs cimport code_of_result
 from ctensor._runtime.dtypes cimport code_of, dtype_of, name_of
 from ctensor._runtime.elements cimport BFLOAT16, BOOL, FLOAT32, FLOAT64, INT64, is_float, is_short_float
 from ctensor._runtime.layout cimport View, as_axis, as_integer
@@ -45,7 +45,7 @@ def read_integer(value, str name):
 
 
 def result_dtype(dtype, out, default):
-    return dtype_of(outputs.code_of_result(dtype, out, code_of(default, FLOAT32)))
+    return dtype_of(code_of_result(dtype, out, code_of(default, FLOAT32)))
 
 
 def widened(TensorBase tensor not None):

@@ -169,3 +169,13 @@ def test_extremes_of_a_scatter_go_by_the_sign_of_the_dtype(reduce, fold, dtype):
     want = x.double().numpy()
     fold.at(want, index, src.double().numpy())
     assert x.scatter_reduce_(0, ct.tensor(index), src, reduce).double().tolist() == want.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "int64", "uint64"])
+@pytest.mark.parametrize("far", [0, 2**63 - 1])
+def test_isin_for_many_integers(far, dtype):
+    x = np.concatenate([digits(5000) * 30 - 128, [127, 255, -(2**63), far]]).astype(dtype)
+    for known in (x[:5], x[-1:], x[-4:], x[x > 0][:3]):
+        for invert in (False, True):
+            got = ct.isin(ct.from_numpy(x), ct.from_numpy(known), invert=invert)
+            assert_array_equal(got.numpy(), np.isin(x, known, invert=invert, kind="sort"), strict=True)

@@ -3,7 +3,7 @@
 from libc.math cimport NAN
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport (
     HAS_FMA, Formula, copysign, fabs, floor, fmod, multiply_add, trunc,
 )

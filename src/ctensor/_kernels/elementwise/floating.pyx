@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, M_2_SQRTPI, NAN, cos, erf, sin
 from libc.stdint cimport int64_t
 
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport (
     LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, log2, log10,
     multiply_add, pow, rint, shifted_sine, sigmoid, sqrt, tanh, trunc,

@@ -10,7 +10,7 @@ from ctensor._kernels.copying.floats cimport (
     LANES, Floats, ct_ceilings, ct_floors, ct_greater_or_second, ct_keep_nan, ct_less_or_second, ct_roots,
     ct_rounded, ct_spread, ct_truncated, load_floats, short_t, store_floats,
 )
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._runtime.elements cimport BFLOAT16, CODE_COUNT, FLOAT16, bfloat_t, half_t
 

@@ -171,6 +171,33 @@ cdef void _softmax_along(real_t* target, const real_t* source, Lanes lanes, bint
         source, target = source + lanes.length, target + lanes.length
 
 
+cdef void _softmax_in_groups(
+    real_t* target, const real_t* source, Lanes lanes, bint logarithm
+) noexcept nogil:
+    """Short lanes take each step together: one lane's steps would wait for each other."""
+    cdef real_t exponentials[2 * BLOCK]
+    cdef real_t norms[FEW_LANES]
+    cdef int64_t length = lanes.length, left = lanes.count, count, lane, i
+    cdef real_t peak, norm
+    while left:
+        count = min(left, 2 * BLOCK // length, <int64_t>FEW_LANES)
+        for lane in range(count):
+            peak = <real_t>real_extreme(source + lane * length, length, True)
+            for i in range(lane * length, (lane + 1) * length):
+                target[i] = source[i] - peak
+        for i in range(count * length):
+            exponentials[i] = _exp[real_t](target[i])
+        for lane in range(count):
+            norms[lane] = <real_t>fold(exponentials + lane * length, length, False)
+        for lane in range(count):
+            norms[lane] = <real_t>log(norms[lane]) if logarithm else <real_t>1 / norms[lane]
+        for lane in range(count):
+            norm = norms[lane]
+            for i in range(lane * length, (lane + 1) * length):
+                target[i] = target[i] - norm if logarithm else exponentials[i] * norm
+        source, target, left = source + count * length, target + count * length, left - count
+
+
 cdef void _normalise(
     real_t* target, const real_t* source, real_t* peaks, real_t* norms, Tile tile, bint logarithm
 ) noexcept nogil:
@@ -219,7 +246,9 @@ cdef void _softmax_across(real_t* target, const real_t* source, Lanes lanes, bin
 
 
 cdef void _softmax(real_t* target, Lanes lanes, bint logarithm) noexcept nogil:
-    if lanes.step == 1:
+    if lanes.step == 1 and 0 < lanes.length <= WIDE_ROW:
+        _softmax_in_groups(target, <const real_t*>lanes.source, lanes, logarithm)
+    elif lanes.step == 1:
         _softmax_along(target, <const real_t*>lanes.source, lanes, logarithm)
     else:
         _softmax_across(target, <const real_t*>lanes.source, lanes, logarithm)

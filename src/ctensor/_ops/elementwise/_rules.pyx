@@ -7,7 +7,7 @@ from ctensor._engine.copying cimport Temporaries, move_to_copy
 from ctensor._engine.gradients cimport refuse_tracked
 from ctensor._engine.scalars cimport as_double, fits, store_scalar
 from ctensor._kernels.copying.cast cimport convert
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.short_floats cimport short_float_kernel
 from ctensor._ops.elementwise._elementwise cimport (
     NUMBER_TIER, Recipe, apply, is_operand, is_true_everywhere, read_operand, read_plain, read_tensor,

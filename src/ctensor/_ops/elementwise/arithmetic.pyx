@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t
 
 from ctensor._engine.copying cimport Temporaries
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._ops.elementwise._elementwise cimport (
     TENSOR_TIER, Operand, read_operand, read_tensor, result_code,

@@ -1,6 +1,6 @@
 """Comparisons with a tolerance, and of whole tensors."""
 
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport Formula
 from ctensor._ops.elementwise._elementwise cimport Operand, read_tensor
 from ctensor._ops.elementwise._rules cimport evaluate, holds_everywhere, require_same_dtype

@@ -20,7 +20,7 @@ from ctensor._runtime.wording import cast_method, function, literal
 
 cdef enum:
     STAGE_BYTES = 16384
-    SHORT_LANE = 64  # too few elements for a softmax along
+    SHORT_LANE = 24  # too few elements for a softmax along
     CACHED_BYTES = 262144  # of adjacent lanes that are read more than once
 
 ctypedef LanesLoop (*LoopFinder)(int code) except NULL

@@ -14,19 +14,26 @@ if TYPE_CHECKING:
     from ctensor._typing import Tensor
 
 
-def _class_numbers(target: Tensor, classes: int, ignore_index: int) -> tuple[Tensor, Tensor]:
-    """As int64, with 0 for the ignored ones; and which those are."""
+def _class_numbers(target: Tensor, ignore_index: int) -> tuple[Tensor, Tensor | None]:
+    """As int64, with 0 for the ignored ones; and which those are, if any."""
     if target.is_floating_point() or target.dtype == boolean:
         raise TypeError("a target of class numbers must hold integers, not " + literal(target.dtype))
     numbers = target.long()
+    if ignore_index not in numbers:
+        return numbers, None
     ignored = numbers == ignore_index
-    numbers = numbers.masked_fill(ignored, 0)
-    if numbers.numel() and not 0 <= numbers.amin().item() <= numbers.amax().item() < classes:
+    return numbers.masked_fill(ignored, 0), ignored
+
+
+def _of_classes(logs: Tensor, axis: int, numbers: Tensor) -> Tensor:
+    try:
+        return logs.gather(axis, numbers.unsqueeze(axis)).squeeze(axis)
+    except IndexError:
+        classes = logs.size(axis)
         place = ((numbers < 0) | (numbers >= classes)).nonzero()[0].tolist()
         raise IndexError(
             f"target{place or ''} is {numbers[tuple(place)].item()}, but there are {classes} classes"
-        )
-    return numbers, ignored
+        ) from None
 
 
 def cross_entropy(
@@ -69,12 +76,16 @@ def cross_entropy(
         losses = logs.mul_(shares).sum(axis).neg_()
         count: Tensor | int = losses.numel()
     else:
-        numbers, ignored = _class_numbers(target, classes, ignore_index)
-        losses = logs.gather(axis, numbers.unsqueeze(axis)).squeeze(axis)
+        numbers, ignored = _class_numbers(target, ignore_index)
+        losses = _of_classes(logs, axis, numbers)
         if label_smoothing:
             losses.mul_(1 - label_smoothing).add_(logs.mean(axis), alpha=label_smoothing)
-        losses.neg_().masked_fill_(ignored, 0)
-        count = (~ignored if weight is None else weight[numbers].masked_fill(ignored, 0)).sum()
+        if ignored is None:
+            count = losses.numel() if weight is None else weight[numbers].sum()
+        else:
+            losses.masked_fill_(ignored, -0.0)
+            count = (~ignored if weight is None else weight[numbers].masked_fill(ignored, 0)).sum()
+        losses.neg_()
     if reduction != "none":
         losses = losses.sum() / count if reduction == "mean" else losses.sum()
     return losses.to(input.dtype)

@@ -34,26 +34,28 @@ _MOST_ROWS_SUBTRACTED = {
 }
 
 
-def _vector_norm(values: Tensor, p: float, dim: Dims | None) -> Tensor:
-    """It keeps the axes of `dim`, and widens 16-bit floats."""
+def _vector_norm(values: Tensor, p: float, dim: Dims | None, keepdim: bool) -> Tensor:
+    """It widens 16-bit floats."""
     if p == 2:
-        return reduce_magnitudes(values, 2, dim).sqrt_()
+        return reduce_magnitudes(values, 2, dim, keepdim).sqrt_()
     if p == 1 or math.isinf(p):
-        return reduce_magnitudes(values, p, dim)
+        return reduce_magnitudes(values, p, dim, keepdim)
     values = widened(values)
     if p == 0:
-        return values.ne(0).sum(dim, keepdim=True, dtype=values.dtype)
-    return values.abs().pow_(p).sum(dim, keepdim=True).pow_(1 / p)
+        return values.ne(0).sum(dim, keepdim, dtype=values.dtype)
+    return values.abs().pow_(p).sum(dim, keepdim).pow_(1 / p)
 
 
-def _nuclear_norm(values: Tensor, axes: list[int]) -> Tensor:
+def _nuclear_norm(values: Tensor, dim: Dims | None, keepdim: bool) -> Tensor:
     import numpy as np
 
+    dims: Any = dim if isinstance(dim, (tuple, list)) else [] if dim is None else [dim]
+    axes = [read_axis(each, values.ndim) for each in dims] or list(range(values.ndim))
     if len(axes) != 2 or axes[0] == axes[1]:
         raise ShapeError(setting("p", "nuc") + f" needs two different axes, not {axes}")
     if not values.isfinite().all():
         raise ValueError(setting("p", "nuc") + " needs finite numbers")
-    return as_tensor(call_lapack(np.linalg.norm, array_of(values), "nuc", (axes[0], axes[1]), True))
+    return as_tensor(call_lapack(np.linalg.norm, array_of(values), "nuc", (axes[0], axes[1]), keepdim))
 
 
 def norm(
@@ -70,13 +72,11 @@ def norm(
     """The `p`-norm over `dim`, or of all elements. "fro" is the 2-norm; "nuc" sums singular values."""
     dim, keepdim = read_dim(dim, axis), keepdim or keepdims
     input = read_floats(input if dtype is None else read_tensor(input, "input").to(dtype), "input", "norm")
-    dims: Any = dim if isinstance(dim, (tuple, list)) else [] if dim is None else [dim]
-    axes = [read_axis(each, input.ndim) for each in dims] or list(range(input.ndim))
     if isinstance(p, str) and check_choice(p, "p", ("fro", "nuc")) == "nuc":
-        result = _nuclear_norm(widened(input), axes)
+        result = _nuclear_norm(widened(input), dim, keepdim)
     else:
-        result = _vector_norm(input, 2 if p is None or isinstance(p, str) else float(p), dim)
-    return deliver((result if keepdim else result.squeeze(axes)).to(input.dtype), out)
+        result = _vector_norm(input, 2 if p is None or isinstance(p, str) else float(p), dim, keepdim)
+    return deliver(result.to(input.dtype), out)
 
 
 def normalize(
@@ -85,7 +85,7 @@ def normalize(
     """Divides `input` by its `p`-norm along `dim`, or by `eps` where the norm is smaller."""
     input = read_floats(input, "input", "normalize")
     values = widened(input)
-    lengths = _vector_norm(values, float(p), dim).clamp_(min=eps)
+    lengths = _vector_norm(values, float(p), dim, True).clamp_(min=eps)
     if out is None and values is not input:
         return values.div_(lengths).to(input.dtype)
     return div(values, lengths, out=out)

@@ -12,7 +12,7 @@ from ctensor._engine.reduction cimport reduce_axes
 from ctensor._engine.reduction_plan cimport Prelude
 from ctensor._engine.scalars cimport Scalar, as_double, require_scalar
 from ctensor._kernels.copying.cast cimport convert
-from ctensor._kernels.elementwise cimport operations as op
+cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.arithmetic cimport arithmetic
 from ctensor._kernels.elementwise.floating cimport floating
 from ctensor._kernels.elementwise.formula cimport Formula
@@ -173,14 +173,14 @@ def nansum(
     return sum(nan_to_num(input, 0, INFINITY, -INFINITY), dim, keepdim, dtype=dtype_of(code), out=out)
 
 
-def reduce_magnitudes(TensorBase input not None, double p, dim):
+def reduce_magnitudes(TensorBase input not None, double p, dim, bint keepdim=True):
     """For floats: the sum of the magnitudes to the power 1 or 2, or their extreme for an infinite `p`.
 
-    It keeps the axes, and has at least float32's precision.
+    It has at least float32's precision.
     """
     cdef Reduction job
     cdef int code = accumulator_code(input.code)
-    _read(&job, input, dim, True)
+    _read(&job, input, dim, keepdim)
     if p == 1 or p == 2:
         return _run_after(&job, op.SQUARE if p == 2 else op.ABSOLUTE, sum_reducer(code, job.length, 1), code)
     _require_elements(&job, dim, p > 0)

@@ -16,7 +16,7 @@ from ctensor._ops._composing import (
     read_tensor,
     widened,
 )
-from ctensor._ops.creation.create import arange, empty
+from ctensor._ops.creation.create import arange, empty, full
 from ctensor._ops.elementwise.pointwise import ne
 from ctensor._ops.reductions._loops import are_among, places_among
 from ctensor._pack.sources import as_operand, tensor
@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from ctensor._typing import Data, Number, Operand, Tensor
+
+# Many integers are looked up sooner in a table of their range.
+_WORTH_A_TABLE = 4096
+_PLACES_FOR_EACH = 8
 
 
 def _comparable(known: Tensor, other: Data) -> tuple[Tensor, Tensor]:
@@ -83,6 +87,12 @@ def isin(
         sought, known = _comparable(read_tensor(elements, "elements"), test_elements)
     else:
         known, sought = _comparable(read_tensor(test_elements, "test_elements"), elements)
+    if sought.numel() >= _WORTH_A_TABLE and known.numel() and not known.is_floating_point():
+        below, above = int(known.amin()) - 1, int(known.amax()) + 1
+        if above - below <= _PLACES_FOR_EACH * sought.numel() and max(-below, above) < 1 << 62:
+            table = full((above - below + 1,), invert, dtype=boolean)
+            table[known.long() - below] = not invert
+            return table.take(sought.long().clamp(below, above).sub_(below), out=out)
     return deliver(are_among(_in_order(known), sought, invert), out)
 
 

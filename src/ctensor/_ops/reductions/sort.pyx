@@ -27,6 +27,8 @@ from ctensor._runtime.wording import cast_method, function
 cdef enum:
     HEAP_SHARE = 32  # a heap pays where it keeps at most one element in so many,
     SMALL_HEAP = 2  # and these besides
+    ALWAYS_RANKED = 20  # comparing all pairs of a longer lane pays only where NumPy would not start in time,
+    FEW_ELEMENTS = 512  # as for these
     SORTED_WHOLE = 128  # a lane so short is sorted sooner than partitioned
 
 
@@ -53,7 +55,7 @@ cdef int _order_lanes(Ordering* job, int64_t lanes) except -1:
         if job.values != NULL:
             memcpy(job.values, job.source, lanes * itemsize(job.code))
         return 0
-    if job.length <= SHORT_LANE:
+    if job.length <= ALWAYS_RANKED or (job.length <= SHORT_LANE and lanes * job.length <= FEW_ELEMENTS):
         run_task(rank_lanes, job, lanes, 4 * lane_work)
         return 0
     if job.kept <= min(job.length // HEAP_SHARE + SMALL_HEAP, <int64_t>MOST_SELECTED):
