@@ -10,3 +10,6 @@ public sealed partial class Batch;
 
 [JsonConverter(typeof(NestedArrayConverter<Ragged>))]
 public sealed partial class Ragged;
+
+[JsonConverter(typeof(FieldsConverter))]
+public sealed partial class Fields;

@@ -1,4 +1,3 @@
-using System.Globalization;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 
@@ -33,115 +32,71 @@ public sealed class NestedArrayConverter<T> : JsonConverter<T>
     }
 
     /// <inheritdoc/>
-    public override void Write(Utf8JsonWriter writer, T value, JsonSerializerOptions options)
-    {
-        var arrays = new JsonArrays(writer, options.NumberHandling);
-        if (value is Tensor tensor)
-        {
-            arrays.Write(tensor);
-            return;
-        }
-        using Ragged? unpadded = (value as Batch)?.ToRagged();
-        arrays.Write(unpadded ?? (Ragged)(NativeObject)value);
-    }
+    public override void Write(Utf8JsonWriter writer, T value, JsonSerializerOptions options) =>
+        new JsonArrays(writer, options.NumberHandling).Write(value);
 
     /// <summary>Whether all numbers are integers, and one is past int64. Those two dtypes have no common one.</summary>
     private static bool IsUnsigned(object? data) =>
-        Holds(data, item => item is ulong) && !Holds(data, item => item is double or double[]);
-
-    private static bool Holds(object? data, Predicate<object?> test) =>
-        data is object?[] items ? Array.Exists(items, item => Holds(item, test)) : test(data);
+        JsonSource.Holds(data, item => item is ulong) && !JsonSource.Holds(data, item => item is double or double[]);
 }
 
-/// <summary>Writes numbers as System.Text.Json writes arrays of the same type.</summary>
-internal readonly unsafe struct JsonArrays(Utf8JsonWriter writer, JsonNumberHandling handling)
+/// <summary>
+/// Writes fields as an object with an array for each, and reads them back. It too is found by itself.
+/// </summary>
+[EditorBrowsable(EditorBrowsableState.Never)]
+public sealed class FieldsConverter : JsonConverter<Fields>
 {
-    private static readonly Function Choose = new("Ragged.__getitem__");
-
-    public void Write(Ragged rows)
+    /// <inheritdoc/>
+    public override Fields Read(ref Utf8JsonReader reader, Type typeToConvert, JsonSerializerOptions options)
     {
-        writer.WriteStartArray();
-        for (long i = 0, count = rows.Count; i < count; i++)
+        JsonElement root = JsonElement.ParseValue(ref reader);
+        if (root.ValueKind != JsonValueKind.Object)
         {
-            ulong handle = Call.To(Choose).With(rows).With(i).ToHandle();
-            Info info;
-            using NativeObject row =
-                Core.Table->Describe(handle, &info) == Status.Ok ? new Tensor(handle) : new Ragged(handle);
-            if (row is Tensor tensor)
-            {
-                Write(tensor);
-            }
-            else
-            {
-                Write((Ragged)row);
-            }
+            throw new JsonException("Fields are read from an object that has an array for each field");
         }
-        writer.WriteEndArray();
+        try
+        {
+            return Fields.From(
+                root.EnumerateObject().ToDictionary(field => field.Name, field => ColumnOf(field.Value)));
+        }
+        catch (Exception error) when (error is ArgumentException or OverflowException)
+        {
+            throw new JsonException(error.Message, error);
+        }
+
+        // A column that holds objects is left as JSON, so that they become nested fields or a list.
+        object? ColumnOf(JsonElement column) => JsonSource.Plain(column, null, options.NumberHandling) is var plain
+            && column.ValueKind == JsonValueKind.Array && JsonSource.Holds(plain, item => item is Refusal)
+                ? column.EnumerateArray()
+                : plain;
     }
 
-    public void Write(Tensor tensor)
+    /// <inheritdoc/>
+    public override void Write(Utf8JsonWriter writer, Fields value, JsonSerializerOptions options)
     {
-        DType own = tensor.DType;
-        DType wide = own is DType.Bool or DType.UInt64 or DType.Float64 ? own
-            : own.IsFloatingPoint() ? DType.Float32
-            : DType.Int64;
-        using var block = new PinnedBlock(tensor, wide);
-        Write(block.Node);
-    }
-
-    private void Write(scoped in Node node)
-    {
-        if (node.Rank == 0)
+        writer.WriteStartObject();
+        foreach ((string name, object? column) in value.Columns())
         {
-            WriteNumber(ref node.First, node.DType);
-            return;
-        }
-        writer.WriteStartArray();
-        for (long i = 0; i < node.Length; i++)
-        {
-            if (node.Rank == 1)
+            writer.WritePropertyName(name);
+            if (column is NativeObject numbers)
             {
-                WriteNumber(ref Unsafe.Add(ref node.First, (nint)(i * node.DType.Size())), node.DType);
+                new JsonArrays(writer, options.NumberHandling).Write(numbers);
+                continue;
             }
-            else
+            writer.WriteStartArray();
+            foreach (object? item in (IReadOnlyList<object?>)column!)
             {
-                Write(node.Select(i));
+                if (item is null or string)
+                {
+                    writer.WriteStringValue((string?)item);
+                }
+                else
+                {
+                    JsonSerializer.Serialize(writer, item, options.GetTypeInfo(item.GetType()));
+                }
             }
+            writer.WriteEndArray();
         }
-        writer.WriteEndArray();
-    }
-
-    private void WriteNumber(ref byte element, DType dtype)
-    {
-        switch (dtype)
-        {
-            case DType.Bool:
-                writer.WriteBooleanValue(element != 0);
-                break;
-            case DType.Int64 when Unsafe.As<byte, long>(ref element) is var number && !WroteAsText(number):
-                writer.WriteNumberValue(number);
-                break;
-            case DType.UInt64 when Unsafe.As<byte, ulong>(ref element) is var number && !WroteAsText(number):
-                writer.WriteNumberValue(number);
-                break;
-            case DType.Float32 when Unsafe.As<byte, float>(ref element) is var number && !WroteAsText(number):
-                writer.WriteNumberValue(number);
-                break;
-            case DType.Float64 when Unsafe.As<byte, double>(ref element) is var number && !WroteAsText(number):
-                writer.WriteNumberValue(number);
-                break;
-        }
-    }
-
-    private bool WroteAsText<TNumber>(TNumber number)
-        where TNumber : System.Numerics.INumberBase<TNumber>
-    {
-        bool isText = (handling & JsonNumberHandling.WriteAsString) != 0
-            || ((handling & JsonNumberHandling.AllowNamedFloatingPointLiterals) != 0 && !TNumber.IsFinite(number));
-        if (isText)
-        {
-            writer.WriteStringValue(number.ToString(null, CultureInfo.InvariantCulture));
-        }
-        return isText;
+        writer.WriteEndObject();
     }
 }

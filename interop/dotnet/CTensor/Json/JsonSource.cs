@@ -41,6 +41,10 @@ internal sealed class JsonSource : IndirectSource
         }
     }
 
+    /// <summary>Searches a plain tree.</summary>
+    public static bool Holds(object? plain, Predicate<object?> test) =>
+        plain is object?[] items ? Array.Exists(items, item => Holds(item, test)) : test(plain);
+
     /// <summary>As the value of a field, an object is a dictionary and text is a string.</summary>
     public static object? AsField(object value) => value switch
     {

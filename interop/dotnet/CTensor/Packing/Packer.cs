@@ -66,7 +66,7 @@ internal static unsafe class Packer
         {
             RequireOnlyAxis1(padding->Dim, itemShape.Length + 2);
         }
-        if (data is NativeObject rows && (rows is not Tensor || itemShape == null))
+        if (data is NativeObject rows and not Fields && (rows is not Tensor || itemShape == null))
         {
             RequireItems(rows, itemShape);
             ulong batch;

@@ -119,7 +119,14 @@ internal sealed class Field : Column
         Source source = Reader.SourceOf(column, 0);
         if (column is Tensor or Batch or Ragged || source is { DeclaredRank: > 0, DeclaredDType: not null })
         {
-            (Kind, Whole) = (FieldKind.Numbers, column);
+            // A column is measured before its dtype is known, and read again then. Only some can be read twice.
+            Type element = source.Type!;
+            while (element.IsArray)
+            {
+                element = element.GetElementType()!;
+            }
+            bool isStored = column is NativeObject || Elements.Stored(element) != null;
+            (Kind, Whole) = (FieldKind.Numbers, isStored ? column : Reader.Copier.CopyItem(column));
             return;
         }
         if (column is not System.Collections.IEnumerable values || column is string || source.HoldsNumbers)

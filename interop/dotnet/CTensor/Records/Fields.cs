@@ -173,7 +173,7 @@ public sealed unsafe partial class Fields : NativeObject
     private Tensor TensorAt(int index) =>
         parts[index] as Tensor ?? (parts[index] as Batch)?.Values ?? throw NotThat(index, "a tensor");
 
-    /// <summary>The numbers of the chosen samples, in time that does not grow with the others.</summary>
+    /// <summary>The numbers of the chosen samples. Only lists need them; else only their count is right.</summary>
     private long[] NumbersOf(TensorIndex rows)
     {
         using var scope = Scope.Open();

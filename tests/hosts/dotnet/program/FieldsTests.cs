@@ -147,6 +147,10 @@ internal static class FieldsTests
         }));
         Equal(1000, reads);
         True(fields.Names.All(name => fields[name].Flatten().Equal(Tensor.Arange(1000))));
+
+        IEnumerable<double?[]> column = Enumerable.Range(0, 2).Select(_ => new double?[] { ++reads, null });
+        fields = new DataCollator().NullValue(-1).Collate(new Dictionary<string, object> { ["a"] = column });
+        Holds("[[1001, -1], [1002, -1]]", fields["a"]);
     }
 
     public static void FaultsNameTheSampleAndTheField()
@@ -177,6 +181,7 @@ internal static class FieldsTests
         Throws<ArgumentException>("contain itself", () => Fields.From([loop]));
 
         Fields fields = Fields.From(Steps);
+        Throws<ArgumentException>("pass one of its parts", () => Batch.From(fields));
         Throws<KeyNotFoundException>("the fields are State, Action", () => _ = fields["state"]);
         Throws<ArgumentException>("use List(\"Note\")", () => _ = fields["Note"]);
         Throws<ArgumentException>("use [\"Action\"]", () => fields.Batch("Action"));

@@ -41,6 +41,18 @@ internal static class JsonTests
         Equal("[[1],[2,3]]", JsonSerializer.Serialize(Batch.From(new int[][] { [1], [2, 3] }, side: Side.Left)));
     }
 
+    public static void FieldsAreAnObjectOfColumns()
+    {
+        const string Text = """{"Ids":[[1],[1,2]],"Score":[0.5,1],"Note":["a",null],"Words":[["b"],[]]}""";
+        Fields fields = JsonSerializer.Deserialize<Fields>(Text)!;
+        Holds("[[1, 0], [1, 2]]", fields["Ids"], DType.Int64);
+        Equal(Text, JsonSerializer.Serialize(fields));
+        Holds("[1, 2]", JsonSerializer.Deserialize<Fields>("""{"a": [{"b": 1}, {"b": 2}]}""")!["a.b"]);
+        Throws<JsonException>(
+            "samples.b has 2 rows", () => JsonSerializer.Deserialize<Fields>("""{"a": [1], "b": [1, 2]}"""));
+        Throws<JsonException>("an object", () => JsonSerializer.Deserialize<Fields>("[1]"));
+    }
+
     public static void NaNAndInfinitiesFollowTheOptions()
     {
         float[] numbers = [float.NaN, float.PositiveInfinity, float.NegativeInfinity, 1];
