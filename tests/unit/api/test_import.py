@@ -12,7 +12,7 @@ import sys
 import ctensor as ct
 rows = ct.batch([[1], [2, 3]]).values
 print(sorted({"numpy", "jpype", "clr", "torch", "ctensor._ops.reductions.reduce"} & set(sys.modules)))
-print(rows.sum().item(), ct.Tensor.sum is ct.sum)
+print(rows.sum().item(), ct.Tensor.sum is ct.sum.__wrapped__)
 """
 
 
