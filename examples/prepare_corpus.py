@@ -37,7 +37,10 @@ def main() -> None:
 
     tokenizer = AutoTokenizer.from_pretrained(options.model)
     with options.file.open(encoding="utf-8-sig") as lines:
-        ct.save(parts(lines, tokenizer, options.length), options.corpus)
+        try:
+            ct.save(parts(lines, tokenizer, options.length), options.corpus)
+        except ValueError as error:  # the file is empty, or is no UTF-8
+            parser.error(f"{options.file}: {error}")
     ids = ct.load(options.corpus, mmap=True)["input_ids"]
     print(f"{len(ids)} rows, {len(ids.values)} tokens")
 

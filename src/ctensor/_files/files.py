@@ -44,12 +44,13 @@ def save(data: _Whole | Iterable[_Whole], path: str | os.PathLike[str]) -> None:
     """
     name = os.fsdecode(path)
     suffix = _suffix_of(name, SUFFIXES)
-    is_array = hasattr(data, "shape") or isinstance(data, (str, bytes))
-    if kind_of(data) or hasattr(data, "keys") or is_array or not hasattr(data, "__iter__"):
+    is_list = isinstance(data, (list, tuple)) and suffix == ".safetensors"
+    if not (is_list or _is_stream(data)):
         replace(name, writer_of(data, suffix))
         return
+    parts: Any = data
     with closing(start_saving(name)) as writer:
-        for part in data:
+        for part in parts:
             writer.add(part)
         writer.finish()
 
@@ -62,6 +63,11 @@ def load(path: str | os.PathLike[str], *, mmap: bool = False, max_bytes: int | N
     """
     columns = load_columns(path, mmap, max_bytes)
     return columns.get(None, columns)
+
+
+def _is_stream(data: object) -> bool:
+    """Such as a generator or a DataLoader: it can be iterated over, but not indexed."""
+    return hasattr(data, "__iter__") and not hasattr(data, "__getitem__")
 
 
 def start_saving(name: str) -> PartWriter:

@@ -151,7 +151,8 @@ class Rules:
             plan["dtype"] = plan["dtype"] if is_fixed else None
         is_free = not is_fixed and field.kind in ("scalars", "arrays")
         is_open = is_free and plan["dtype"] is None
-        plan["empty_dtype"] = INT64 if is_open and field.holds_ids else None
+        is_index = field.holds_ids or (self.for_torch and field.holds_labels)
+        plan["empty_dtype"] = INT64 if is_open and is_index else None
         may_widen = field.holds_labels or (self.for_torch and field.holds_ids)
         plan["needs_data"] = is_open and may_widen and field.dtype is None
         if is_free and may_widen and self._is_too_narrow(field, plan["dtype"]):

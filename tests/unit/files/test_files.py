@@ -223,6 +223,8 @@ def test_a_missing_file_or_folder_is_named(path):
         (ct.zeros(1), "a.npz", TypeError, "holds a dict"),
         ({"a": ct.ragged([[1]])}, "a.npz", TypeError, "use .safetensors"),
         (ct.ragged([[1]]), "a.npy", TypeError, "use .safetensors"),
+        ([1, 2], "a.npy", TypeError, "holds one Tensor"),
+        (iter([]), "a.npy", TypeError, "written in parts"),
         (np.ones(2), "a.safetensors", TypeError, "data is a ndarray"),
         ({"a": ct.zeros(1)}, "a.npy", TypeError, "holds one Tensor"),
         ({1: ct.zeros(1)}, "a.safetensors", TypeError, "must be strings"),

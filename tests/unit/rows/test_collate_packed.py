@@ -58,6 +58,11 @@ def test_flash_attention_gets_bounds_in_place_of_the_mask():
     assert packed["cu_seq_lens_q"].tolist() == packed["cu_seq_lens_k"].tolist() == [0, 3, 4, 6, 7, 8]
 
 
+def test_empty_samples_still_give_integers():
+    packed = ct.collate([{"input_ids": [], "labels": []}], pack=2, causal=True)
+    assert packed["input_ids"].dtype is packed["labels"].dtype is ct.int64
+
+
 def test_long_samples_may_be_cut():
     packed = ct.collate(SAMPLES, pack=2, causal=False, truncate="left")
     assert packed["labels"].unpack().tolist() == [[5], [6, 7], [9, 10]]
