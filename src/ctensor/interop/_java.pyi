@@ -4,6 +4,8 @@ from ctensor._pack.padding import Padding
 from ctensor._rows.batch import Batch
 from ctensor._typing import Data, DTypeLike, Tensor
 
+HAS_ONLY_SIGNED_BYTES: bool
+
 def tensor(data: Data, dtype: DTypeLike | None, null_value: float | None = None) -> Tensor: ...
 def share(data: Data) -> Tensor | None: ...
 def batch(
