@@ -153,7 +153,7 @@ def call(operation: Operation, *arguments: str) -> str:
 
 def functions(operations: list[Operation]) -> Iterator[str]:
     yield '"""The elementwise functions that have no options."""\n'
-    yield "from ctensor._kernels.elementwise cimport operations as op"
+    yield "cimport ctensor._kernels.elementwise.operations as op"
     yield "from ctensor._ops.elementwise._rules cimport binary, unary"
     yield "from ctensor._runtime.tensor cimport TensorBase"
     for each in filter(lambda each: each.doc, operations):
@@ -290,7 +290,7 @@ def row_stubs(rows: RowNames, operations: list[Operation], generated: dict[str, 
 def dispatch_stubs(rows: RowNames, generated: dict[str, str]) -> Iterator[str]:
     """Each function's overloads for tensors and for rows."""
     yield '# mypy: disable-error-code="overload-cannot-match, overload-overlap"'
-    yield "# ruff: noqa: E501\n# fmt: off\nfrom collections.abc import Callable, Sequence"
+    yield "# ruff: noqa: E501, I001\n# fmt: off\nfrom collections.abc import Callable, Sequence"
     yield "from typing import Any, Literal, Self, final, overload\n"
     yield "from ctensor._args.values_indices import ValuesIndices"
     yield "from ctensor._ops.creation._generator import Generator\nfrom ctensor._rows.ragged import Ragged"
@@ -299,12 +299,15 @@ def dispatch_stubs(rows: RowNames, generated: dict[str, str]) -> Iterator[str]:
         on_tensors = stubs_of(dense, generated)
         elementwise = [over_rows(stub) for stub in on_tensors if "-> tuple" not in stub]
         stubs[key] = stubs_of(own, generated) + on_tensors if own else on_tensors + elementwise
-    aliases = re.findall(r"^(?:class )?([A-Z]\w+)(?:: TypeAlias|\()", (PACKAGE / "_typing.py").read_text(), re.M)
+    aliases = re.findall(
+        r"^(?:class )?([A-Z]\w+)(?:: TypeAlias|\()", (PACKAGE / "_typing.py").read_text(), re.M
+    )
     used = [name for name in [*aliases, "Tensor"] if re.search(rf"\b{name}\b", str(stubs))]
-    yield "from ctensor._typing import (  # isort: skip"
+    yield "from ctensor._typing import ("
     yield from (f"    {name}," for name in sorted(used))
     yield ")\n\n@final\nclass Dispatcher:"
-    yield "    def __new__(cls, dense: Callable[..., Any], home: tuple[str, str] | None = None) -> Self: ...\n"
+    yield "    def __new__(cls, dense: Callable[..., Any], home: tuple[str, str] | None = None) -> Self: ..."
+    yield ""
     for key, overloads in stubs.items():
         yield from (f"@overload\ndef {key}{stub}: ..." for stub in overloads)
 

@@ -7,7 +7,7 @@ import numpy as np
 import ctensor as ct
 
 F = ct.nn.functional
-DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()  # noqa: SIM905
+DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 uint16 uint32 uint64".split()  # noqa: SIM905
 TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "float64": 1e-12}
 REFUSALS = (IndexError, NotImplementedError, RuntimeError, TypeError, ValueError)
 
@@ -19,7 +19,7 @@ def draw(seed, dtype):
     lengths = random.choice([0, 0, 1, 2, 3, 5, 9, 33, 70, 130], count)
     features = [(), (), (1,), (3,), (2, 3), (0,), ()][seed % 7]
     shape = (int(lengths.sum()), *features)
-    flat = random.integers(0 if dtype in ("bool", "uint8") else -9, 2 if dtype == "bool" else 10, shape)
+    flat = random.integers(0 if dtype[0] == "u" or dtype == "bool" else -9, 2 if dtype == "bool" else 10, shape)
     values = ct.tensor(flat / 4 if "float" in dtype else flat).to(getattr(ct, dtype))
     if "float" in dtype and seed % 4 == 0 and values.numel():
         values.view(-1)[random.integers(values.numel(), size=2)] = float("nan")
@@ -156,6 +156,7 @@ CALLS = {
     **{name: along(name) for name in ["sum", "logsumexp", "any", "all", "var"]},
     "mean": (lambda r: (r / 1).mean(), lambda row, lib, number: (row / 1).mean(0)),
     "prod": (lambda r: r[:, :4].prod(), lambda row, lib, number: row[:4].prod(0)),
+    "biased std": (lambda r: r.std(1, False), lambda row, lib, number: row.std(0, False)),
     "std": along("std", keepdim=True, correction=0),
     **{name: or_default(name, keepdim="min" in name) for name in ["amax", "amin", "argmax", "argmin"]},
     "sum of features": (lambda r: r.sum(2), lambda row, lib, number: row.sum(1)),

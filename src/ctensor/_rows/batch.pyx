@@ -3,7 +3,7 @@
 cimport cython
 from cpython.object cimport PyTypeObject
 
-from ctensor._engine.copying cimport contiguous_copy
+from ctensor._engine.copying cimport contiguous_as, contiguous_copy
 from ctensor._ops.indexing.indexing cimport get_item
 from ctensor._pack.batch cimport adopt_lengths, measure_rows, read_values, require_room_for_views
 from ctensor._pack.fill cimport Lengths, count_real, mark_real
@@ -13,7 +13,7 @@ from ctensor._rows.ops.selection cimport row_number, row_numbers
 from ctensor._rows.segments cimport Segments, new_segments, segments_of
 from ctensor._runtime.dtypes cimport code_of
 from ctensor._runtime.elements cimport BOOL, INT64, NO_CODE, itemsize
-from ctensor._runtime.layout cimport View, as_integer, copy_layout, is_contiguous, remove_axis, shape_of
+from ctensor._runtime.layout cimport View, as_integer, copy_layout, remove_axis, shape_of
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 
 from ctensor._ops.creation.create import full
@@ -177,11 +177,22 @@ cdef Batch _with_values(Batch batch, TensorBase values):
     return Batch._of(values, tuple(by_axis), side, dim)
 
 
-cdef TensorBase _of_rows(TensorBase by_row, object rows, bint may_share):
+cdef TensorBase _of_rows(TensorBase by_row, const View* view, object rows):
+    """For a slice, a view; for checked numbers, a contiguous copy."""
+    cdef int64_t i
+    if isinstance(rows, slice):
+        return get_item(view_of(by_row, view), rows)
+    cdef const int64_t* numbers = <const int64_t*>(<TensorBase>rows).data
+    cdef Segments chosen = new_segments(by_row, view, (<TensorBase>rows).sizes[0])
+    for i in range(chosen.count):
+        chosen.begins[i], chosen.ends[i] = numbers[i], numbers[i] + 1
+    return chosen.gather().joined
+
+
+cdef int _choose_lengths(Batch chosen, int axis, TensorBase lengths, object rows) except -1:
     cdef View view
-    cdef TensorBase chosen = get_item(by_row, rows)
-    read_view(chosen, &view)
-    return chosen if may_share or is_contiguous(&view) else contiguous_copy(&view, view.code)
+    read_view(lengths, &view)
+    return adopt_lengths(chosen, axis, contiguous_as(_of_rows(lengths, &view, rows), INT64))
 
 
 cdef object _choose(Batch batch, object rows):
@@ -196,12 +207,12 @@ cdef object _choose(Batch batch, object rows):
     if type(rows) is int:
         return _unpadded(batch, &view, rows)
     cdef Batch chosen = Batch.__new__(Batch)
-    chosen.dense = _of_rows(view_of(batch.dense, &view), rows, True)
+    chosen.dense = _of_rows(batch.dense, &view, rows)
     chosen.dims, chosen.real = batch.dims, batch.real
     chosen.real.sizes[0] = chosen.dense.sizes[0]
-    adopt_lengths(chosen, 1, _of_rows(batch.first_lengths, rows, False))
-    for axis, lengths in (batch.later_lengths or {}).items():
-        adopt_lengths(chosen, axis, _of_rows(lengths, rows, False))
+    _choose_lengths(chosen, 1, batch.first_lengths, rows)
+    for axis in batch.later_lengths or ():
+        _choose_lengths(chosen, axis, batch.later_lengths[axis], rows)
     measure_rows(chosen)
     return chosen
 

@@ -6,7 +6,10 @@ Operations know only tensors. A Dispatcher looks at the arguments first, at the 
 cimport cython
 from cpython.object cimport PyObject, PyTypeObject
 
+from ctensor._engine.vectors cimport new_vector
 from ctensor._pack.ragged cimport RaggedBase
+from ctensor._runtime.elements cimport BOOL
+from ctensor._runtime.sharing cimport make_immortal
 
 from ctensor._rows.names import FUNCTIONS
 from ctensor._runtime.deferred import load
@@ -29,10 +32,13 @@ cdef extern from *:
     """
     void use_vectorcall "ct_use_vectorcall"(PyTypeObject* type, Py_ssize_t offset)
 
+cdef type TENSOR = type(new_vector(0, BOOL))
 cdef dict dispatchers = {}
 
 
 cdef bint _has_rows(object argument) noexcept:
+    if type(argument) is TENSOR:
+        return False
     if type(argument) is list or type(argument) is tuple:  # the parts of `cat`
         for item in argument:
             if isinstance(item, RaggedBase):
@@ -60,13 +66,11 @@ cdef class Dispatcher:
         self.call, self.dense, self.home = _call, dense, home
 
     cdef object rows_form(self):
-        with cython.critical_section(self):
-            found = self.on_rows
-        if found is None:
+        if self.on_rows is None:
             found = load(*self.home) if self.home else _elementwise(self.dense)
-            with cython.critical_section(self):
-                self.on_rows = found
-        return found
+            make_immortal(found)  # so threads need no lock to read it, and share no count
+            self.on_rows = found
+        return self.on_rows
 
     @property
     def __wrapped__(self):

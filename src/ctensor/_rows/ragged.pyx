@@ -33,6 +33,8 @@ from ctensor._runtime.errors import RaggedError, ShapeError
 
 include "operators.pxi"
 
+cdef bint batch_is_loaded = False
+
 
 cdef inline Offsets _offsets(RaggedBase rows):
     cdef View view
@@ -244,8 +246,10 @@ cdef class Ragged(_Operators, Methods):
         max_length=None, dim=None,
     ):
         """Pad the rows, with the options of `ctensor.batch`."""
-        import ctensor._rows.batch  # no-cython-lint: gives the result its class
-
+        global batch_is_loaded
+        if not batch_is_loaded:
+            import ctensor._rows.batch  # no-cython-lint: gives the result its class
+            batch_is_loaded = True
         cdef Padding padding = Padding(pad_value, length, max_length, multiple_of, side, truncate, dim, out)
         return join_padded([ragged_chunk(self)], code_for_out(NO_CODE, padding), padding)
 

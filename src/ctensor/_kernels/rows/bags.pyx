@@ -23,7 +23,7 @@ ctypedef fused id_t:
     int32_t
     int64_t
 
-# A plain sum of 16, 32 or 64 columns stays in registers. Its type has as many bits, which makes that a constant.
+# A plain sum of 16, 32 or 64 columns stays in registers. A type of as many bits makes that a constant.
 ctypedef fused width_t:
     uint8_t  # any number of columns, of any dtype, and any pooling
     uint16_t

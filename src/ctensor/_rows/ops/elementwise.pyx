@@ -127,6 +127,13 @@ cdef object operate(int operation, object left, object right, object out=None):
 
 cpdef object over_values(object function, tuple arguments, dict options):
     """Calls an elementwise function, of whose operands some are ragged."""
+    cdef View view
+    cdef Offsets offsets
+    if len(arguments) == 1 and not options and isinstance(arguments[0], RaggedBase):
+        offsets, values = read_rows(arguments[0], &view), (<RaggedBase>arguments[0]).joined
+        result = function(values)
+        if isinstance(result, TensorBase):
+            return arguments[0] if result is values else new_ragged(<TensorBase>result, offsets)
     cdef str name = function.__name__
     cdef bint in_place = name.endswith("_")
     if len(arguments) == 2 and not options and isinstance(arguments[1], TensorBase) and name in OPERATORS:

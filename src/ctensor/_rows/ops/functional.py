@@ -62,4 +62,5 @@ def pad(input: Ragged, pad: Sequence[int], mode: str = "constant", value: float 
     ends = [
         flat.new_full((*[1] * depth, max(size, 0), *flat.shape[1:]), value or 0) for size in (before, after)
     ]
-    return cat([ends[0], rows, ends[1]], depth)
+    parts: list[Any] = [ends[0], rows, ends[1]]
+    return cat(parts, depth)

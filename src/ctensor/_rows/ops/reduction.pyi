@@ -11,6 +11,7 @@ def sum(
     dtype: DTypeLike | None = None,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def mean(
     input: Ragged,
@@ -20,6 +21,7 @@ def mean(
     dtype: DTypeLike | None = None,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def prod(
     input: Ragged,
@@ -29,24 +31,29 @@ def prod(
     dtype: DTypeLike | None = None,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def var(
     input: Ragged,
     dim: Dims | None = 1,
+    unbiased: bool = True,
     keepdim: bool = False,
     *,
-    correction: float = 1,
+    correction: float | None = None,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def std(
     input: Ragged,
     dim: Dims | None = 1,
+    unbiased: bool = True,
     keepdim: bool = False,
     *,
-    correction: float = 1,
+    correction: float | None = None,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def logsumexp(
     input: Ragged,
@@ -55,6 +62,7 @@ def logsumexp(
     *,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def any(
     input: Ragged,
@@ -63,6 +71,7 @@ def any(
     *,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def all(
     input: Ragged,
@@ -71,6 +80,7 @@ def all(
     *,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def amax(
     input: Ragged,
@@ -79,6 +89,7 @@ def amax(
     *,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def amin(
     input: Ragged,
@@ -87,6 +98,7 @@ def amin(
     *,
     default: Number | None = None,
     axis: Dims | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def argmax(
     input: Ragged,
@@ -95,6 +107,7 @@ def argmax(
     *,
     default: Number | None = None,
     axis: int | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def argmin(
     input: Ragged,
@@ -103,6 +116,7 @@ def argmin(
     *,
     default: Number | None = None,
     axis: int | None = None,
+    keepdims: bool = False,
 ) -> TensorOrRagged: ...
 def last(input: Ragged, keepdim: bool = False, *, default: Number | None = None) -> TensorOrRagged: ...
 def highest(input: Ragged, dim: int = 1, keepdim: bool = False, *, default: Number | None = None) -> Any: ...

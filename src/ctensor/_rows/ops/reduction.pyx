@@ -25,7 +25,7 @@ from ctensor._runtime.tensor cimport read_view, view_of
 
 from ctensor._args.values_indices import ValuesIndices
 from ctensor._runtime.errors import ShapeError
-from ctensor._runtime.wording import cast_method, function, parameter, setting
+from ctensor._runtime.wording import cast_method, function, literal, parameter, setting
 
 cdef enum:
     ANY_LENGTH = 1 << 30  # for which a sum of floats ends as doubles
@@ -111,6 +111,8 @@ cdef TensorBase reduce_rows(
     cdef View items
     cdef Temporaries held = Temporaries()
     copy_layout(&items, &rows.view)
+    if name == "mean" and not is_float(code_of(dtype, FLOAT32)):
+        raise TypeError(function(name) + " needs a floating-point dtype, not " + literal(dtype))
     if dtype is not None:
         make_contiguous(&items, code_of(dtype, items.code), held)
     cdef double of_nothing = _choose_loops(&job, name, items.code)
@@ -209,68 +211,101 @@ cdef object _reduce(RaggedBase rows, str name, dim, bint keepdim, default, dtype
     return under(outer_offsets(root, first - 1), results)
 
 
-def sum(RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None):
+cdef double _correction(bint unbiased, object correction) except? -1:
+    if correction is not None and not unbiased:
+        raise TypeError("give unbiased or correction, not both")
+    return unbiased if correction is None else correction
+
+
+def sum(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None,
+    bint keepdims=False
+):
     """The sum of each row; 0 for an empty one. Bools and integers add up as int64."""
-    return _reduce(input, "sum", dim_or_axis(dim, axis, 1), keepdim, default, dtype)
+    return _reduce(input, "sum", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, dtype)
 
 
-def mean(RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None):
+def mean(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None,
+    bint keepdims=False
+):
     """The mean of each row; NaN for an empty one. Bools and integers give float32."""
-    return _reduce(input, "mean", dim_or_axis(dim, axis, 1), keepdim, default, dtype)
+    return _reduce(input, "mean", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, dtype)
 
 
-def prod(RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None):
+def prod(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, dtype=None, default=None, axis=None,
+    bint keepdims=False
+):
     """The product of each row; 1 for an empty one."""
-    return _reduce(input, "prod", dim_or_axis(dim, axis, 1), keepdim, default, dtype)
+    return _reduce(input, "prod", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, dtype)
 
 
 def var(
-    RaggedBase input not None, dim=1, bint keepdim=False, *, double correction=1, default=None, axis=None
+    RaggedBase input not None, dim=1, bint unbiased=True, bint keepdim=False, *, correction=None,
+    default=None, axis=None, bint keepdims=False
 ):
-    """The variance of each row, which divides by its length less `correction`; NaN for an empty one."""
-    return _reduce(input, "var", dim_or_axis(dim, axis, 1), keepdim, default, None, correction)
+    """The variance of each row, which divides by its length less `correction` (or 1); NaN for an empty one."""
+    cdef double lost = _correction(unbiased, correction)
+    return _reduce(input, "var", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, None, lost)
 
 
 def std(
-    RaggedBase input not None, dim=1, bint keepdim=False, *, double correction=1, default=None, axis=None
+    RaggedBase input not None, dim=1, bint unbiased=True, bint keepdim=False, *, correction=None,
+    default=None, axis=None, bint keepdims=False
 ):
     """The standard deviation of each row: the square root of `var`."""
-    return _reduce(input, "std", dim_or_axis(dim, axis, 1), keepdim, default, None, correction)
+    cdef double lost = _correction(unbiased, correction)
+    return _reduce(input, "std", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, None, lost)
 
 
-def logsumexp(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def logsumexp(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """The logarithm of the sum of the exponentials of each row; -inf for an empty one."""
-    return _reduce(input, "logsumexp", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "logsumexp", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def any(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def any(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """Whether some item of each row is not zero."""
-    return _reduce(input, "any", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "any", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def all(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def all(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """Whether no item of each row is zero."""
-    return _reduce(input, "all", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "all", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def amax(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def amax(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """The highest item of each row. An empty row needs `default`."""
-    return _reduce(input, "amax", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "amax", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def amin(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def amin(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """The lowest item of each row. An empty row needs `default`."""
-    return _reduce(input, "amin", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "amin", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def argmax(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def argmax(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """The position in each row of its first highest item. An empty row needs `default`."""
-    return _reduce(input, "argmax", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "argmax", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
-def argmin(RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None):
+def argmin(
+    RaggedBase input not None, dim=1, bint keepdim=False, *, default=None, axis=None, bint keepdims=False
+):
     """The position in each row of its first lowest item. An empty row needs `default`."""
-    return _reduce(input, "argmin", dim_or_axis(dim, axis, 1), keepdim, default)
+    return _reduce(input, "argmin", dim_or_axis(dim, axis, 1), keepdim or keepdims, default)
 
 
 def last(RaggedBase input not None, bint keepdim=False, *, default=None):
