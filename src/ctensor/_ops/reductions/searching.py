@@ -38,8 +38,8 @@ _PLACES_FOR_EACH = 8
 
 def _comparable(known: Tensor, other: Data) -> tuple[Tensor, Tensor]:
     """Both in one dtype. Python's numbers round to that of a tensor of floats, and else lose nothing."""
-    if isinstance(other, TensorBase) and other.dtype is known.dtype:
-        return known, read_tensor(other, "input")
+    if isinstance(other, TensorBase) and (values := read_tensor(other, "input")).dtype is known.dtype:
+        return known, values
     if isinstance(other, (int, float, list, tuple)) and known.is_floating_point():
         return known, tensor(other, float64).to(known.dtype)
     values = as_operand(other, float64 if isinstance(other, float) else None).detach()
