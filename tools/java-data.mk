@@ -2,7 +2,9 @@
 
 JAVA_NEIGHBOURS := tests/hosts/java/neighbours
 
-# The jars of ctensor-arrow and ctensor-onnxruntime, each in the target folder of its module.
+JAVA_MODULES = $$(echo interop/java/ctensor-*/target/*[0-9].jar | tr ' ' :)
+
+# Builds the jars of ctensor-arrow and ctensor-onnxruntime.
 java-modules: java-native
 	$(USING) jdk maven -- $(MVN) --file interop/java package -Dmaven.test.skip -Dmaven.javadoc.skip
 

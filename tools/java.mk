@@ -77,12 +77,13 @@ examples-java: dist-python java-modules $(patsubst %,$(JAVA_BUILD)/%.classpath,e
 bench: bench-java
 
 # The peers are some 500 MB, so the benchmarks are compiled here and not under `lint`.
-bench-java: extensions-free $(JAR) $(JAVA_BUILD)/benchmarks.classpath
+bench-java: extensions-free $(JAR) java-modules $(JAVA_BUILD)/benchmarks.classpath
 	@rm -rf $(JAVA_BUILD)/bench && mkdir -p $(BENCH_RESULTS)
 	$(JAVAC) -Xlint:-processing,-path -XDignore.symbol.file -processor org.openjdk.jmh.generators.BenchmarkProcessor \
-		-cp "$(JAR):$$(cat $(JAVA_BUILD)/benchmarks.classpath)" -d $(JAVA_BUILD)/bench benchmarks/java/bench/*.java
+		-cp "$(JAR):$(JAVA_MODULES):$$(cat $(JAVA_BUILD)/benchmarks.classpath)" -d $(JAVA_BUILD)/bench \
+		benchmarks/java/bench/*.java interop/java/ctensor-onnxruntime/src/test/java/org/ctensor/onnxruntime/Models.java
 	$(USING) python-free jdk -- java --enable-native-access=ALL-UNNAMED \
-		-cp "$(JAR):$(JAVA_BUILD)/bench:$$(cat $(JAVA_BUILD)/benchmarks.classpath)" \
+		-cp "$(JAR):$(JAVA_MODULES):$(JAVA_BUILD)/bench:$$(cat $(JAVA_BUILD)/benchmarks.classpath)" \
 		-Djdk25="$$($(USING) jdk-25 -- printenv JAVA_HOME)" $(JMH_OPTIONS) bench.Tables $(BENCH_RESULTS)/java.json
 
 sweep: sweep-java

@@ -50,13 +50,16 @@ final class Tables {
                     Map.entry("Calls.cloneRows", "cloning the rows"),
                     Map.entry("memcpy", "memcpy"));
 
-    /** DJL would otherwise report its use over the network. */
+    /** Arrow needs the package, and DJL would otherwise report its use over the network. */
     private static final String[] JVM_OPTIONS = {
-        "--enable-native-access=ALL-UNNAMED", "-Dai.djl.offline=true", "-DOPT_OUT_TRACKING=true"
+        "--enable-native-access=ALL-UNNAMED",
+        "--add-opens=java.base/java.nio=ALL-UNNAMED",
+        "-Dai.djl.offline=true",
+        "-DOPT_OUT_TRACKING=true"
     };
 
     /** The fields are those of benchmarks/results.py. */
-    private static final class Row {
+    static final class Row {
         String table = "C";
         final String name;
         final Double target;
@@ -105,6 +108,7 @@ final class Tables {
         List<Row> rows = tableC();
         rows.addAll(tableD());
         rows.addAll(tableH());
+        rows.addAll(DataRows.all());
         rows.removeIf(row -> !row.name.toLowerCase(Locale.ROOT).contains(wanted));
         for (Row row : rows) {
             row.measure();
@@ -229,7 +233,7 @@ final class Tables {
         int milliseconds = fillsHeap ? 300 : 60;
         // Two virtual cores may share a real one for seconds, which the turns must outlast.
         int turnsEach = fillsHeap ? 21 : methods[0].equals("onTwoThreads") ? 121 : 41;
-        turnsEach = methods[0].startsWith("Calls.") ? 11 : turnsEach;
+        turnsEach = methods[0].matches("(Calls|Records|Sources|ArrowColumn)\\..*") ? 11 : turnsEach;
         List<Double> all =
                 jmh(
                         new OptionsBuilder()
@@ -245,6 +249,7 @@ final class Tables {
         for (int turn = 0; turn < all.size(); turn++) {
             int index = turn % methods.length;
             String other = methods[index].endsWith("ByLoop") ? "a loop" : "DJL";
+            other = DataRows.PEERS.getOrDefault(methods[index], other);
             String contestant = index == 0 ? OWN : PEERS.getOrDefault(methods[index], other);
             seconds.computeIfAbsent(contestant, key -> new ArrayList<>()).add(all.get(turn));
         }

@@ -38,6 +38,10 @@ public class Turns {
             case "Requests." -> new Requests(shape);
             case "Calls." -> new Calls();
             case "Onnx." -> new Onnx(shape);
+            case "Records." -> new Records(shape);
+            case "Embedding." -> new Embedding(shape);
+            case "ArrowColumn." -> new ArrowColumn(shape);
+            case "Sources." -> new Sources(shape);
             default -> new Bulk(shape);
         };
     }

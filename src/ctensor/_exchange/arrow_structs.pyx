@@ -27,7 +27,8 @@ cdef class ArrowStructs:
 
     def __arrow_c_array__(self, requested_schema=None):
         """The capsules own nothing, and so are good only while this object lives."""
-        return PyCapsule_New(&self.schema, "arrow_schema", NULL), PyCapsule_New(&self.array, "arrow_array", NULL)
+        schema_capsule = PyCapsule_New(&self.schema, "arrow_schema", NULL)
+        return schema_capsule, PyCapsule_New(&self.array, "arrow_array", NULL)
 
     def __dealloc__(self):
         # The host may wait for a thread that needs the GIL.

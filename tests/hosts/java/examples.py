@@ -6,16 +6,19 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
-from sentence_model import embeddings_by_numpy, model_file
+import safetensors.numpy
+from sentence_model import embeddings_by_numpy, model_file, token_ids
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples/java"
@@ -88,7 +91,11 @@ def scala_classpath(installed, tmp_path_factory):
     compiler = (ROOT / "build/java/scala.classpath").read_text()
     options = ["-classpath", f"{installed[1]}:{compiler}", "-Werror", "-d", classes]
     command = ["java", "-cp", compiler, "dotty.tools.dotc.Main", *options]
-    subprocess.run([*command, ROOT / "examples/scala/ArraysInAndOut.scala"], env=installed[0], check=True)
+    sources = [
+        ROOT / "examples/scala/ArraysInAndOut.scala",
+        ROOT / "tests/hosts/java/neighbours/CaseClasses.scala",
+    ]
+    subprocess.run([*command, *sources], env=installed[0], check=True)
     return f"{classes}:{compiler}"
 
 
@@ -97,7 +104,16 @@ def test_arrays_in_scala(java, scala_classpath):
 
 
 @only_on("jdk-17")
-def test_coroutines_in_kotlin(java, installed, tmp_path):
+def test_case_classes_are_records(java, scala_classpath):
+    assert output_of(java("caseClasses", libraries=scala_classpath)).splitlines() == [
+        "Fields(inputIds=int32[2, 2], scores=float64[2, 1], rating=int32[2], place.x=float32[2], "
+        "place.y=float32[2], kind=list[2])",
+        "List(-1, 4)",
+    ]
+
+
+@only_on("jdk-17")
+def test_coroutines_and_data_classes_in_kotlin(java, installed, tmp_path):
     compiler = (ROOT / "build/java/kotlin.classpath").read_text()
     libraries = ":".join(jar for jar in compiler.split(":") if "kotlin-compiler" not in jar)
     options = [
@@ -111,9 +127,15 @@ def test_coroutines_in_kotlin(java, installed, tmp_path):
         tmp_path,
     ]
     command = ["-XX:TieredStopAtLevel=1", "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", *options]
-    output_of(java(*command, ROOT / "examples/kotlin/Coroutines.kt", libraries=compiler))
+    sources = [ROOT / "examples/kotlin/Coroutines.kt", ROOT / "tests/hosts/java/neighbours/DataClasses.kt"]
+    output_of(java(*command, *sources, libraries=compiler))
     output = output_of(java("CoroutinesKt", libraries=f"{tmp_path}:{libraries}"))
     assert output == "[2, 8, 20, 40]\n0 tensors are open\n"
+    assert output_of(java("DataClassesKt", libraries=f"{tmp_path}:{libraries}")).splitlines() == [
+        "Fields(user=int64[1], inputIds=int32[1, 2], isDone=bool[1], place.x=float32[1], place.y=float32[1], "
+        "count=int64[1], hashes=uint32[1, 1], level=int16[1], stay=list[1])",
+        "[4294967295, 4294967295, 200]",
+    ]
 
 
 @only_on("jdk-25")
@@ -169,6 +191,72 @@ def test_tensors_pass_to_and_from_pytorch(java, recipe, tmp_path):
         "bool [false, true]\n"
         "[[[2, 2, 3], [2, 2, 3]]]\n"
     )
+
+
+@only_on("jdk-17")
+@pytest.mark.parametrize("serializer", ["KryoSerializer", "JavaSerializer"])
+def test_spark_takes_rows_through_the_model_on_two_workers(java, installed, serializer, tmp_path):
+    spark = Path(find_spec("pyspark").origin).parent
+    folder, _weights = Path(model_file("tokenizer.json")).parent, model_file("onnx/model.onnx")
+    libraries = [
+        installed[1],
+        *(jar for jar in onnx_libraries().split(":") if "/onnxruntime" in jar or "ctensor" in jar),
+    ]
+    compiled(
+        java, NEIGHBOURS / "SparkEmbeddings.java", ":".join([*libraries, f"{spark}/jars/*"]), tmp_path / "job"
+    )
+    job = shutil.move(shutil.make_archive(tmp_path / "job", "zip", tmp_path / "job"), tmp_path / "job.jar")
+
+    lines = [f"Sentence {number} is {'very ' * (number % 9)}long." for number in range(70)]
+    embeddings = embeddings_by_numpy(lines)
+    tastes = np.random.default_rng(0).normal(size=embeddings.shape) * (np.arange(384) % 50 == 0)
+    np.save(tmp_path / "topics.npy", embeddings[[0, 8]])
+    with (tmp_path / "rows.json").open("w") as rows:
+        for number, (ids, taste) in enumerate(zip(token_ids(lines), tastes, strict=True)):
+            # As Spark writes an ML vector: type 1 is dense, and 0 sparse.
+            dense = {"type": 1, "values": taste.tolist()}
+            sparse = {
+                "type": 0,
+                "size": 384,
+                "indices": list(range(0, 384, 50)),
+                "values": taste[::50].tolist(),
+            }
+            print(
+                json.dumps({"id": number, "input_ids": ids, "taste": dense if number % 2 else sparse}),
+                file=rows,
+            )
+
+    settings = {
+        "serializer": f"org.apache.spark.serializer.{serializer}",
+        "driver.host": "127.0.0.1",
+        "ui.enabled": "false",
+        "executor.memory": "600m",
+        "scheduler.minRegisteredResourcesRatio": "1",
+        "scheduler.maxRegisteredResourcesWaitingTime": "300s",
+        "local.dir": tmp_path,
+    }
+    command = [
+        spark / "bin/spark-submit",
+        "--master",
+        "local-cluster[2,1,1024]",
+        "--jars",
+        ",".join(libraries),
+    ]
+    command += [f"--conf=spark.{name}={value}" for name, value in settings.items()]
+    command += ["--class", "SparkEmbeddings", job, folder / "onnx/model.onnx"]
+    command += [tmp_path / name for name in ("rows.json", "topics.npy", "scores.safetensors")]
+    for part in "bin", "jars":  # the workers write below the home
+        (tmp_path / part).symlink_to(spark / part)
+    variables = {"SPARK_HOME": str(tmp_path), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}
+    output_of(
+        subprocess.run(command, env=installed[0] | variables, cwd=tmp_path, capture_output=True, text=True)
+    )
+
+    scores = safetensors.numpy.load_file(tmp_path / "scores.safetensors")
+    order = np.argsort(scores["id"])
+    assert scores["id"][order].tolist() == list(range(70))
+    np.testing.assert_allclose(scores["affinity"][order], (embeddings * tastes).sum(1), atol=1e-4)
+    np.testing.assert_allclose(scores["topics"][order], embeddings @ embeddings[[0, 8]].T, atol=1e-4)
 
 
 def ask(port, path, body=None):

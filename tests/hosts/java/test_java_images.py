@@ -15,7 +15,8 @@ import org.ctensor.*;
 public class Show {
     public static void main(String[] arguments) {
         for (int at = 0; at < arguments.length; at += 3) {
-            Images whole = Images.ofSize(Long.parseLong(arguments[at + 1]), Long.parseLong(arguments[at + 2]));
+            long height = Long.parseLong(arguments[at + 1]), width = Long.parseLong(arguments[at + 2]);
+            Images whole = Images.ofSize(height, width);
             whole.layout(Images.Layout.NHWC).channels(Images.Channels.RGB);
             TensorFiles.save(whole.batch(List.of(Path.of(arguments[at]))), Path.of(arguments[at] + ".npy"));
         }

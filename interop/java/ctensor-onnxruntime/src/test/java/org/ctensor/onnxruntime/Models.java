@@ -6,21 +6,28 @@ import ai.onnxruntime.OrtLoggingLevel;
 import ai.onnxruntime.OrtSession;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
-/** Writes small models as the protocol buffers of onnx.proto, whose field numbers these are. */
-final class Models {
-    static final int FLOAT = 1;
-    static final int INT32 = 6;
-    static final int INT64 = 7;
-    static final int STRING = 8;
-    static final int BOOL = 9;
-    static final int FLOAT16 = 10;
+/**
+ * Writes small models as the protocol buffers of onnx.proto, whose field numbers these are. A
+ * benchmark uses it too.
+ */
+public final class Models {
+    public static final int FLOAT = 1;
+    public static final int INT32 = 6;
+    public static final int INT64 = 7;
+    public static final int STRING = 8;
+    public static final int BOOL = 9;
+    public static final int FLOAT16 = 10;
 
     private Models() {}
 
     /** Takes the nodes, inputs and outputs of a graph. */
-    static OrtSession session(byte[]... parts) throws OrtException {
+    public static OrtSession session(byte[]... parts) throws OrtException {
         OrtEnvironment runtime = OrtEnvironment.getEnvironment();
         runtime.setTelemetry(false);
         try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
@@ -35,7 +42,7 @@ final class Models {
         }
     }
 
-    static byte[] node(String operation, String output, String... inputs) {
+    public static byte[] node(String operation, String output, String... inputs) {
         byte[] fields = join(text(2, output), text(4, operation));
         for (String input : inputs) {
             fields = join(fields, text(1, input));
@@ -43,12 +50,25 @@ final class Models {
         return message(1, fields);
     }
 
+    public static byte[] constant(String name, float[][] rows) {
+        ByteBuffer bytes = ByteBuffer.allocate(rows.length * rows[0].length * Float.BYTES);
+        FloatBuffer floats = bytes.order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+        Arrays.stream(rows).forEach(floats::put);
+        return message(
+                5,
+                number(1, rows.length),
+                number(1, rows[0].length),
+                number(2, FLOAT),
+                text(8, name),
+                message(9, bytes.array()));
+    }
+
     /** An axis is a size or a name. */
-    static byte[] input(String name, int type, Object... axes) {
+    public static byte[] input(String name, int type, Object... axes) {
         return message(11, value(name, type, axes));
     }
 
-    static byte[] output(String name, int type, Object... axes) {
+    public static byte[] output(String name, int type, Object... axes) {
         return message(12, value(name, type, axes));
     }
 

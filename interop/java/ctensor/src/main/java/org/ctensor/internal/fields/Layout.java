@@ -20,18 +20,25 @@ import java.util.Map;
 
 /** The members of a record, a bean, a Kotlin data class or a Scala case class. */
 final class Layout {
-    /** Kotlin passes these as their bits, and tells them only by the ending of a getter's name. */
+    /**
+     * Kotlin passes these as their bits, and tells them only by a hash at the end of a getter's
+     * name. An array has a second one where it may be null.
+     */
     private static final Map<String, String> VALUE_CLASSES =
-            Map.of(
-                    "w2LRezQ", "kotlin.UByte",
-                    "Mh2AYeg", "kotlin.UShort",
-                    "pVg5ArA", "kotlin.UInt",
-                    "s-VKNKU", "kotlin.ULong",
-                    "TcUX1vc", "kotlin.UByteArray",
-                    "amswpOA", "kotlin.UShortArray",
-                    "-hP7Qyg", "kotlin.UIntArray",
-                    "Y2RjT0g", "kotlin.ULongArray",
-                    "UwyO8pc", "kotlin.time.Duration");
+            Map.ofEntries(
+                    Map.entry("w2LRezQ", "kotlin.UByte"),
+                    Map.entry("Mh2AYeg", "kotlin.UShort"),
+                    Map.entry("pVg5ArA", "kotlin.UInt"),
+                    Map.entry("s-VKNKU", "kotlin.ULong"),
+                    Map.entry("TcUX1vc", "kotlin.UByteArray"),
+                    Map.entry("-5HJl4c", "kotlin.UByteArray"),
+                    Map.entry("amswpOA", "kotlin.UShortArray"),
+                    Map.entry("mR6EDK0", "kotlin.UShortArray"),
+                    Map.entry("-hP7Qyg", "kotlin.UIntArray"),
+                    Map.entry("9a2mAYU", "kotlin.UIntArray"),
+                    Map.entry("Y2RjT0g", "kotlin.ULongArray"),
+                    Map.entry("2g2roS4", "kotlin.ULongArray"),
+                    Map.entry("UwyO8pc", "kotlin.time.Duration"));
 
     private static final PerClass<Layout> KNOWN = new PerClass<>(Layout::new);
 
