@@ -50,6 +50,8 @@ def whole_file(file: IO[bytes]) -> Region:
 class _CopyOf(tuple[int, int]):
     """Makes a copy of the bytes between two places of a file."""
 
+    __slots__ = ()
+
     def __call__(self, file: Any) -> Region:
         region = Region(-1, self[1] - self[0])
         file.seek(self[0])

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import final, overload
+from typing import Never, final, overload
 
 from ctensor._pack.padded import Padded
 from ctensor._rows.ragged import Ragged
@@ -9,6 +9,7 @@ from ctensor._typing import Data, DeviceLike, Operand, Tensor
 
 @final
 class Pack(Padded):
+    def __init__(self, *args: Never, **kwargs: Never) -> None: ...
     @property
     def values(self) -> Tensor: ...
     @property
