@@ -45,6 +45,21 @@ def test_embedding_bag(dtype, width, options):
     assert F.embedding(rows, table).values.to_torch().equal(torch.nn.functional.embedding(ids, table))
 
 
+@pytest.mark.parametrize("reduction", ["mean", "sum", "none"])
+@pytest.mark.parametrize("weight", [None, torch.tensor([1.0, 2.0, 5.0])], ids=["plain", "weighted"])
+def test_cross_entropy(reduction, weight):
+    classes = ct.ragged([[2, -100, 0], [], [1], [-100]])
+    logits = classes.with_values(ct.arange(15.0).view(5, 3).sin())
+    options = {"reduction": reduction, "label_smoothing": 0.1}
+    for target in classes, logits.flip(2).softmax(2):
+        got = F.cross_entropy(logits, target, None if weight is None else ct.tensor(weight), **options)
+        for loss, row, wanted in zip(got, logits, target, strict=True):
+            expected = torch.nn.functional.cross_entropy(row.to_torch(), wanted.to_torch(), weight, **options)
+            torch.testing.assert_close(loss.to_torch(), expected, equal_nan=True)
+    with pytest.raises(ct.ShapeError, match="row 0 has length 3"):
+        F.cross_entropy(logits, classes.flip(0))
+
+
 def test_nested_tensors_over_the_same_offsets_combine():
     rows = ct.ragged([[1.0, 2.0], [3.0]])
     with torch.inference_mode():

@@ -24,7 +24,7 @@ __all__ = [
     "softmax",
 ]
 
-for _name in ("cosine_similarity", "normalize", "one_hot", "pad", "relu"):
+for _name in ("cosine_similarity", "cross_entropy", "normalize", "one_hot", "pad", "relu"):
     globals()[_name] = Dispatcher(globals()[_name], ("ctensor._rows.ops.functional", _name))
 
 globals()["__getattr__"] = lacking(__name__)

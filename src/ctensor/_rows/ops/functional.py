@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 
+from ctensor._args.choices import check_choice
 from ctensor._ops.indexing import gathering
-from ctensor._ops.reductions import norms
+from ctensor._ops.reductions import losses, norms
 from ctensor._ops.shapes import rearranging
+from ctensor._pack.ragged import RaggedBase
 from ctensor._rows.ops.elementwise import over_values
 from ctensor._rows.ops.joining import cat
 from ctensor._runtime.dtypes import BY_NAME, promote_types
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ctensor._rows.ragged import Ragged
-    from ctensor._typing import Dims, TensorOrRagged
+    from ctensor._typing import Dims, Tensor, TensorOrRagged
 
 
 def relu(input: Ragged, inplace: bool = False) -> Ragged:
@@ -46,6 +48,38 @@ def cosine_similarity(x1: Any, x2: Any, dim: int = 1, eps: float = 1e-08) -> Ten
     # Each side gets the other's shape, so that a dense one is measured as PyTorch would for each row.
     ones = products.clone().fill_(1)
     return (normalize(ones * x1, 2, dim, eps) * normalize(ones * x2, 2, dim, eps)).sum(dim)
+
+
+def cross_entropy(
+    input: Ragged,
+    target: Ragged,
+    weight: Tensor | None = None,
+    *,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> TensorOrRagged:
+    """Each row is a batch of its own, whose items have a logit for each class."""
+    check_choice(reduction, "reduction", ("mean", "sum", "none"))
+    if not all(isinstance(each, RaggedBase) for each in (input, target)) or input.flat_values.ndim != 2:
+        raise TypeError("for rows, input and target must be Ragged, and each item of input a vector of logits")
+    has_classes = target.ndim < input.ndim
+    lined_up = target.unsqueeze(-1) if has_classes else target
+    over_values(lambda *_: None, (input, lined_up), {})  # refuses other lengths, and names the row
+    flat = losses.cross_entropy(
+        input.flat_values,
+        target.flat_values,
+        weight,
+        ignore_index=ignore_index,
+        reduction="none",
+        label_smoothing=label_smoothing,
+    )
+    each: Ragged = over_values(lambda _: flat, (input,), {})
+    if reduction != "mean" or not has_classes:
+        return each if reduction == "none" else getattr(each, reduction)(-1)
+    counts = target != ignore_index
+    shares = counts if weight is None else weight[target * counts] * counts
+    return (each.sum(-1) / shares.sum(-1)).to(each.dtype)
 
 
 def pad(input: Ragged, pad: Sequence[int], mode: str = "constant", value: float | None = None) -> Ragged:
