@@ -307,7 +307,8 @@ def dispatch_stubs(rows: RowNames, generated: dict[str, str]) -> Iterator[str]:
     yield from (f"    {name}," for name in sorted(used))
     yield ")\n\n@final\nclass Dispatcher:"
     yield "    def __new__(cls, dense: Callable[..., Any], home: tuple[str, str] | None = None) -> Self: ..."
-    yield ""
+    yield "    @property\n    def __wrapped__(self) -> Callable[..., Any]: ...\n"
+    yield "FUNCTIONS: dict[str, tuple[tuple[str, str], tuple[str, str] | None]]\n"
     for key, overloads in stubs.items():
         yield from (f"@overload\ndef {key}{stub}: ..." for stub in overloads)
 

@@ -19,8 +19,15 @@ class ForeignDType(Protocol):
 class RaggedValuesIndices(tuple[Ragged, Ragged]):
     """A ValuesIndices of rows."""
 
-    values: Ragged
-    indices: Ragged
+    __slots__ = ()
+
+    @property
+    def values(self) -> Ragged:
+        return self[0]
+
+    @property
+    def indices(self) -> Ragged:
+        return self[1]
 
 
 DTypeLike: TypeAlias = dtype | ForeignDType | type | str

@@ -13,7 +13,9 @@ F = ct.nn.functional
 @pytest.mark.filterwarnings("ignore:.*degrees of freedom")
 @pytest.mark.parametrize("name", CALLS)
 def test_row_by_row(name):
-    cases = [(dtype, seed) for turn, dtype in enumerate(DTYPES) for seed in range(3 * turn, 3 * turn + 14)]
+    # Of arithmetic on the wide unsigned dtypes, PyTorch has only a product, and ctensor none.
+    dtypes = DTYPES[:-3] if name in ("arithmetic", "cat of features") else DTYPES
+    cases = [(dtype, seed) for turn, dtype in enumerate(dtypes) for seed in range(3 * turn, 3 * turn + 14)]
     assert sum(compare(name, dtype, seed, torch, ct.Tensor.to_torch) for dtype, seed in cases) > 50
 
 

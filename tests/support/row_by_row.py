@@ -171,8 +171,8 @@ CALLS = {
     ),
     "normalize": (F.normalize, lambda row, lib, number: lib.nn.functional.normalize(row, dim=0)),
     "cosine": (
-        lambda r: F.cosine_similarity(r.float(), r + 1, -1),
-        lambda row, lib, number: lib.nn.functional.cosine_similarity(row.float(), row + 1, -1),
+        lambda r: F.cosine_similarity(r.float(), r.float() + 1, -1),
+        lambda row, lib, number: lib.nn.functional.cosine_similarity(row.float(), row.float() + 1, -1),
     ),
     "relu": (F.relu, lambda row, lib, number: lib.nn.functional.relu(row)),
     "pad": (

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t, uint32_t
+from libc.stdint cimport int64_t
 
 from ctensor._pack.batch cimport BatchBase
 from ctensor._runtime.tensor cimport TensorBase
@@ -12,4 +12,3 @@ cdef class Batch(BatchBase):
 
 
 cdef TensorBase mask_of(BatchBase batch, int64_t ndim, int code)
-cdef uint32_t padded_axes(BatchBase batch) noexcept

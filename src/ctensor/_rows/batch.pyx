@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.object cimport PyTypeObject
+from libc.stdint cimport uint32_t
 
 from ctensor._engine.copying cimport contiguous_as, contiguous_copy
 from ctensor._ops.indexing.indexing cimport get_item
@@ -86,7 +87,7 @@ cdef int64_t _product(const View* view, int first, int end) noexcept:
     return product
 
 
-cdef uint32_t padded_axes(BatchBase batch) noexcept:
+cdef uint32_t _padded_axes(BatchBase batch) noexcept:
     """A bit for each axis on which some real node is shorter than the axis."""
     cdef uint32_t axes = 0
     cdef int64_t before = batch.real.sizes[0], count
@@ -128,7 +129,7 @@ cdef object _reduce(Batch batch, str name):
     cdef View view
     cdef int axis = batch.dims.axes[0]
     read_values(batch, &view)
-    if batch.dims.count > 1 or padded_axes(batch) & ~(<uint32_t>1 << axis):
+    if batch.dims.count > 1 or _padded_axes(batch) & ~(<uint32_t>1 << axis):
         return _reduce_by_mask(batch, &view, name)
     cdef Segments rows = _segments(batch, axis)
     if needs_items(name) and first_empty(rows) >= 0:
@@ -219,7 +220,7 @@ cdef object _choose(Batch batch, object rows):
 
 cdef object _as_ragged(Batch batch):
     """Every axis up to the last one with padding becomes an uneven one."""
-    cdef int last = max((<object>padded_axes(batch)).bit_length() - 1, 1), axis
+    cdef int last = max((<object>_padded_axes(batch)).bit_length() - 1, 1), axis
     if last == 1:
         return _segments(batch, 1).gather()
     values, by_axis, _, _ = batch._parts()
@@ -398,10 +399,10 @@ cdef class Batch(BatchBase):
 
     def _is_squeezable(self):
         """Whether every row has size 1 on axis 1, and a later axis is uneven."""
-        return self.real.sizes[1] == 1 and self.later_lengths is not None and not padded_axes(self) & 2
+        return self.real.sizes[1] == 1 and self.later_lengths is not None and not _padded_axes(self) & 2
 
     def _pads_later_axes(self):
-        return padded_axes(self) > 2
+        return _padded_axes(self) > 2
 
 
 (<PyTypeObject*>Batch).tp_name = "ctensor.Batch"

@@ -26,6 +26,10 @@ from ctensor._typing import (
 @final
 class Dispatcher:
     def __new__(cls, dense: Callable[..., Any], home: tuple[str, str] | None = None) -> Self: ...
+    @property
+    def __wrapped__(self) -> Callable[..., Any]: ...
+
+FUNCTIONS: dict[str, tuple[tuple[str, str], tuple[str, str] | None]]
 
 @overload
 def abs(input: Tensor, *, out: Tensor | None=None) -> Tensor: ...

@@ -15,7 +15,7 @@ from ctensor._pack.ragged cimport (
     rewrap, total_of,
 )
 from ctensor._pack.sources cimport to_tensor
-from ctensor._rows.ops.axes cimport deepened, rank_of, shape_text
+from ctensor._rows.ops.axes cimport rank_of, shape_text
 from ctensor._rows.ops.elementwise cimport operate, unary
 from ctensor._rows.ops.indexing cimport get_rows, set_rows
 from ctensor._rows.segments cimport Segments, segments_between
@@ -339,10 +339,6 @@ cdef class Ragged(_Operators, Methods):
         if len(offsets) == 1:
             return ragged_v1, (self.joined, offsets[0])
         return ragged_v2, (self.joined, offsets)
-
-    def _deepened(self, int depth):
-        """With its first axes of features taken as uneven ones, up to `depth` of those."""
-        return deepened(self, depth)
 
     def _look_up(self, table):
         return look_up(table, self)

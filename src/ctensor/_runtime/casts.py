@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
-    T = TypeVar("T")
+    _T = TypeVar("_T")
 
 
-def _cast_to(name: str) -> Callable[[T], T]:
+def _cast_to(name: str) -> Callable[[_T], _T]:
     dtype = BY_NAME[name]
 
     def cast(self: Any) -> Any:

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Homes = dict[str, tuple[str, str]]  # for each name, the module that defines it and its name there
+    _Homes = dict[str, tuple[str, str]]  # for each name, the module that defines it and its name there
 
 
 def load(module: str, name: str) -> Any:
@@ -34,7 +34,7 @@ class DeferredMember:
         return member.__get__(instance, owner)
 
 
-def deferred_class(methods: Homes, properties: Homes) -> type:
+def deferred_class(methods: _Homes, properties: _Homes) -> type:
     """A base class with these members."""
     members = {
         name: DeferredMember(home, name in properties) for name, home in (methods | properties).items()
