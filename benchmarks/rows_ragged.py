@@ -11,7 +11,7 @@ import pyarrow as pa
 import torch
 
 import ctensor as ct
-from benchmarks.harness import Case, assert_equal, close_to, row
+from benchmarks.harness import Case, Work, assert_equal, close_to, row
 
 SIZES = {
     "100,000 rows of 0 to 200": (100_000, None),
@@ -77,17 +77,23 @@ def softmax(data: Data) -> Case:
     return Case(data.rows.softmax, {"Awkward": lambda: ak.softmax(data.array, axis=-1)}, check=same_rows)
 
 
+def has_long_rows(data: Data) -> bool:
+    """Polars sorts those sooner, and Awkward short ones. The slower of them would take a second a call."""
+    return data.rows.numel() > 1000 * len(data.rows)
+
+
 def sorting(data: Data) -> Case:
-    peers = {"Awkward": lambda: ak.sort(data.array), "Polars": data.series.list.sort}
-    return Case(lambda: data.rows.sort().values, peers, check=same_rows)
+    peer: dict[str, Work] = {"Awkward": lambda: ak.sort(data.array)}
+    if has_long_rows(data):
+        peer = {"Polars": data.series.list.sort}
+    return Case(lambda: data.rows.sort().values, peer, check=same_rows)
 
 
 def top_five(data: Data) -> Case:
-    peers = {
-        "Awkward": lambda: ak.sort(data.array, ascending=False)[:, :5],
-        "Polars": lambda: data.series.list.sort(descending=True).list.head(5),
-    }
-    return Case(lambda: data.rows.topk(5).values, peers, check=same_rows)
+    peer: dict[str, Work] = {"Awkward": lambda: ak.sort(data.array, ascending=False)[:, :5]}
+    if has_long_rows(data):
+        peer = {"Polars": lambda: data.series.list.sort(descending=True).list.head(5)}
+    return Case(lambda: data.rows.topk(5).values, peer, check=same_rows)
 
 
 def running_sums(data: Data) -> Case:

@@ -1,6 +1,7 @@
 """Each allocation fails in turn: a MemoryError, no leak, no half-done write, and the next call works."""
 
 import contextlib
+import functools
 import itertools
 import pickle
 
@@ -11,7 +12,7 @@ from numpy_model import array_on, no_leak
 import ctensor as ct
 from ctensor._runtime.storage import fail_allocation_after
 from generate import samples
-from generate.description import operations
+from generate.description import operations, ragged_operations
 
 pytestmark = pytest.mark.once
 
@@ -83,6 +84,16 @@ def test_every_operation(family):
                     fail_in_sample(operation, variant, {"as_tuple"})
 
 
+def test_every_operation_on_rows():
+    for operation in ragged_operations():
+        variant = operation.signatures[0].variants()[-1]
+        plain = samples.sample(operation, variant).arguments
+        fail_each_allocation(
+            lambda variant=variant, plain=plain: [samples.live_arguments(variant, plain)],
+            functools.partial(samples.call, operation, variant),
+        )
+
+
 UNEVEN = [[[1, 2], [3]], [[4.5]], [np.arange(3, dtype=">i2")]]
 CALLS = {
     "tensor": lambda _: ct.tensor([[1, 2], [3, 4.5], np.ones(2, ">f4")]),
@@ -91,6 +102,8 @@ CALLS = {
     "ragged": lambda _: ct.ragged([[1], [2, 3.5]]).to_batch(),
     "batch on two axes": lambda _: ct.batch(UNEVEN, dim=(1, 2))[[2, 0]].amax(),
     "rows": lambda _: ct.cat([ct.ragged([[1], [2, 3]])] * 2)[[1, 0]].mean(),
+    "groups": lambda _: ct.group_by(ct.arange(3000) % 1500, ct.arange(3000))[1][1:, ::-1].sort(),
+    "deep rows": lambda _: ct.cat([ct.ragged(UNEVEN)[[2, 0], :1], [[[0]]]], 2).to_batch().to_ragged(),
     "pack": lambda _: ct.pack(ct.windows([[1, 2, 3]], 2)[0], 3).segments,
     "assign a list": lambda grid: grid.__setitem__(0, [1] * 600),
     "assign an overlap": lambda grid: grid.copy_(grid.T),

@@ -19,7 +19,9 @@ def draw(seed, dtype):
     lengths = random.choice([0, 0, 1, 2, 3, 5, 9, 33, 70, 130], count)
     features = [(), (), (1,), (3,), (2, 3), (0,), ()][seed % 7]
     shape = (int(lengths.sum()), *features)
-    flat = random.integers(0 if dtype[0] == "u" or dtype == "bool" else -9, 2 if dtype == "bool" else 10, shape)
+    flat = random.integers(
+        0 if dtype[0] == "u" or dtype == "bool" else -9, 2 if dtype == "bool" else 10, shape
+    )
     values = ct.tensor(flat / 4 if "float" in dtype else flat).to(getattr(ct, dtype))
     if "float" in dtype and seed % 4 == 0 and values.numel():
         values.view(-1)[random.integers(values.numel(), size=2)] = float("nan")

@@ -1,10 +1,14 @@
+import contextlib
+import threading
+import time
+
 import numpy as np
 import pytest
 
 import ctensor as ct
 
 ROWS = [[3, 1, 2], [7], [5, 6]]
-s = np.s_
+F, s = ct.nn.functional, np.s_
 
 
 @pytest.mark.parametrize(
@@ -108,11 +112,11 @@ def test_a_table_is_read_and_written_by_rows_of_ids():
     assert table[ids].tolist() == [[[100], [1]], [], [[10]]]
     table[ids] = ct.tensor([[[5]], [[6]], [[7]]])
     assert table.tolist() == [[5], [7], [5]]
-    for look_up in table.__getitem__, lambda ids: ct.nn.functional.embedding_bag(ids, table):
+    for look_up in table.__getitem__, lambda ids: F.embedding_bag(ids, table):
         with pytest.raises(IndexError, match="row 2 holds the id 3, but the table has 3 rows"):
             look_up(ct.ragged([[0], [], [1, 3]]))
     with pytest.raises(IndexError, match="row 2 holds the id -2"):
-        ct.nn.functional.embedding(ids, table)
+        F.embedding(ids, table)
 
 
 def test_lengths_and_offsets_are_read_only_and_made_once():
@@ -130,3 +134,27 @@ def test_choosing_rows_touches_no_others():
     rows = ct.Ragged(ct.ones(1, 2).expand(2**45, 2)[:, None].expand(-1, 2, 2), [0, 3, 2**45 - 2, 2**45])
     assert rows[[2, 0]].shape == rows[::2, 1:].shape == (2, None, 2, 2)
     assert rows[:, -2:].sum((1, 2, 3)).tolist() == [8, 8, 8] and rows[:, 0].shape == (3, 2, 2)
+
+
+def test_an_index_that_another_thread_changes_stays_within_its_rows():
+    rows = ct.Ragged.from_lengths(ct.arange(400_000.0), [4] * 100_000)
+    ids, mask, table = rows.long() % 4, rows > -1, ct.ones(4, 16)
+    stop, succeeded = threading.Event(), 0
+
+    def flicker():
+        while not stop.is_set():
+            for stray in 2**40, 0:
+                ids.values[::1000] = stray
+                mask.values[::2] = stray == 0
+                time.sleep(0.001)
+
+    thread = threading.Thread(target=flicker)
+    thread.start()
+    try:
+        for call in [lambda: rows[ids], lambda: rows[mask], lambda: F.embedding_bag(ids, table)] * 30:
+            with contextlib.suppress(IndexError, ct.ShapeError):
+                succeeded += len(call()) == 100_000
+    finally:
+        stop.set()
+        thread.join()
+    assert succeeded and rows[ids].amax().equal(rows.gather(1, ids).amax())

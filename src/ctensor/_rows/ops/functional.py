@@ -62,7 +62,9 @@ def cross_entropy(
     """Each row is a batch of its own, whose items have a logit for each class."""
     check_choice(reduction, "reduction", ("mean", "sum", "none"))
     if not all(isinstance(each, RaggedBase) for each in (input, target)) or input.flat_values.ndim != 2:
-        raise TypeError("for rows, input and target must be Ragged, and each item of input a vector of logits")
+        raise TypeError(
+            "for rows, input and target must be Ragged, and each item of input a vector of logits"
+        )
     has_classes = target.ndim < input.ndim
     lined_up = target.unsqueeze(-1) if has_classes else target
     over_values(lambda *_: None, (input, lined_up), {})  # refuses other lengths, and names the row
