@@ -3,13 +3,11 @@ namespace CTensor;
 public sealed partial class Ragged
 {
     private static readonly Function Copy = new("ragged");
-    private static readonly Function GetRank = new("Ragged.ndim");
-    private static readonly Function CountUnevenAxes = new("Ragged.ragged_rank");
 
-    internal int Rank => (int)Call.To(GetRank).With(this).ToLong();
+    internal int Rank => RaggedRank + Values.Ndim;
 
     /// <summary>The axes after 1; null if one of them is uneven.</summary>
-    internal long[]? ItemShape => Call.To(CountUnevenAxes).With(this).ToLong() == 1 ? Values.Shape[1..] : null;
+    internal long[]? ItemShape => RaggedRank == 1 ? Values.Shape[1..] : null;
 
     /// <summary>
     /// Copies nested data without padding. Each axis up to the last one whose lengths differ is an uneven axis of the
@@ -30,9 +28,6 @@ public sealed partial class Ragged
         return new(CopyOfRows((NativeObject)rows, dtype));
     }
 
-    internal static ulong CopyOfRows(NativeObject rows, DType? dtype)
-    {
-        using Ragged? unpadded = (rows as Batch)?.ToRagged();
-        return Call.To(Copy).With(unpadded ?? rows).WithOptional(dtype).ToHandle();
-    }
+    internal static ulong CopyOfRows(NativeObject rows, DType? dtype) =>
+        Call.To(Copy).With(rows).WithOptional(dtype).ToHandle();
 }

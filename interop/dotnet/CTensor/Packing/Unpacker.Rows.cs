@@ -3,9 +3,6 @@ namespace CTensor;
 // Uneven rows become jagged arrays.
 internal abstract unsafe partial class Unpacker
 {
-    private static readonly Function GetValues = new("Ragged.values");
-    private static readonly Function GetOffsets = new("Ragged.offsets");
-
     public static Array UnpackRows(NativeObject rows, Type arrayType)
     {
         Unpacker unpacker = For(arrayType);
@@ -89,9 +86,8 @@ internal abstract unsafe partial class Unpacker
         {
             throw NotTheseAxes(arrayType, "several uneven axes");
         }
-        using var inner = new Ragged(Call.To(GetValues).With(rows).ToHandle());
-        using Tensor bounds = Call.To(GetOffsets).With(rows).ToTensor();
-        (Array all, long[] offsets) = (UnpackRows(inner, groupType), bounds.ToArray<long[]>());
+        using Ragged inner = rows.Inner();
+        (Array all, long[] offsets) = (UnpackRows(inner, groupType), rows.Offsets.ToArray<long[]>());
         Array result = NewJagged(offsets.Length - 1, out Unpacker groups)!;
         for (int row = 0; row < result.Length; row++)
         {

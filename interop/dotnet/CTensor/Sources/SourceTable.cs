@@ -24,9 +24,20 @@ internal sealed class SourceTable
     /// <summary>These hold their items. Any other collection may compute them, as a wrapper of an IList may.</summary>
     private static readonly Type[] Stores =
     [
-        typeof(List<>), typeof(ArraySegment<>), typeof(Memory<>), typeof(ReadOnlyMemory<>), typeof(ReadOnlySequence<>),
-        typeof(Queue<>), typeof(Stack<>), typeof(LinkedList<>), typeof(SortedSet<>), typeof(ObservableCollection<>),
-        typeof(ImmutableArray<>), typeof(ImmutableList<>), typeof(Dictionary<,>.ValueCollection), typeof(ArrayList),
+        typeof(List<>),
+        typeof(ArraySegment<>),
+        typeof(Memory<>),
+        typeof(ReadOnlyMemory<>),
+        typeof(ReadOnlySequence<>),
+        typeof(Queue<>),
+        typeof(Stack<>),
+        typeof(LinkedList<>),
+        typeof(SortedSet<>),
+        typeof(ObservableCollection<>),
+        typeof(ImmutableArray<>),
+        typeof(ImmutableList<>),
+        typeof(Dictionary<,>.ValueCollection),
+        typeof(ArrayList),
     ];
 
     /// <summary>No registered source comes before these.</summary>

@@ -10,10 +10,7 @@ internal static class WideNumbers
     private const int BitsOfLargestDouble = 1024;
 
     private static readonly double[] ExactPowersOfTen =
-    [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-        1e20, 1e21, 1e22,
-    ];
+        [.. Enumerable.Range(0, 23).Select(exponent => Parse(BigInteger.Pow(10, exponent)))];
 
     /// <summary>The dtype that such a type gives by default; null for all other types.</summary>
     public static DType? DTypeOf(Type type) => type == typeof(decimal) ? DType.Float64

@@ -25,21 +25,24 @@ internal static class FieldsTests
         Array.ForEach(Steps, s => table.Rows.Add(s.State, s.Action, s.Done, s.Note));
         Fields[] all =
         [
-            Fields.From(Steps), Fields.From(Steps.ToList()), Fields.From(Steps.Where(_ => true)),
+            Fields.From(Steps),
+            Fields.From(Steps.ToList()),
+            Fields.From(Steps.Where(_ => true)),
             Fields.From(Steps.Cast<object>()),
             Fields.From(Steps.Select(s => new { s.State, s.Action, s.Done, s.Note })),
             Fields.From(Steps.Select(
                 s => new PlainStep { State = [.. s.State], Action = s.Action, Done = s.Done, Note = s.Note })),
             Fields.From(Steps.Select(s => new StructStep(s.State, s.Action, s.Done, s.Note)).ToArray()),
             Fields.From(Steps.Select(s => new Dictionary<string, object>
-                { ["State"] = s.State, ["Action"] = s.Action, ["Done"] = s.Done, ["Note"] = s.Note })),
+            { ["State"] = s.State, ["Action"] = s.Action, ["Done"] = s.Done, ["Note"] = s.Note })),
             Fields.From(Steps.Select(s =>
             {
                 dynamic bag = new ExpandoObject();
                 (bag.State, bag.Action, bag.Done, bag.Note) = (s.State, s.Action, s.Done, s.Note);
                 return (ExpandoObject)bag;
             })),
-            Fields.From(table), Fields.From(table.AsEnumerable()),
+            Fields.From(table),
+            Fields.From(table.AsEnumerable()),
             Fields.From(table.CreateDataReader().Cast<IDataRecord>()),
             Fields.From(new Dictionary<string, object>
             {

@@ -8,8 +8,13 @@ internal static class JsonTests
     {
         Array[] arrays =
         [
-            new[] { new[] { 0.1f, -2f } }, new[] { 0.1, 1e-300 }, new[] { true, false }, new[] { long.MinValue },
-            new[] { ulong.MaxValue, 1UL }, new sbyte[] { -1 }, new[] { Array.Empty<int>() },
+            new[] { new[] { 0.1f, -2f } },
+            new[] { 0.1, 1e-300 },
+            new[] { true, false },
+            new[] { long.MinValue },
+            new[] { ulong.MaxValue, 1UL },
+            new sbyte[] { -1 },
+            new[] { Array.Empty<int>() },
         ];
         foreach (JsonNumberHandling handling in new[] { JsonNumberHandling.Strict, JsonNumberHandling.WriteAsString })
         {

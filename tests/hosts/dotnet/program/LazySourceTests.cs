@@ -44,8 +44,12 @@ internal static class LazySourceTests
             Batch Pad(object data) => Batch.From(data, dtype, -1, side: side, truncate: cut, maxLength: 9);
             object[] forms =
             [
-                rows.Select(row => row), rows.Where(_ => true), rows.Select(row => row.ToList()),
-                rows.Select(row => row.AsMemory()), rows.Select(row => Tensor.From(row)), mixed.Where(_ => true),
+                rows.Select(row => row),
+                rows.Where(_ => true),
+                rows.Select(row => row.ToList()),
+                rows.Select(row => row.AsMemory()),
+                rows.Select(row => Tensor.From(row)),
+                mixed.Where(_ => true),
             ];
             foreach (object lazy in forms)
             {
