@@ -44,6 +44,11 @@ def test_uneven_rows_are_refused_or_padded(jvm):
     assert batch.lengths.tolist() == [2, 1, 3]
 
 
+def test_documents_keep_both_uneven_axes(jvm):
+    documents = [[[1], [2, 3]], [], [[4, 5, 6]]]
+    assert ct.ragged(jvm.JArray(jvm.JInt, 3)(documents)).tolist() == documents
+
+
 def test_errors_speak_python_and_nulls_take_a_value(jvm, ints):
     with pytest.raises(ct.ShapeError, match="truncate='right'"):
         ct.batch(ints, length=1)
@@ -126,7 +131,7 @@ def refuse_bad_data(jvm):
     with pytest.raises(ct.RaggedError):
         ct.tensor(jvm.JArray(jvm.JInt, 2)([[1] * 5000, [2]]))
     with pytest.raises(ct.RaggedError):
-        ct.ragged(jvm.JArray(jvm.JInt, 3)([[[1]], [[2, 3]]]))
+        ct.ragged(jvm.JArray(jvm.JObject)([jvm.JArray(jvm.JInt)([1]), jvm.JInt(2)]))
 
 
 def test_errors_have_their_python_types_and_leak_nothing(jvm):

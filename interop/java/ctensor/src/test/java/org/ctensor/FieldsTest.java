@@ -275,7 +275,11 @@ class FieldsTest extends ScopedTest {
         assertArrayEquals(new long[] {1, 1, 4, 4}, packed.get("attentionMask").shape());
         assertEquals(
                 false,
-                packing.causal(true).squareMask(false).collate(texts).names().contains("attentionMask"));
+                packing.causal(true)
+                        .squareMask(false)
+                        .collate(texts)
+                        .names()
+                        .contains("attentionMask"));
     }
 
     @Test
