@@ -8,7 +8,17 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from machines import MAIN_JOB_OUTPUT, ROOT, Machine, all_needed_by, attempt, built, libraries_of, output_of, run
+from machines import (
+    MAIN_JOB_OUTPUT,
+    ROOT,
+    Machine,
+    all_needed_by,
+    attempt,
+    built,
+    libraries_of,
+    output_of,
+    run,
+)
 
 from ctensor.interop._native_build import PLATFORM
 
