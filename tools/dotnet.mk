@@ -2,7 +2,7 @@ SOLUTION := interop/dotnet/CTensor.sln
 DOTNET_FOLDERS := interop/dotnet tests/hosts/dotnet benchmarks/dotnet examples/csharp
 DOTNET_FORMAT := $(USING) dotnet -- dotnet format whitespace --folder . --include $(addsuffix /,$(DOTNET_FOLDERS))
 
-.PHONY: dotnet-native nupkg lint-dotnet format-dotnet examples-dotnet bench-dotnet soak-dotnet snapshot-dotnet
+.PHONY: dotnet-native nupkg lint-dotnet format-dotnet examples-dotnet bench-dotnet sweep-dotnet soak-dotnet snapshot-dotnet
 
 dotnet-native: $(BUNDLE)/dotnet.made ## Build the native parts that `dotnet build` and `dotnet pack` in interop/dotnet need
 
@@ -39,6 +39,10 @@ bench: bench-dotnet
 bench-dotnet: $(ASSEMBLY) extensions-free
 	@mkdir -p $(BENCH_RESULTS)
 	$(USING) python-free dotnet -- python tools/run_csharp.py benchmarks/dotnet $(BENCH_RESULTS)/dotnet.json
+
+sweep: sweep-dotnet
+sweep-dotnet: $(ASSEMBLY) extensions-free
+	$(USING) python-free dotnet -- python -m benchmarks.sweep_dotnet --seed $(SEED) --rows "$$ROWS" $(SWEEP_RESULTS)/dotnet.json
 
 soak-dotnet: $(ASSEMBLY) ## Run eight C# threads under forced collections for SOAK_SECONDS
 	$(USING) dotnet -- python tools/run_csharp.py tests/hosts/dotnet/program Soak $(SOAK_SECONDS)

@@ -45,6 +45,7 @@ internal static unsafe class Program
             new("C# large batches on two threads", 1.6, () => TwoThreads(() => Rows(20_000, 8), 200),
                 Rounds: 100, BeforeRound: AwaitTwoCores),
             .. Server.Rows,
+            .. SmallCalls.Rows,
             .. Records.Rows,
             .. Sources.Rows,
         ],

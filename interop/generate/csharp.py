@@ -356,7 +356,7 @@ def places_of_numbers(method: Method) -> Iterator[tuple[str, ...]]:
 
 
 def enum_traps(method: Method, siblings: list[Method]) -> Iterator[str]:
-    """Visual Basic converts any enum to a number, and so would take the dtype of `Zeros(2, 3, dtype)` for a size."""
+    """Visual Basic converts any enum to a number: the dtype of `Zeros(2, 3, dtype)` would be a size."""
     places_of_enums = {
         tuple(each.type.rstrip("?") for each in other.declared[:position])
         for other in siblings

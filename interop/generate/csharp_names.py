@@ -1,4 +1,4 @@
-"""C#'s spelling of names and literals, and its enums: the dtypes, and the options that Python takes as text."""
+"""C#'s spelling of names and literals, and its enums: dtypes, and the options that Python takes as text."""
 
 import json
 import re

@@ -68,18 +68,24 @@ public sealed partial class Tensor
     /// </param>
     /// <param name="index">As for <see cref="Get"/>.</param>
     /// <param name="args">As for <see cref="Get"/>.</param>
-    public void Set(object value, string index, params object?[]? args)
+    public void Set(object value, string index, params object?[]? args) =>
+        Call.Into(this).WithValueFor(this, value).With(index).WithEach(Arguments(args)).Assign();
+
+    /// <summary>Writes by an index string that has one argument.</summary>
+    public void Set(object value, string index, long first)
     {
-        bool isWritten = (index, args) switch
+        if (index != "{}" || !TryWrite([first], value))
         {
-            ("{}", [var only]) => Integer(only) is long position && TryWrite([position], value),
-            ("{}, {}", [var first, var second]) =>
-                Integer(first) is long row && Integer(second) is long column && TryWrite([row, column], value),
-            _ => false,
-        };
-        if (!isWritten)
+            Set(value, index, (object)first);
+        }
+    }
+
+    /// <summary>Writes by an index string that has two arguments.</summary>
+    public void Set(object value, string index, long first, long second)
+    {
+        if (index != "{}, {}" || !TryWrite([first, second], value))
         {
-            Call.Into(this).WithValueFor(this, value).With(index).WithEach(Arguments(args)).Assign();
+            Set(value, index, (object)first, second);
         }
     }
 
@@ -92,8 +98,6 @@ public sealed partial class Tensor
             yield return this[row];
         }
     }
-
-    private static long? Integer(object? argument) => argument is int narrow ? narrow : argument as long?;
 
     // C# passes a lone null, or a lone jagged array, as the array of arguments itself.
     internal static object?[] Arguments(object?[]? args) => (args is null or Array[]) ? [args] : args;

@@ -63,7 +63,8 @@ def assert_close(
         found, wanted = actual.lengths, expected.lengths
         if not found.equal(wanted):
             row = int((found != wanted).nonzero()[0])
-            return f"row {_place([row], levels)} has {int(found[row])} items, but {int(wanted[row])} were expected"
+            place = _place([row], levels)
+            return f"row {place} has {int(found[row])} items, but {int(wanted[row])} were expected"
         levels.append(actual.offsets - actual.offsets[0])
         actual, expected = (
             each.values[int(each.offsets[0]) : int(each.offsets[-1])] for each in (actual, expected)
@@ -89,7 +90,7 @@ def assert_close(
     gaps = (wide - wanted).abs().nan_to_num(float("inf")).masked_fill(close, -1)
     worst = _position(int(gaps.argmax()), tuple(actual.shape))
     return (
-        f"{int((~close).sum())} of {close.numel()} elements differ (rtol {rtol:g}, atol {atol:g}); the worst is "
-        f"actual{_place(worst, levels)} = {actual[tuple(worst)].item()}, "
+        f"{int((~close).sum())} of {close.numel()} elements differ (rtol {rtol:g}, atol {atol:g}); "
+        f"the worst is actual{_place(worst, levels)} = {actual[tuple(worst)].item()}, "
         f"but {expected[tuple(worst)].item()} was expected"
     )

@@ -36,6 +36,17 @@ RIGHT = {
     "x(0) * 2": "2 Float32",
     "Batch.From(x, DType.Int8, side:=Side.Left).Values": "2x2 Int8",
 }
+BASIC = """Imports CTensor
+Module Program
+Sub Main()
+Dim x = Tensor.Ones(2, 2)
+{}
+End Sub
+Sub Show(t As Tensor)
+System.Console.WriteLine(String.Join("x", t.Shape) & " " & t.DType.ToString())
+End Sub
+End Module
+"""
 
 pytestmark = [pytest.mark.once, pytest.mark.installed_python]
 
@@ -44,11 +55,7 @@ pytestmark = [pytest.mark.once, pytest.mark.installed_python]
 def compile_basic(sdk, machine, tmp_path):
     def compile_basic(calls):
         source, library = tmp_path / "Main.vb", machine.libraries / "CTensor.dll"
-        head = "Imports CTensor\nModule Program\nSub Main()\nDim x = Tensor.Ones(2, 2)\n"
-        show = 'Sub Show(t)\nSystem.Console.WriteLine(String.Join("x", DirectCast(t.Shape, Long())) & " " & t.DType.ToString())'
-        source.write_text(
-            head + "".join(f"Show({call})\n" for call in calls) + f"End Sub\n{show}\nEnd Sub\nEnd Module\n"
-        )
+        source.write_text(BASIC.format("\n".join(f"Show({call})" for call in calls)), encoding="utf-8")
         references = [library, *sdk.framework.glob("ref/*/*.dll")]
         runtime = next(sdk.framework.glob("ref/*/Microsoft.VisualBasic.Core.dll"))
         options = ["-nologo", "-noconfig", "-nostdlib", "-optioninfer", f"-vbruntime:{runtime}"]

@@ -24,7 +24,7 @@ REDUCTIONS = {"sum", "mean", "prod", "amax", "amin", "argmin", "any", "var", "lo
 HELPERS = """
 using System; using System.Linq; using System.Text.Json; using System.Text.Json.Serialization; using CTensor;
 
-var options = new JsonSerializerOptions { NumberHandling = JsonNumberHandling.AllowNamedFloatingPointLiterals };
+JsonSerializerOptions options = new() { NumberHandling = JsonNumberHandling.AllowNamedFloatingPointLiterals };
 
 static Ragged Done(Action work, Ragged rows) { work(); return rows; }
 
@@ -52,7 +52,8 @@ void Run(Func<Ragged> make, Func<Ragged, object> call)
     try { outcome = Shown(call(rows)); }
     catch (Exception error)
     {
-        outcome = new { error = error.GetType().Name, message = error.Message, unchanged = rows.Equal(make()) };
+        bool unchanged = rows.Equal(make());
+        outcome = new { error = error.GetType().Name, message = error.Message, unchanged };
     }
     Console.WriteLine(JsonSerializer.Serialize(outcome, options));
 }

@@ -34,8 +34,12 @@ internal sealed unsafe class PinnedBlock : IDisposable
         dtype = wanted ?? info.DType;
         if (copies || info.DType != dtype || !info.IsContiguous)
         {
-            pin.Dispose();
-            ulong copy = Call.To(Copy).With(tensor).With(dtype).ToHandle();
+            ulong copy;
+            using (pin)
+            {
+                copy = TryCast(info, dtype);
+            }
+            copy = copy != 0 ? copy : Call.To(Copy).With(tensor).With(dtype).ToHandle();
             try
             {
                 pin = new Pin(copy, out info);
@@ -56,4 +60,21 @@ internal sealed unsafe class PinnedBlock : IDisposable
     public Node Node => Node.Of(ref *Data, dtype, Shape);
 
     public void Dispose() => pin.Dispose();
+
+    /// <summary>A small block needs no call into Python. Gives 0 otherwise, and for a number out of range.</summary>
+    private static ulong TryCast(in Info info, DType dtype)
+    {
+        const int MostElements = 4096;
+        if (!info.IsContiguous || info.Count > MostElements
+            || Core.TryEmpty(dtype, info.Shape, out ulong copy, out byte* target) != Status.Ok)
+        {
+            return 0;
+        }
+        if (Core.Convert(target, dtype, ref *info.Data, info.DType, info.Count) == Status.Ok)
+        {
+            return copy;
+        }
+        Core.Release(copy);
+        return 0;
+    }
 }

@@ -59,7 +59,8 @@ internal static unsafe class Interpreter
             : new(
                 $"no bundled runtime for {Platform.Name} was found, since CTensor.dll was not loaded from a file. "
                 + "Set the property CTensorEmbedRuntime to true in the project that uses the package, or copy its "
-                + $"folder `runtimes` to {AppContext.BaseDirectory}, or set CTENSOR_PYTHON to a Python that has ctensor.",
+                + $"folder `runtimes` to {AppContext.BaseDirectory}, "
+                + "or set CTENSOR_PYTHON to a Python that has ctensor.",
                 problem);
 
     private static nint Load()

@@ -10,7 +10,8 @@ internal static unsafe class Platform
 {
     private const string RuntimeFile = "ctensor-runtime.pack";
     private const string UseAPython =
-        "Set CTENSOR_PYTHON to a Python that has ctensor, and use the file that its `python -m ctensor assembly` prints.";
+        "Set CTENSOR_PYTHON to a Python that has ctensor, "
+        + "and use the file that its `python -m ctensor assembly` prints.";
 
     /// <summary>The portable runtime identifier, such as linux-x64.</summary>
     public static readonly string Name =
@@ -35,7 +36,8 @@ internal static unsafe class Platform
         catch (Exception error) when (error is IOException or DllNotFoundException)
         {
             throw new InvalidOperationException(
-                $"this CTensor.dll has no runtime that loads on {RuntimeInformation.RuntimeIdentifier}. {UseAPython}", error);
+                $"this CTensor.dll has no runtime that loads on {RuntimeInformation.RuntimeIdentifier}. {UseAPython}",
+                error);
         }
     }
 

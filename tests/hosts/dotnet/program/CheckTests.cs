@@ -29,8 +29,9 @@ internal static class CheckTests
         {
             Tensor.AssertClose(actual, rows);
             Tensor.AssertClose(actual, Batch.From(rows, side: Side.Left));
-            Throws<MismatchException>("actual[2][1] = 3", () => Tensor.AssertClose(actual, new[] { [1], [], new[] { 2, 4 } }));
-            Throws<MismatchException>("row [1] has 0 items", () => Tensor.AssertClose(actual, new[] { [1], [2], rows[0] }));
+            int[][] other = [[1], [], [2, 4]], longer = [[1], [2], [3]];
+            Throws<MismatchException>("actual[2][1] = 3", () => Tensor.AssertClose(actual, other));
+            Throws<MismatchException>("row [1] has 0 items", () => Tensor.AssertClose(actual, longer));
             Throws<MismatchException>("3 rows", () => Tensor.AssertClose(actual, rows[1..]));
         }
         Ragged documents = Ragged.From(new int[][][] { [[1]], rows })[1..];

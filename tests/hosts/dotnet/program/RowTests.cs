@@ -72,7 +72,8 @@ internal static class RowTests
         int[][] mine = [.. first], theirs = [.. second], next = [.. first];
         Equal((first.Count, first.Count), (mine.Length, theirs.Length));
         Equal(Enumerable.Range(0, 200), mine.Concat(theirs).SelectMany(group => group).Order());
-        True(mine.All(group => group.Length <= 5 && group.Length * ((group.Max(row => lengths[row]) + 7) / 8 * 8) <= 64));
+        True(mine.All(group => group.Length <= 5));
+        True(mine.All(group => group.Length * ((group.Max(row => lengths[row]) + 7) / 8 * 8) <= 64));
         True(!mine.SelectMany(group => group).SequenceEqual(next.SelectMany(group => group)));
 
         first.SetEpoch(1);

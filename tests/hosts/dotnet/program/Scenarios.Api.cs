@@ -11,7 +11,7 @@ internal static partial class Scenarios
         foreach (Type type in typeof(Tensor).Assembly.GetExportedTypes())
         {
             lines.Add($"{type.FullName} : {Name(type.BaseType!)}");
-            foreach (MemberInfo member in type.GetMembers(Declared).Where(each => !each.IsDefined(typeof(ObsoleteAttribute))))
+            foreach (MemberInfo member in type.GetMembers(Declared).Where(CanBeCalled))
             {
                 if (member is MethodBase method)
                 {
@@ -28,6 +28,8 @@ internal static partial class Scenarios
         Console.WriteLine(string.Join('\n', lines));
         return 0;
     }
+
+    private static bool CanBeCalled(MemberInfo member) => !member.IsDefined(typeof(ObsoleteAttribute));
 
     private static string Declaration(ParameterInfo parameter)
     {
