@@ -80,7 +80,11 @@ public sealed partial class Ragged
     public void Set(object value, string index, params object?[]? args) =>
         Call.To(null).With(this).WithData(value).With(index).WithEach(Tensor.Arguments(args)).Assign();
 
-    private ulong Read(TensorIndex[] items) => Call.To(null).With(this).WithIndices(items).ReadHandle();
+    // A few row numbers cost less as they are than as a tensor.
+    private ulong Read(TensorIndex[] items) =>
+        items is [{ Data: int[] { Length: > 0 and <= 16 } few }] && few.GetType() == typeof(int[])
+            ? Call.To(null).With(this).With((Ints)few).ReadHandle()
+            : Call.To(null).With(this).WithIndices(items).ReadHandle();
 
     private ulong Read(string index, object?[]? args) =>
         Call.To(null).With(this).With(index).WithEach(Tensor.Arguments(args)).ReadHandle();

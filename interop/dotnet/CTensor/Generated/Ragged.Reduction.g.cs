@@ -367,38 +367,42 @@ public sealed partial class Ragged
 
     /// <summary>The standard deviation of each row: the square root of <c>Var</c>.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Tensor Std(long? dim = 1, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callStd5 ??= new("Ragged.std", "correction,default")).With(this).WithOptional(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToTensor("use StdRagged()");
+    public Tensor Std(long? dim = 1, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callStd5 ??= new("Ragged.std", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use StdRagged()");
     private static Function? callStd5;
 
     /// <summary>The standard deviation of each row: the square root of <c>Var</c>. This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Ragged StdRagged(long? dim = 1, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callStdRagged1 ??= new("Ragged.std", "correction,default")).With(this).WithOptional(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToRagged("use Std()");
+    public Ragged StdRagged(long? dim = 1, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callStdRagged1 ??= new("Ragged.std", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToRagged("use Std()");
     private static Function? callStdRagged1;
 
     /// <summary>The standard deviation of each row: the square root of <c>Var</c>.</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Tensor Std(Ints dim, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callStd6 ??= new("Ragged.std", "correction,default")).With(this).With(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToTensor("use StdRagged()");
+    public Tensor Std(Ints dim, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callStd6 ??= new("Ragged.std", "correction,default")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use StdRagged()");
     private static Function? callStd6;
 
     /// <summary>The standard deviation of each row: the square root of <c>Var</c>. This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Ragged StdRagged(Ints dim, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callStdRagged2 ??= new("Ragged.std", "correction,default")).With(this).With(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToRagged("use Std()");
+    public Ragged StdRagged(Ints dim, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callStdRagged2 ??= new("Ragged.std", "correction,default")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToRagged("use Std()");
     private static Function? callStdRagged2;
 
     /// <summary>The sum of each row; 0 for an empty one. Bools and integers add up as int64.</summary>
@@ -477,39 +481,43 @@ public sealed partial class Ragged
     [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public object SumRagged<T>(Ints _0, bool _1, DType _2, T option) where T : struct, Enum => throw new NotSupportedException();
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c>; NaN if that is not positive.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Tensor Var(long? dim = 1, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callVar5 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
+    public Tensor Var(long? dim = 1, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callVar5 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
     private static Function? callVar5;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c>; NaN if that is not positive. This form is for a result that has an uneven axis left.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one. This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Ragged VarRagged(long? dim = 1, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callVarRagged1 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToRagged("use Var()");
+    public Ragged VarRagged(long? dim = 1, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callVarRagged1 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToRagged("use Var()");
     private static Function? callVarRagged1;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c>; NaN if that is not positive.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one.</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Tensor Var(Ints dim, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callVar6 ??= new("Ragged.var", "correction,default")).With(this).With(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
+    public Tensor Var(Ints dim, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callVar6 ??= new("Ragged.var", "correction,default")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
     private static Function? callVar6;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c>; NaN if that is not positive. This form is for a result that has an uneven axis left.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one. This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
+    /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
     /// <param name="correction">What is taken from the count before dividing: 1 for a sample, 0 for a population.</param>
     /// <param name="defaultValue">The result for an empty row.</param>
-    public Ragged VarRagged(Ints dim, bool keepdim = false, double correction = 1, Scalar? defaultValue = null) =>
-        Call.To(callVarRagged2 ??= new("Ragged.var", "correction,default")).With(this).With(dim).With(keepdim).With(correction).WithOptional(defaultValue).ToRagged("use Var()");
+    public Ragged VarRagged(Ints dim, bool unbiased = true, bool keepdim = false, double? correction = null, Scalar? defaultValue = null) =>
+        Call.To(callVarRagged2 ??= new("Ragged.var", "correction,default")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToRagged("use Var()");
     private static Function? callVarRagged2;
 }

@@ -15,6 +15,21 @@ public sealed partial class Ragged
         Call.To(callArgsort2 ??= new("Ragged.argsort", "stable")).With(this).With(dim).With(descending).With(stable).ToRagged();
     private static Function? callArgsort2;
 
+    /// <summary>The running product, which starts anew in each row.</summary>
+    /// <param name="dim">The axis. A negative one counts from the last.</param>
+    /// <param name="dtype">The dtype of the result.</param>
+    public Ragged Cumprod(long dim = 1, DType? dtype = null) =>
+        Call.To(callCumprod2 ??= new("Ragged.cumprod", "dtype")).With(this).With(dim).WithOptional(dtype).ToRagged();
+    private static Function? callCumprod2;
+
+    /// <exclude/>
+    [Obsolete(ByName.ZeroIsNoDType, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public Ragged Cumprod<T>(long dim, T number) where T : INumber<T> => throw new NotSupportedException();
+
+    /// <exclude/>
+    [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
+    public object Cumprod<T>(T option) where T : struct, Enum => throw new NotSupportedException();
+
     /// <summary>The running sum, which starts anew in each row. Bools and integers add up as int64.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
     /// <param name="dtype">The dtype of the result.</param>

@@ -5,8 +5,17 @@ internal static class ItemTests
     {
         Func<Tensor>[] numbers =
         [
-            () => true, () => (byte)200, () => -3, () => 300, () => (1L << 53) + 1, () => 2.5f, () => 0.1,
-            () => 1e300, () => double.NaN, () => ulong.MaxValue, () => (Half)1.5,
+            () => true,
+            () => (byte)200,
+            () => -3,
+            () => 300,
+            () => (1L << 53) + 1,
+            () => 2.5f,
+            () => 0.1,
+            () => 1e300,
+            () => double.NaN,
+            () => ulong.MaxValue,
+            () => (Half)1.5,
         ];
         foreach (DType dtype in Enum.GetValues<DType>())
         {
@@ -23,8 +32,16 @@ internal static class ItemTests
     {
         Array[] rows =
         [
-            new[] { 1.5f, 2f }, new[] { 0.1, 2 }, new[] { -1, 300 }, new[] { 1L << 40, 2 }, new byte[] { 1, 255 },
-            new[] { uint.MaxValue, 2u }, new sbyte[] { -1, 2 }, new[] { 7 }, new[] { 1, 2, 3 }, Array.Empty<float>(),
+            new[] { 1.5f, 2f },
+            new[] { 0.1, 2 },
+            new[] { -1, 300 },
+            new[] { 1L << 40, 2 },
+            new byte[] { 1, 255 },
+            new[] { uint.MaxValue, 2u },
+            new sbyte[] { -1, 2 },
+            new[] { 7 },
+            new[] { 1, 2, 3 },
+            Array.Empty<float>(),
         ];
         foreach (DType dtype in Enum.GetValues<DType>())
         {

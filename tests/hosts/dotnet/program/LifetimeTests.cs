@@ -214,8 +214,13 @@ internal static class LifetimeTests
         var (batch, ragged, pack) = (Batch.From(rows), Ragged.From(rows), Pack.From(rows, 3));
         Func<Tensor>[] answers =
         [
-            () => batch.Lengths, () => batch.Mask(dtype: DType.Int64), () => ragged.Lengths, () => ragged.Offsets,
-            () => ragged.Positions(), () => pack.Positions, () => pack.Segments,
+            () => batch.Lengths,
+            () => batch.Mask(dtype: DType.Int64),
+            () => ragged.Lengths,
+            () => ragged.Offsets,
+            () => ragged.Positions(),
+            () => pack.Positions,
+            () => pack.Segments,
         ];
         string[] before = [.. answers.Select(answer => answer().ToString())];
         foreach (Tensor given in answers.Select(answer => answer()).Where(given => !given.IsReadOnly))

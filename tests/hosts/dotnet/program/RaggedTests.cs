@@ -46,6 +46,8 @@ internal static class RaggedTests
         Holds("[[2, 3], [7], [6]]", Rows[.., TensorIndex.Slice(step: -2)]);
         Holds("[[3], [7], [5, 6]]", Rows[Rows > 2]);
         Holds("[[7], [5, 6]]", Rows[1..]);
+        Holds("[[5, 6], [3, 1, 2]]", Rows[new[] { -1, 0 }]);
+        Holds("[[7]]", Rows[new[] { 1 }]);
         Holds("[2, 7, 6]", Rows[.., ^1]);
         Holds("[3, 7, 5]", Rows[.., 0]);
         Holds("[1, 2]", Rows[0, 1..]);
