@@ -14,6 +14,7 @@ TITLES = {
     "C": "Inside a host",
     "D": "Inside a server",
     "E": "From a data set to a model",
+    "F": "Ragged operations",
 }
 COLUMNS = ["Work", "ctensor", "Peers", "memcpy", "Ratio", "Target", "Note"]
 

@@ -17,7 +17,7 @@ cdef extern from "ctensor/_kernels/elementwise/elementary.h" nogil:
 cdef enum:
     COLUMNS = 64  # that are pooled at a time
     BLOCK = 128  # rows that are added in their own precision
-    AHEAD = 16  # ids whose rows are asked for early
+    AHEAD = 32  # ids whose rows are asked for early
 
 ctypedef fused id_t:
     int32_t

@@ -245,7 +245,7 @@ def var(
     RaggedBase input not None, dim=1, bint unbiased=True, bint keepdim=False, *, correction=None,
     default=None, axis=None, bint keepdims=False
 ):
-    """The variance of each row, which divides by its length less `correction` (or 1); NaN for an empty one."""
+    """The variance of each row, which divides by its length less `correction` (or 1)."""
     cdef double lost = _correction(unbiased, correction)
     return _reduce(input, "var", dim_or_axis(dim, axis, 1), keepdim or keepdims, default, None, lost)
 
