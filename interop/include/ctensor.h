@@ -67,7 +67,8 @@ enum {
     CT_VALUE_LIST = 9,     /* items: count ct_value, passed as a tuple */
     CT_VALUE_SLICE = 10,   /* items: three ct_value, each NONE or INT */
     CT_VALUE_ELLIPSIS = 11,
-    CT_VALUE_MAP = 12      /* items: count pairs of ct_value, a TEXT key and its value */
+    CT_VALUE_MAP = 12,     /* items: count pairs of ct_value, a TEXT key and its value */
+    CT_VALUE_POSITIONS = 13 /* items: count int64_t, passed as a tensor: the quick way to index by a few */
 };
 
 typedef struct ct_value {

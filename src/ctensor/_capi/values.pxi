@@ -1,5 +1,8 @@
 # Turns ct_value into Python objects and back. A part of table.pyx, since both use the slots of one library.
 
+from ctensor._engine.vectors cimport new_vector
+
+
 cdef enum:
     DEEPEST_VALUE = 2 * MAX_DIMS
 
@@ -34,6 +37,8 @@ cdef object decode_items(const c.ct_value* value, int depth):
             return PyUnicode_DecodeUTF8(<const char*>value.items, count, NULL)
         elif value.kind == c.CT_VALUE_INTS:
             return decode_integers(<const int64_t*>value.items, count)
+        elif value.kind == c.CT_VALUE_POSITIONS:
+            return decode_positions(<const int64_t*>value.items, count)
         elif value.kind == c.CT_VALUE_LIST:
             return decode_all(items, count, depth)
         elif value.kind == c.CT_VALUE_SLICE and count == 3:
@@ -53,6 +58,13 @@ cdef tuple decode_integers(const int64_t* integers, Py_ssize_t count):
     cdef Py_ssize_t i
     for i in range(count):
         put_item(decoded, i, integers[i])
+    return decoded
+
+
+cdef TensorBase decode_positions(const int64_t* positions, Py_ssize_t count):
+    cdef TensorBase decoded = new_vector(count, INT64)
+    if count:
+        memcpy(decoded.data, positions, count * sizeof(int64_t))
     return decoded
 
 

@@ -31,7 +31,10 @@ static void case_unusual_parts_are_left_to_indexing(void) {
     CHECK(!ct->try_write(tensor, AT(0, 0), &(int64_t){(1 << 24) + 1}, CT_INT64, 1));
     CHECK(ct->try_read(tensor, AT(0), row, CT_FLOAT32, 3) && row[0] == 0 && row[1] == 1 && row[2] == 2);
 
-    ct_handle column;
+    ct_handle column, chosen;
+    ct_value positions = {.kind = CT_VALUE_POSITIONS, .count = 3, .items = (int64_t[]){1, 0, -1}};
+    OK(ct->index(tensor, &positions, 1, &chosen));
+    CHECK(ct->try_read(chosen, AT(2), row, CT_FLOAT32, 3) && row[0] == 3);
     OK(ct->index(tensor, ARGS(TEXT(":, 1:2")), &column));
     CHECK(!ct->try_read(column, AT(1), row, CT_FLOAT32, CT_ONE_ELEMENT));
     CHECK(ct->try_read(column, AT(1, 0), row, CT_FLOAT32, CT_ONE_ELEMENT) && row[0] == 4);

@@ -366,11 +366,14 @@ NATIVE(jlong, tryRead, jlong tensor, jint dtype, INDEX_PARAMETERS) {
     return ct->try_read((ct_handle)tensor, INDEX, &bits, dtype, CT_ONE_ELEMENT) ? bits : DECLINED;
 }
 
+NATIVE(jboolean, tryWrite, jlong tensor, jint dtype, jlong bits, INDEX_PARAMETERS) {
+    return ct->try_write((ct_handle)tensor, INDEX, &bits, dtype, CT_ONE_ELEMENT) != 0;
+}
+
 /* Beside a longer row, the general way costs little. */
 #define MOST_ROW_ELEMENTS 2048
 
-NATIVE(jboolean, tryWrite, jlong tensor, jint dtype, jlong bits, jarray row, jint length, INDEX_PARAMETERS) {
-    if (!row) return ct->try_write((ct_handle)tensor, INDEX, &bits, dtype, CT_ONE_ELEMENT) != 0;
+NATIVE(jboolean, tryWriteRow, jlong tensor, jint dtype, jarray row, jint length, INDEX_PARAMETERS) {
     if (length > MOST_ROW_ELEMENTS) return false;
     jlong room[MOST_ROW_ELEMENTS];
     void *copy = room;

@@ -1,5 +1,6 @@
 #include "values.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #define VALUE_WORDS 2
@@ -18,7 +19,8 @@ static size_t child_count(const ct_value *value) {
 
 static size_t item_bytes(const ct_value *value) {
     if (value->kind == CT_VALUE_TEXT) return (size_t)value->count;
-    if (value->kind == CT_VALUE_INTS) return (size_t)value->count * sizeof(int64_t);
+    bool has_integers = value->kind == CT_VALUE_INTS || value->kind == CT_VALUE_POSITIONS;
+    if (has_integers) return (size_t)value->count * sizeof(int64_t);
     return child_count(value) * sizeof(ct_value);
 }
 

@@ -104,7 +104,7 @@ public final class Index {
 
     /** Selects by integer positions or by a boolean mask, given as a tensor or as Java data. */
     public Index select(Object positionsOrMask) {
-        return with(Operands.data(Objects.requireNonNull(positionsOrMask, "positionsOrMask")));
+        return with(Operands.selector(Objects.requireNonNull(positionsOrMask, "positionsOrMask")));
     }
 
     Object[] items() {

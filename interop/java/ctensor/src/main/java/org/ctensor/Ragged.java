@@ -11,8 +11,6 @@ import org.ctensor.internal.pack.Operands;
 import org.ctensor.internal.pack.Packer;
 import org.ctensor.internal.pack.Sources;
 
-import java.util.Objects;
-
 /**
  * Uneven rows with no padding: their items end to end, and the offset at which each row starts.
  *
@@ -185,7 +183,7 @@ public final class Ragged extends RaggedOperations {
     }
 
     private long index(String index, Object[] arguments) {
-        return Core.index(this, Objects.requireNonNull(index), Tensor.placeholders(arguments));
+        return Core.index(this, Operands.index(index, arguments));
     }
 
     /**
@@ -194,7 +192,7 @@ public final class Ragged extends RaggedOperations {
      * @param value a number, rows of the part's lengths, a tensor or even Java data
      */
     public Ragged set(Object value, String index, Object... arguments) {
-        return assign(value, Objects.requireNonNull(index), Tensor.placeholders(arguments));
+        return assign(value, Operands.index(index, arguments));
     }
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */
@@ -202,12 +200,8 @@ public final class Ragged extends RaggedOperations {
         return assign(value, new Values.Spread(index.items()));
     }
 
-    private Ragged assign(Object value, Object... index) {
-        Object[] arguments = new Object[index.length + 2];
-        arguments[0] = this;
-        System.arraycopy(index, 0, arguments, 1, index.length);
-        arguments[index.length + 1] = Operands.data(value);
-        Core.assign(arguments);
+    private Ragged assign(Object value, Values.Spread index) {
+        Core.assign(this, index, Operands.data(value));
         return this;
     }
 

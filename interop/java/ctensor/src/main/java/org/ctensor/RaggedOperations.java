@@ -2574,7 +2574,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
      * Ragged. As in PyTorch, <code>paddingIdx</code> changes no result.
      *
      * @param weight The table, with a vector in each row.
-     * @param paddingIdx As PyTorch's <code>paddingIdx</code>.
+     * @param paddingIdx An id that stands for no item.
      */
     public Ragged embedding(Tensor weight, long paddingIdx) {
         return new Ragged(Core.handle("nn.functional.embedding", this, weight, paddingIdx));
@@ -2585,7 +2585,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
      * Ragged. As in PyTorch, <code>paddingIdx</code> changes no result.
      *
      * @param weight The table, with a vector in each row.
-     * @param paddingIdx As PyTorch's <code>paddingIdx</code>.
+     * @param paddingIdx An id that stands for no item.
      */
     public Ragged embedding(Tensor weight, int paddingIdx) {
         return embedding(weight, (long) paddingIdx);
@@ -2639,7 +2639,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
      * @param weight The table, with a vector in each row.
      * @param mode How the vectors of a row are joined. It is "sum" or "mean" or "max".
      * @param perSampleWeights A factor for each looked-up vector.
-     * @param paddingIdx As PyTorch's <code>paddingIdx</code>.
+     * @param paddingIdx An id that stands for no item.
      */
     public Tensor embeddingBag(Tensor weight, String mode, Ragged perSampleWeights, long paddingIdx) {
         return new Tensor(Core.handle("nn.functional.embedding_bag:mode,per_sample_weights,padding_idx", this, weight, mode, perSampleWeights, paddingIdx));
@@ -2654,7 +2654,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
      * @param weight The table, with a vector in each row.
      * @param mode How the vectors of a row are joined. It is "sum" or "mean" or "max".
      * @param perSampleWeights A factor for each looked-up vector.
-     * @param paddingIdx As PyTorch's <code>paddingIdx</code>.
+     * @param paddingIdx An id that stands for no item.
      */
     public Tensor embeddingBag(Tensor weight, String mode, Ragged perSampleWeights, int paddingIdx) {
         return embeddingBag(weight, mode, perSampleWeights, (long) paddingIdx);

@@ -97,7 +97,7 @@ public abstract sealed class Rows<T extends Rows<T>> extends Resource
 
     static Object selection(Object rowsOrMask) {
         Objects.requireNonNull(rowsOrMask, "rowsOrMask");
-        return Operands.data(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask);
+        return Operands.selector(rowsOrMask instanceof Number ? List.of(rowsOrMask) : rowsOrMask);
     }
 
     /** The rows from {@code start} up to but without {@code stop}. */

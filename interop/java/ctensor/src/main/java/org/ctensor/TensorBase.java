@@ -92,7 +92,7 @@ abstract class TensorBase extends Resource implements TensorOwner {
      * @param arguments one for each {@code {}}: an integer, a tensor, Java data or null
      */
     public Tensor get(String index, Object... arguments) {
-        long result = Core.index(this, Objects.requireNonNull(index), placeholders(arguments));
+        long result = Core.index(this, Operands.index(index, arguments));
         boolean mayBeRows =
                 arguments != null && arguments.length == 1 && arguments[0] instanceof Rows;
         return mayBeRows ? Results.tensor(result, "get(Ragged)") : new Tensor(result);
@@ -121,7 +121,7 @@ abstract class TensorBase extends Resource implements TensorOwner {
      */
     public Tensor set(Object value, String index, Object... arguments) {
         boolean isDone = Elements.writeRow(handle(), value, index, arguments);
-        return isDone ? reachable() : assign(value, this, index, placeholders(arguments));
+        return isDone ? reachable() : assign(value, this, Operands.index(index, arguments));
     }
 
     /** As {@link #set(Object, String, Object...)}, with a typed index. */
@@ -310,12 +310,6 @@ abstract class TensorBase extends Resource implements TensorOwner {
             Core.assign(arguments);
         }
         return (Tensor) this;
-    }
-
-    /** Java passes a lone null, or a lone array such as an int[][], as the whole list. */
-    static Object placeholders(Object[] arguments) {
-        boolean lone = arguments == null || arguments.getClass().getComponentType().isArray();
-        return Operands.spread(lone ? new Object[] {arguments} : arguments);
     }
 
     static List<Tensor> listOf(long[] handles) {

@@ -7,6 +7,7 @@ import org.ctensor.internal.memory.Lease;
 import org.ctensor.internal.memory.Owner;
 
 import java.lang.ref.Reference;
+import java.lang.reflect.Array;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +34,7 @@ public final class Values implements AutoCloseable {
     private static final int SLICE = 10;
     private static final int ELLIPSIS = 11;
     private static final int MAP = 12;
+    private static final int POSITIONS = 13;
 
     /** An argument that is made when the call is laid out. */
     public interface Deferred {
@@ -47,6 +49,9 @@ public final class Values implements AutoCloseable {
 
     /** Stands for its items, as Python's {@code *items} does. */
     public record Spread(Object[] items) {}
+
+    /** An int[] or a long[] in an index, which the core takes as a tensor. */
+    public record Positions(Object array) {}
 
     /** A null bound is open. */
     public record Slice(Long start, Long stop, long step) {}
@@ -155,6 +160,8 @@ public final class Values implements AutoCloseable {
             int start = reserve(integers.length);
             System.arraycopy(integers, 0, words, start, integers.length);
             set(at, INTS, integers.length, start);
+        } else if (value instanceof Positions positions) {
+            encodePositions(at, positions.array());
         } else if (value instanceof double[] reals) {
             encode(at, Arrays.stream(reals).boxed().toArray());
         } else if (value instanceof Object[] items) {
@@ -185,6 +192,19 @@ public final class Values implements AutoCloseable {
     @SuppressWarnings("unchecked")
     public <T extends Temporaries> T temporaries(Supplier<T> maker) {
         return (T) (temporaries = temporaries == null ? maker.get() : temporaries);
+    }
+
+    private void encodePositions(int at, Object array) {
+        int count = Array.getLength(array);
+        int start = reserve(count);
+        if (array instanceof int[] narrow) {
+            for (int i = 0; i < count; i++) {
+                words[start + i] = narrow[i];
+            }
+        } else {
+            System.arraycopy(array, 0, words, start, count);
+        }
+        set(at, POSITIONS, count, start);
     }
 
     private void encodeNumber(int at, Number number) {

@@ -79,11 +79,20 @@ public final class Table {
     public static native long tryRead(
             long tensor, int dtype, int count, long first, long second, long third, long fourth);
 
-    /** Writes a primitive array of that dtype and length, or for null the bits of one element. */
     public static native boolean tryWrite(
             long tensor,
             int dtype,
             long bits,
+            int count,
+            long first,
+            long second,
+            long third,
+            long fourth);
+
+    /** The row is a primitive array of that dtype and length. */
+    public static native boolean tryWriteRow(
+            long tensor,
+            int dtype,
             Object row,
             int length,
             int count,

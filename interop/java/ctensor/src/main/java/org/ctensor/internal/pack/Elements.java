@@ -34,13 +34,24 @@ public final class Elements {
 
     /** The value is the bits of one element of that dtype. */
     public static boolean write(long tensor, DType dtype, long bits, long[] index) {
-        return write(tensor, dtype, bits, null, 1, index);
+        return index.length <= MOST_AXES
+                && Table.tryWrite(
+                        tensor,
+                        dtype.ordinal(),
+                        bits,
+                        index.length,
+                        at(index, 0),
+                        at(index, 1),
+                        at(index, 2),
+                        at(index, 3));
     }
 
     /** Takes any value and index string, and writes a flat array to an index such as "{}, {}". */
     public static boolean writeRow(long tensor, Object value, String index, Object[] arguments) {
         Primitive type = value == null ? null : Primitive.ofArray(value.getClass());
-        if (type == null || arguments == null || !hasOnlyPlaceholders(index, arguments.length)) {
+        if (type == null
+                || arguments == null
+                || !Operands.hasOnlyPlaceholders(index, arguments.length)) {
             return false;
         }
         long[] positions = new long[arguments.length];
@@ -50,32 +61,16 @@ public final class Elements {
             }
             positions[axis] = ((Number) arguments[axis]).longValue();
         }
-        return write(tensor, type.dtype, 0, value, Array.getLength(value), positions);
-    }
-
-    private static boolean hasOnlyPlaceholders(String index, int count) {
-        return switch (index) {
-            case "{}" -> count == 1;
-            case "{}, {}", "{},{}" -> count == 2;
-            case "{}, {}, {}", "{},{},{}" -> count == 3;
-            default -> false;
-        };
-    }
-
-    private static boolean write(
-            long tensor, DType dtype, long bits, Object row, int length, long[] index) {
-        return index.length <= MOST_AXES
-                && Table.tryWrite(
-                        tensor,
-                        dtype.ordinal(),
-                        bits,
-                        row,
-                        length,
-                        index.length,
-                        at(index, 0),
-                        at(index, 1),
-                        at(index, 2),
-                        at(index, 3));
+        return Table.tryWriteRow(
+                tensor,
+                type.dtype.ordinal(),
+                value,
+                Array.getLength(value),
+                positions.length,
+                at(positions, 0),
+                at(positions, 1),
+                at(positions, 2),
+                0);
     }
 
     private static long at(long[] index, int axis) {

@@ -5,6 +5,7 @@ import org.ctensor.internal.ffi.Handle;
 import org.ctensor.internal.memory.Owner;
 import org.ctensor.internal.memory.TensorOwner;
 
+import java.lang.reflect.Array;
 import java.util.List;
 
 /** Marks the arguments of a call that are Java data, which is packed for the length of the call. */
@@ -32,6 +33,9 @@ public final class Operands {
         }
     }
 
+    /** More are copied faster as a tensor of their own than among a call's arguments. */
+    private static final int MOST_INLINE_POSITIONS = 512;
+
     private Operands() {}
 
     /** Even data. What the core takes as it is comes back unchanged. */
@@ -43,9 +47,44 @@ public final class Operands {
                         || value instanceof Handle
                         || value instanceof Boolean
                         || value instanceof Values.Slice
+                        || value instanceof Values.Positions
                         || value instanceof Data
                         || value == Values.Marker.ELLIPSIS;
         return direct ? value : new Data(value);
+    }
+
+    /** {@link #data} that selects, and so whose integer type does not matter. */
+    public static Object selector(Object value) {
+        boolean isInline =
+                (value instanceof int[] || value instanceof long[])
+                        && Array.getLength(value) <= MOST_INLINE_POSITIONS;
+        return isInline ? new Values.Positions(value) : data(value);
+    }
+
+    /**
+     * An index string with its arguments. Java passes a lone null, or a lone array such as an
+     * int[][], as the whole list of them.
+     */
+    public static Values.Spread index(String text, Object[] arguments) {
+        boolean lone = arguments == null || arguments.getClass().getComponentType().isArray();
+        Object[] given = lone ? new Object[] {arguments} : arguments;
+        int first = hasOnlyPlaceholders(text, given.length) ? 0 : 1;
+        Object[] items = new Object[first + given.length];
+        items[0] = text;
+        for (int i = 0; i < given.length; i++) {
+            items[first + i] = selector(given[i]);
+        }
+        return new Values.Spread(items);
+    }
+
+    /** Whether the arguments are the index itself, so that there is nothing to parse. */
+    static boolean hasOnlyPlaceholders(String text, int count) {
+        return switch (text) {
+            case "{}" -> count == 1;
+            case "{}, {}", "{},{}" -> count == 2;
+            case "{}, {}, {}", "{},{},{}" -> count == 3;
+            default -> false;
+        };
     }
 
     /** Uneven rows, which are packed end to end. */

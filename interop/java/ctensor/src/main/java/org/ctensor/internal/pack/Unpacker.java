@@ -54,30 +54,39 @@ public final class Unpacker {
     }
 
     static Object unpack(long tensor, Class<?> arrayClass, Function<long[], String> placeOf) {
-        // Checked first, since a broadcast view may be far too large to make contiguous.
-        Info view = Info.of(tensor);
-        Primitive type = arrayClass == null ? Primitive.holding(view.dtype()) : typeOf(arrayClass);
-        requireRoom(view.shape(), type);
-        Class<?> natural = arrayOf(type.arrayClass.getComponentType(), view.rank());
-        if (arrayClass != null && arrayClass != natural) {
-            throw new ShapeException(
-                    "a tensor of shape %s does not fit a %s; reshape it first"
-                            .formatted(Arrays.toString(view.shape()), arrayClass.getTypeName()));
-        }
-        long scratch = 0;
-        try (Info source = Core.pinContiguous(tensor)) {
-            if (!DTypes.hasBitsOf(type.dtype, source.dtype())) {
-                scratch = Table.allocate(Sink.SCRATCH * Long.BYTES);
+        try (Info view = Info.pin(tensor)) {
+            // Checked first, since a broadcast view may be far too large to make contiguous.
+            Primitive type =
+                    arrayClass == null ? Primitive.holding(view.dtype()) : typeOf(arrayClass);
+            long[] shape = view.shape();
+            requireRoom(shape, type);
+            Class<?> element = type.arrayClass.getComponentType();
+            Class<?> natural = arrayOf(element, shape.length);
+            if (arrayClass != null && arrayClass != natural) {
+                throw new ShapeException(
+                        "a tensor of shape %s does not fit a %s; reshape it first"
+                                .formatted(Arrays.toString(shape), arrayClass.getTypeName()));
             }
+            try (Info copy = view.isContiguous() ? null : Core.pinContiguous(tensor)) {
+                return readAll(copy == null ? view : copy, type, natural);
+            } catch (Casts.OutOfRange misfit) {
+                throw misfit.at(placeOf.apply(Shapes.indexOf(misfit.position, shape)), element);
+            }
+        }
+    }
+
+    private static Object readAll(Info source, Primitive type, Class<?> arrayClass) {
+        boolean casts = !DTypes.hasBitsOf(type.dtype, source.dtype());
+        // The C library keeps small blocks at hand for each thread.
+        long room = Math.max(1, Math.min(source.numel(), Sink.SCRATCH));
+        long scratch = casts ? Table.allocate(room * Long.BYTES) : 0;
+        try {
             Unpacker unpacker = new Unpacker(source, type, scratch);
             return source.rank() == 0
                     ? Array.get(unpacker.readRow(), 0)
-                    : unpacker.read(natural, 0);
-        } catch (Casts.OutOfRange misfit) {
-            String place = placeOf.apply(Shapes.indexOf(misfit.position, view.shape()));
-            throw misfit.at(place, type.arrayClass.getComponentType());
+                    : unpacker.read(arrayClass, 0);
         } finally {
-            if (scratch != 0) {
+            if (casts) {
                 Table.free(scratch);
             }
         }
