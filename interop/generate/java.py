@@ -310,26 +310,29 @@ def forwarders(source: str, receiver: str) -> Iterator[str]:
 
 def with_int_twins(members: list[str]) -> Iterator[str]:
     """Kotlin does not widen an Int, so each method with sizes or axes takes them as ints too."""
-    heads = [PUBLIC_METHOD.search(member) for member in members]
-    declared = [(head[3], re.findall(r"(\w[^ ]*) (\w+)(?:, |$)", head[4])) for head in heads if head]
+    heads = [head for member in members if (head := PUBLIC_METHOD.search(member))]
+    declared = [(head[3], re.findall(r"(\w[^ ]*) (\w+)(?:, |$)", head[4])) for head in heads]
     taken = {(name, *(kind.replace("...", "[]") for kind, _ in each)) for name, each in declared}
-    for member, head, (name, parameters) in zip(members, heads, declared, strict=True):
-        assert head
+
+    def overload(head: re.Match[str], parameters: list[tuple[str, str]], arguments: list[str]) -> str:
+        if (head[3], *(kind.replace("...", "[]") for kind, _ in parameters)) in taken:
+            return ""
+        start, names = head[1].removesuffix(f"({head[4]})"), "|".join(name for _, name in parameters)
+        start = re.sub(rf"     \* @param (?!(?:{names}) ).*\n(?:     \*  .*\n)*", "", start)
+        statement = f"{'return ' * (head[2] != 'void')}{head[3]}({', '.join(arguments)})"
+        return f"\n{start}({', '.join(map(' '.join, parameters))}) {{\n        {statement};\n    }}\n"
+
+    for member, head, (_, parameters) in zip(members, heads, declared, strict=True):
         yield member
-        narrow = {
-            parameter: kind.replace("long", "int")
-            for kind, parameter in parameters
-            if kind in ("long", "long...") or (kind == "long[]" and parameter in SHAPES)
+        casts = {
+            name: f"(long) {name}" if kind == "long" else f"Values.longs({name})"
+            for kind, name in parameters
+            if (kind in ("long", "long...") and name != "value") or (kind == "long[]" and name in SHAPES)
         }
-        erasure = (name, *(narrow.get(each, kind).replace("...", "[]") for kind, each in parameters))
-        if narrow and erasure not in taken:
-            listed = ", ".join(f"{narrow.get(each, kind)} {each}" for kind, each in parameters)
-            casts = {
-                each: "(long) {}" if kind == "int" else "Values.longs({})" for each, kind in narrow.items()
-            }
-            passed = ", ".join(casts.get(each, "{}").format(each) for _, each in parameters)
-            statement = f"{'return ' * (head[2] != 'void')}{name}({passed})"
-            yield f"\n{head[1].removesuffix(f'({head[4]})')}({listed}) {{\n        {statement};\n    }}\n"
+        narrow = [(kind.replace("long", "int") if name in casts else kind, name) for kind, name in parameters]
+        yield overload(head, narrow, [casts.get(name, name) for _, name in parameters])
+        if len(casts) == 1 and parameters[-1][0] == "long...":  # Kotlin cannot choose between two empty lists
+            yield overload(head, parameters[:-1], [*(name for _, name in parameters[:-1]), "new long[0]"])
 
 
 def files(operations: list[Operation]) -> dict[str, str]:

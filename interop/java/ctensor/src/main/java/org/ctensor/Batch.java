@@ -220,6 +220,11 @@ public final class Batch extends Rows<Batch> {
             return this;
         }
 
+        /** Fixes that the items are numbers, with no axes of their own. */
+        public Builder itemShape() {
+            return itemShape(new long[0]);
+        }
+
         /** As {@link #itemShape(long...)}. */
         public Builder itemShape(int... sizes) {
             return itemShape(Values.longs(sizes));

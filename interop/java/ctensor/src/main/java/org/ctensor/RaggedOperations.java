@@ -2322,6 +2322,58 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
         return (Ragged) this;
     }
 
+    /** The running product, which starts anew in each row. Uses dim=1. */
+    public Ragged cumprod() {
+        return new Ragged(Core.handle("Ragged.cumprod", this));
+    }
+
+    /**
+     * The running product, which starts anew in each row. Uses dim=1.
+     *
+     * @param dtype The dtype of the result.
+     */
+    public Ragged cumprod(DType dtype) {
+        return new Ragged(Core.handle("Ragged.cumprod:dtype", this, dtype));
+    }
+
+    /**
+     * The running product, which starts anew in each row.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     */
+    public Ragged cumprod(long dim) {
+        return new Ragged(Core.handle("Ragged.cumprod", this, dim));
+    }
+
+    /**
+     * The running product, which starts anew in each row.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     */
+    public Ragged cumprod(int dim) {
+        return cumprod((long) dim);
+    }
+
+    /**
+     * The running product, which starts anew in each row.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param dtype The dtype of the result.
+     */
+    public Ragged cumprod(long dim, DType dtype) {
+        return new Ragged(Core.handle("Ragged.cumprod:dtype", this, dim, dtype));
+    }
+
+    /**
+     * The running product, which starts anew in each row.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param dtype The dtype of the result.
+     */
+    public Ragged cumprod(int dim, DType dtype) {
+        return cumprod((long) dim, dtype);
+    }
+
     /**
      * The running sum, which starts anew in each row. Bools and integers add up as int64. Uses
      * dim=1.
@@ -2794,6 +2846,14 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
      */
     public Ragged flip(int... dims) {
         return flip(Values.longs(dims));
+    }
+
+    /**
+     * A copy with the order reversed along these axes; by default within each row.
+     *
+     */
+    public Ragged flip() {
+        return flip(new long[0]);
     }
 
     /** Rounds down to a whole number. */
@@ -6054,15 +6114,15 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>. Uses dim=1,
-     * keepdim=false, correction=1.
+     * unbiased=true, keepdim=false.
      */
     public Tensor std() {
         return Results.tensor(Core.handle("Ragged.std", this), "stdRagged()");
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -6071,8 +6131,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -6081,8 +6141,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -6091,8 +6151,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -6101,121 +6161,160 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor std(long dim, boolean keepdim) {
-        return Results.tensor(Core.handle("Ragged.std", this, dim, keepdim), "stdRagged()");
+    public Tensor std(long dim, boolean unbiased) {
+        return Results.tensor(Core.handle("Ragged.std", this, dim, unbiased), "stdRagged()");
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor std(int dim, boolean keepdim) {
-        return std((long) dim, keepdim);
+    public Tensor std(int dim, boolean unbiased) {
+        return std((long) dim, unbiased);
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor std(long[] dim, boolean keepdim) {
-        return Results.tensor(Core.handle("Ragged.std", this, dim, keepdim), "stdRagged()");
+    public Tensor std(long[] dim, boolean unbiased) {
+        return Results.tensor(Core.handle("Ragged.std", this, dim, unbiased), "stdRagged()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Tensor std(long dim, boolean keepdim, double correction) {
-        return Results.tensor(Core.handle("Ragged.std:correction", this, dim, keepdim, correction), "stdRagged()");
+    public Tensor std(long dim, boolean unbiased, boolean keepdim) {
+        return Results.tensor(Core.handle("Ragged.std", this, dim, unbiased, keepdim), "stdRagged()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Tensor std(int dim, boolean keepdim, double correction) {
-        return std((long) dim, keepdim, correction);
+    public Tensor std(int dim, boolean unbiased, boolean keepdim) {
+        return std((long) dim, unbiased, keepdim);
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Tensor std(long[] dim, boolean keepdim, double correction) {
-        return Results.tensor(Core.handle("Ragged.std:correction", this, dim, keepdim, correction), "stdRagged()");
+    public Tensor std(long[] dim, boolean unbiased, boolean keepdim) {
+        return Results.tensor(Core.handle("Ragged.std", this, dim, unbiased, keepdim), "stdRagged()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
-     * @param defaultValue The result for an empty row.
      */
-    public Tensor std(long dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.tensor(Core.handle("Ragged.std:correction,default", this, dim, keepdim, correction, defaultValue), "stdRagged()");
+    public Tensor std(long dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.tensor(Core.handle("Ragged.std:correction", this, dim, unbiased, keepdim, correction), "stdRagged()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
-     * @param defaultValue The result for an empty row.
      */
-    public Tensor std(int dim, boolean keepdim, double correction, Number defaultValue) {
-        return std((long) dim, keepdim, correction, defaultValue);
+    public Tensor std(int dim, boolean unbiased, boolean keepdim, double correction) {
+        return std((long) dim, unbiased, keepdim, correction);
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Tensor std(long[] dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.tensor(Core.handle("Ragged.std:correction", this, dim, unbiased, keepdim, correction), "stdRagged()");
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Tensor std(long[] dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.tensor(Core.handle("Ragged.std:correction,default", this, dim, keepdim, correction, defaultValue), "stdRagged()");
+    public Tensor std(long dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.tensor(Core.handle("Ragged.std:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "stdRagged()");
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     * @param defaultValue The result for an empty row.
+     */
+    public Tensor std(int dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return std((long) dim, unbiased, keepdim, correction, defaultValue);
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     * @param defaultValue The result for an empty row.
+     */
+    public Tensor std(long[] dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.tensor(Core.handle("Ragged.std:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "stdRagged()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>. Uses dim=1,
-     * keepdim=false, correction=1.
+     * unbiased=true, keepdim=false.
      */
     public Ragged stdRagged() {
         return Results.ragged(Core.handle("Ragged.std", this), "std()");
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -6224,8 +6323,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -6234,8 +6333,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -6244,8 +6343,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false,
-     * correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses unbiased=true,
+     * keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -6254,108 +6353,147 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged stdRagged(long dim, boolean keepdim) {
-        return Results.ragged(Core.handle("Ragged.std", this, dim, keepdim), "std()");
+    public Ragged stdRagged(long dim, boolean unbiased) {
+        return Results.ragged(Core.handle("Ragged.std", this, dim, unbiased), "std()");
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged stdRagged(int dim, boolean keepdim) {
-        return stdRagged((long) dim, keepdim);
+    public Ragged stdRagged(int dim, boolean unbiased) {
+        return stdRagged((long) dim, unbiased);
     }
 
     /**
-     * The standard deviation of each row: the square root of <code>var</code>. Uses correction=1.
+     * The standard deviation of each row: the square root of <code>var</code>. Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged stdRagged(long[] dim, boolean keepdim) {
-        return Results.ragged(Core.handle("Ragged.std", this, dim, keepdim), "std()");
+    public Ragged stdRagged(long[] dim, boolean unbiased) {
+        return Results.ragged(Core.handle("Ragged.std", this, dim, unbiased), "std()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Ragged stdRagged(long dim, boolean keepdim, double correction) {
-        return Results.ragged(Core.handle("Ragged.std:correction", this, dim, keepdim, correction), "std()");
+    public Ragged stdRagged(long dim, boolean unbiased, boolean keepdim) {
+        return Results.ragged(Core.handle("Ragged.std", this, dim, unbiased, keepdim), "std()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Ragged stdRagged(int dim, boolean keepdim, double correction) {
-        return stdRagged((long) dim, keepdim, correction);
+    public Ragged stdRagged(int dim, boolean unbiased, boolean keepdim) {
+        return stdRagged((long) dim, unbiased, keepdim);
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Ragged stdRagged(long[] dim, boolean keepdim, double correction) {
-        return Results.ragged(Core.handle("Ragged.std:correction", this, dim, keepdim, correction), "std()");
+    public Ragged stdRagged(long[] dim, boolean unbiased, boolean keepdim) {
+        return Results.ragged(Core.handle("Ragged.std", this, dim, unbiased, keepdim), "std()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
-     * @param defaultValue The result for an empty row.
      */
-    public Ragged stdRagged(long dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.ragged(Core.handle("Ragged.std:correction,default", this, dim, keepdim, correction, defaultValue), "std()");
+    public Ragged stdRagged(long dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.ragged(Core.handle("Ragged.std:correction", this, dim, unbiased, keepdim, correction), "std()");
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
-     * @param defaultValue The result for an empty row.
      */
-    public Ragged stdRagged(int dim, boolean keepdim, double correction, Number defaultValue) {
-        return stdRagged((long) dim, keepdim, correction, defaultValue);
+    public Ragged stdRagged(int dim, boolean unbiased, boolean keepdim, double correction) {
+        return stdRagged((long) dim, unbiased, keepdim, correction);
     }
 
     /**
      * The standard deviation of each row: the square root of <code>var</code>.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Ragged stdRagged(long[] dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.ragged(Core.handle("Ragged.std:correction", this, dim, unbiased, keepdim, correction), "std()");
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Ragged stdRagged(long[] dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.ragged(Core.handle("Ragged.std:correction,default", this, dim, keepdim, correction, defaultValue), "std()");
+    public Ragged stdRagged(long dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.ragged(Core.handle("Ragged.std:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "std()");
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     * @param defaultValue The result for an empty row.
+     */
+    public Ragged stdRagged(int dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return stdRagged((long) dim, unbiased, keepdim, correction, defaultValue);
+    }
+
+    /**
+     * The standard deviation of each row: the square root of <code>var</code>.
+     *
+     * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     * @param defaultValue The result for an empty row.
+     */
+    public Ragged stdRagged(long[] dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.ragged(Core.handle("Ragged.std:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "std()");
     }
 
     /**
@@ -7135,16 +7273,16 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses dim=1, keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses dim=1, unbiased=true, keepdim=false.
      */
     public Tensor var() {
         return Results.tensor(Core.handle("Ragged.var", this), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7153,8 +7291,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7163,8 +7301,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7173,8 +7311,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7183,130 +7321,172 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor var(long dim, boolean keepdim) {
-        return Results.tensor(Core.handle("Ragged.var", this, dim, keepdim), "varRagged()");
+    public Tensor var(long dim, boolean unbiased) {
+        return Results.tensor(Core.handle("Ragged.var", this, dim, unbiased), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor var(int dim, boolean keepdim) {
-        return var((long) dim, keepdim);
+    public Tensor var(int dim, boolean unbiased) {
+        return var((long) dim, unbiased);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Tensor var(long[] dim, boolean keepdim) {
-        return Results.tensor(Core.handle("Ragged.var", this, dim, keepdim), "varRagged()");
+    public Tensor var(long[] dim, boolean unbiased) {
+        return Results.tensor(Core.handle("Ragged.var", this, dim, unbiased), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Tensor var(long dim, boolean keepdim, double correction) {
-        return Results.tensor(Core.handle("Ragged.var:correction", this, dim, keepdim, correction), "varRagged()");
+    public Tensor var(long dim, boolean unbiased, boolean keepdim) {
+        return Results.tensor(Core.handle("Ragged.var", this, dim, unbiased, keepdim), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Tensor var(int dim, boolean keepdim, double correction) {
-        return var((long) dim, keepdim, correction);
+    public Tensor var(int dim, boolean unbiased, boolean keepdim) {
+        return var((long) dim, unbiased, keepdim);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     */
+    public Tensor var(long[] dim, boolean unbiased, boolean keepdim) {
+        return Results.tensor(Core.handle("Ragged.var", this, dim, unbiased, keepdim), "varRagged()");
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      */
-    public Tensor var(long[] dim, boolean keepdim, double correction) {
-        return Results.tensor(Core.handle("Ragged.var:correction", this, dim, keepdim, correction), "varRagged()");
+    public Tensor var(long dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.tensor(Core.handle("Ragged.var:correction", this, dim, unbiased, keepdim, correction), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Tensor var(int dim, boolean unbiased, boolean keepdim, double correction) {
+        return var((long) dim, unbiased, keepdim, correction);
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Tensor var(long[] dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.tensor(Core.handle("Ragged.var:correction", this, dim, unbiased, keepdim, correction), "varRagged()");
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Tensor var(long dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.tensor(Core.handle("Ragged.var:correction,default", this, dim, keepdim, correction, defaultValue), "varRagged()");
+    public Tensor var(long dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.tensor(Core.handle("Ragged.var:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Tensor var(int dim, boolean keepdim, double correction, Number defaultValue) {
-        return var((long) dim, keepdim, correction, defaultValue);
+    public Tensor var(int dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return var((long) dim, unbiased, keepdim, correction, defaultValue);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Tensor var(long[] dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.tensor(Core.handle("Ragged.var:correction,default", this, dim, keepdim, correction, defaultValue), "varRagged()");
+    public Tensor var(long[] dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.tensor(Core.handle("Ragged.var:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses dim=1, keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses dim=1, unbiased=true, keepdim=false.
      */
     public Ragged varRagged() {
         return Results.ragged(Core.handle("Ragged.var", this), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7315,8 +7495,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7325,8 +7505,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7335,8 +7515,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses keepdim=false, correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7345,117 +7525,159 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged varRagged(long dim, boolean keepdim) {
-        return Results.ragged(Core.handle("Ragged.var", this, dim, keepdim), "var()");
+    public Ragged varRagged(long dim, boolean unbiased) {
+        return Results.ragged(Core.handle("Ragged.var", this, dim, unbiased), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged varRagged(int dim, boolean keepdim) {
-        return varRagged((long) dim, keepdim);
+    public Ragged varRagged(int dim, boolean unbiased) {
+        return varRagged((long) dim, unbiased);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive. Uses correction=1.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one. Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
-     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param unbiased Whether to divide by one less than the count.
      */
-    public Ragged varRagged(long[] dim, boolean keepdim) {
-        return Results.ragged(Core.handle("Ragged.var", this, dim, keepdim), "var()");
+    public Ragged varRagged(long[] dim, boolean unbiased) {
+        return Results.ragged(Core.handle("Ragged.var", this, dim, unbiased), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Ragged varRagged(long dim, boolean keepdim, double correction) {
-        return Results.ragged(Core.handle("Ragged.var:correction", this, dim, keepdim, correction), "var()");
+    public Ragged varRagged(long dim, boolean unbiased, boolean keepdim) {
+        return Results.ragged(Core.handle("Ragged.var", this, dim, unbiased, keepdim), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
-     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
-     *     population.
      */
-    public Ragged varRagged(int dim, boolean keepdim, double correction) {
-        return varRagged((long) dim, keepdim, correction);
+    public Ragged varRagged(int dim, boolean unbiased, boolean keepdim) {
+        return varRagged((long) dim, unbiased, keepdim);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     */
+    public Ragged varRagged(long[] dim, boolean unbiased, boolean keepdim) {
+        return Results.ragged(Core.handle("Ragged.var", this, dim, unbiased, keepdim), "var()");
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      */
-    public Ragged varRagged(long[] dim, boolean keepdim, double correction) {
-        return Results.ragged(Core.handle("Ragged.var:correction", this, dim, keepdim, correction), "var()");
+    public Ragged varRagged(long dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.ragged(Core.handle("Ragged.var:correction", this, dim, unbiased, keepdim, correction), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Ragged varRagged(int dim, boolean unbiased, boolean keepdim, double correction) {
+        return varRagged((long) dim, unbiased, keepdim, correction);
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
+     * @param keepdim Whether the reduced axes stay, with size 1.
+     * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
+     *     population.
+     */
+    public Ragged varRagged(long[] dim, boolean unbiased, boolean keepdim, double correction) {
+        return Results.ragged(Core.handle("Ragged.var:correction", this, dim, unbiased, keepdim, correction), "var()");
+    }
+
+    /**
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
+     *
+     * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Ragged varRagged(long dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.ragged(Core.handle("Ragged.var:correction,default", this, dim, keepdim, correction, defaultValue), "var()");
+    public Ragged varRagged(long dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.ragged(Core.handle("Ragged.var:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axis. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Ragged varRagged(int dim, boolean keepdim, double correction, Number defaultValue) {
-        return varRagged((long) dim, keepdim, correction, defaultValue);
+    public Ragged varRagged(int dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return varRagged((long) dim, unbiased, keepdim, correction, defaultValue);
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code>; NaN if
-     * that is not positive.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
+     * NaN for an empty one.
      *
      * @param dim The axes. A negative one counts from the last.
+     * @param unbiased Whether to divide by one less than the count.
      * @param keepdim Whether the reduced axes stay, with size 1.
      * @param correction What is taken from the count before dividing: 1 for a sample, 0 for a
      *     population.
      * @param defaultValue The result for an empty row.
      */
-    public Ragged varRagged(long[] dim, boolean keepdim, double correction, Number defaultValue) {
-        return Results.ragged(Core.handle("Ragged.var:correction,default", this, dim, keepdim, correction, defaultValue), "var()");
+    public Ragged varRagged(long[] dim, boolean unbiased, boolean keepdim, double correction, Number defaultValue) {
+        return Results.ragged(Core.handle("Ragged.var:correction,default", this, dim, unbiased, keepdim, correction, defaultValue), "var()");
     }
 
     /**

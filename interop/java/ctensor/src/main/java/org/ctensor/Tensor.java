@@ -94,6 +94,14 @@ public final class Tensor extends TensorBase implements Serializable {
     }
 
     /**
+     * Copies a flat primitive array, a buffer or a {@code MemorySegment} into a shape that it must
+     * fill exactly. One size may be -1.
+     */
+    public static Tensor fromBlob(Object blob) {
+        return fromBlob(blob, new long[0]);
+    }
+
+    /**
      * As {@link #fromBlob(Object, long...)}, and reads raw bytes, in native order, as elements of
      * {@code dtype}. It never casts: a blob of another type than bytes must have that dtype.
      */
@@ -107,6 +115,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor fromBlob(Object blob, DType dtype, int... shape) {
         return fromBlob(blob, dtype, Values.longs(shape));
+    }
+
+    /**
+     * As {@link #fromBlob(Object, long...)}, and reads raw bytes, in native order, as elements of
+     * {@code dtype}. It never casts: a blob of another type than bytes must have that dtype.
+     */
+    public static Tensor fromBlob(Object blob, DType dtype) {
+        return fromBlob(blob, dtype, new long[0]);
     }
 
     /**
@@ -128,6 +144,15 @@ public final class Tensor extends TensorBase implements Serializable {
     }
 
     /**
+     * Shares a direct buffer in native byte order, from its position to its limit, and keeps it
+     * alive. With no shape the tensor is flat, and one size may be -1. A read-only buffer gives a
+     * read-only tensor.
+     */
+    public static Tensor wrap(Buffer buffer) {
+        return wrap(buffer, new long[0]);
+    }
+
+    /**
      * As {@link #wrap(Buffer, long...)}, and reads the bytes as elements of {@code dtype}.
      *
      * @param bytes a {@code ByteBuffer}, or a {@code MemorySegment} whose arena outlives the tensor
@@ -143,6 +168,15 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor wrap(Object bytes, DType dtype, int... shape) {
         return wrap(bytes, dtype, Values.longs(shape));
+    }
+
+    /**
+     * As {@link #wrap(Buffer, long...)}, and reads the bytes as elements of {@code dtype}.
+     *
+     * @param bytes a {@code ByteBuffer}, or a {@code MemorySegment} whose arena outlives the tensor
+     */
+    public static Tensor wrap(Object bytes, DType dtype) {
+        return wrap(bytes, dtype, new long[0]);
     }
 
     /**
@@ -330,6 +364,11 @@ public final class Tensor extends TensorBase implements Serializable {
         return get(Values.longs(positions));
     }
 
+    /** Gives a view of one position on each of the first axes. */
+    public Tensor get() {
+        return get(new long[0]);
+    }
+
     /**
      * Assigns to the part that {@link #get(String, Object...)} selects, and returns this tensor.
      *
@@ -355,6 +394,11 @@ public final class Tensor extends TensorBase implements Serializable {
         return getDouble(Values.longs(index));
     }
 
+    /** Reads the element at one index per axis. A tensor of one element needs no index. */
+    public double getDouble() {
+        return getDouble(new long[0]);
+    }
+
     /** As {@link #getDouble}, cast to {@code float}. */
     public float getFloat(long... index) {
         return super.getFloat(index);
@@ -363,6 +407,11 @@ public final class Tensor extends TensorBase implements Serializable {
     /** As {@link #getDouble}, cast to {@code float}. */
     public float getFloat(int... index) {
         return getFloat(Values.longs(index));
+    }
+
+    /** As {@link #getDouble}, cast to {@code float}. */
+    public float getFloat() {
+        return getFloat(new long[0]);
     }
 
     /** As {@link #getDouble}, cast to {@code long}. A value outside its range is refused. */
@@ -375,6 +424,11 @@ public final class Tensor extends TensorBase implements Serializable {
         return getLong(Values.longs(index));
     }
 
+    /** As {@link #getDouble}, cast to {@code long}. A value outside its range is refused. */
+    public long getLong() {
+        return getLong(new long[0]);
+    }
+
     /** As {@link #getLong}, for {@code int}. */
     public int getInt(long... index) {
         return super.getInt(index);
@@ -383,6 +437,11 @@ public final class Tensor extends TensorBase implements Serializable {
     /** As {@link #getLong}, for {@code int}. */
     public int getInt(int... index) {
         return getInt(Values.longs(index));
+    }
+
+    /** As {@link #getLong}, for {@code int}. */
+    public int getInt() {
+        return getInt(new long[0]);
     }
 
     /** Whether the element that {@link #getDouble} reads is not zero. */
@@ -395,6 +454,11 @@ public final class Tensor extends TensorBase implements Serializable {
         return getBoolean(Values.longs(index));
     }
 
+    /** Whether the element that {@link #getDouble} reads is not zero. */
+    public boolean getBoolean() {
+        return getBoolean(new long[0]);
+    }
+
     /** Writes the element at one index per axis, with a cast, and returns this tensor. */
     public Tensor setDouble(double value, long... index) {
         return super.setDouble(value, index);
@@ -403,6 +467,11 @@ public final class Tensor extends TensorBase implements Serializable {
     /** Writes the element at one index per axis, with a cast, and returns this tensor. */
     public Tensor setDouble(double value, int... index) {
         return setDouble(value, Values.longs(index));
+    }
+
+    /** Writes the element at one index per axis, with a cast, and returns this tensor. */
+    public Tensor setDouble(double value) {
+        return setDouble(value, new long[0]);
     }
 
     /** As {@link #setDouble}. */
@@ -415,14 +484,24 @@ public final class Tensor extends TensorBase implements Serializable {
         return setFloat(value, Values.longs(index));
     }
 
+    /** As {@link #setDouble}. */
+    public Tensor setFloat(float value) {
+        return setFloat(value, new long[0]);
+    }
+
     /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
     public Tensor setLong(long value, long... index) {
         return super.setLong(value, index);
     }
 
     /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
-    public Tensor setLong(int value, int... index) {
-        return setLong((long) value, Values.longs(index));
+    public Tensor setLong(long value, int... index) {
+        return setLong(value, Values.longs(index));
+    }
+
+    /** As {@link #setDouble}. A value that an integer dtype cannot hold is refused. */
+    public Tensor setLong(long value) {
+        return setLong(value, new long[0]);
     }
 
     /** As {@link #setLong}. */
@@ -435,6 +514,11 @@ public final class Tensor extends TensorBase implements Serializable {
         return setInt(value, Values.longs(index));
     }
 
+    /** As {@link #setLong}. */
+    public Tensor setInt(int value) {
+        return setInt(value, new long[0]);
+    }
+
     /** As {@link #setDouble}. */
     public Tensor setBoolean(boolean value, long... index) {
         return super.setBoolean(value, index);
@@ -443,6 +527,11 @@ public final class Tensor extends TensorBase implements Serializable {
     /** As {@link #setDouble}. */
     public Tensor setBoolean(boolean value, int... index) {
         return setBoolean(value, Values.longs(index));
+    }
+
+    /** As {@link #setDouble}. */
+    public Tensor setBoolean(boolean value) {
+        return setBoolean(value, new long[0]);
     }
 
     /**
@@ -775,6 +864,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor empty(int... size) {
         return empty(Values.longs(size));
+    }
+
+    /**
+     * A tensor whose elements are not set.
+     *
+     */
+    public static Tensor empty() {
+        return empty(new long[0]);
     }
 
     /**
@@ -1480,6 +1577,14 @@ public final class Tensor extends TensorBase implements Serializable {
     /**
      * A tensor of ones.
      *
+     */
+    public static Tensor ones() {
+        return ones(new long[0]);
+    }
+
+    /**
+     * A tensor of ones.
+     *
      * @param size The size of each axis.
      * @param dtype The dtype of the result.
      */
@@ -1532,6 +1637,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor rand(int... size) {
         return rand(Values.longs(size));
+    }
+
+    /**
+     * Random numbers, uniform from 0 up to but without 1.
+     *
+     */
+    public static Tensor rand() {
+        return rand(new long[0]);
     }
 
     /**
@@ -1836,6 +1949,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor randn(int... size) {
         return randn(Values.longs(size));
+    }
+
+    /**
+     * Random numbers from the standard normal distribution.
+     *
+     */
+    public static Tensor randn() {
+        return randn(new long[0]);
     }
 
     /**
@@ -2511,6 +2632,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public static Tensor zeros(int... size) {
         return zeros(Values.longs(size));
+    }
+
+    /**
+     * A tensor of zeros.
+     *
+     */
+    public static Tensor zeros() {
+        return zeros(new long[0]);
     }
 
     /**
@@ -3638,6 +3767,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor broadcastTo(int... size) {
         return broadcastTo(Values.longs(size));
+    }
+
+    /**
+     * Gives a view that is broadcast to the shape <code>size</code>.
+     *
+     */
+    public Tensor broadcastTo() {
+        return broadcastTo(new long[0]);
     }
 
     /** Rounds up to a whole number. */
@@ -4808,6 +4945,15 @@ public final class Tensor extends TensorBase implements Serializable {
     }
 
     /**
+     * Gives a view in which axes of size 1, and new leading axes, repeat. A size of -1 keeps its
+     * axis.
+     *
+     */
+    public Tensor expand() {
+        return expand(new long[0]);
+    }
+
+    /**
      * Gives a view that is broadcast to the shape of <code>other</code>.
      *
      * @param other The second operand.
@@ -4912,6 +5058,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor flip(int... dims) {
         return flip(Values.longs(dims));
+    }
+
+    /**
+     * Reverses the order along the axes <code>dims</code>.
+     *
+     */
+    public Tensor flip() {
+        return flip(new long[0]);
     }
 
     /** Rounds down to a whole number. */
@@ -5516,6 +5670,15 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor interpolate(int... size) {
         return interpolate(Values.longs(size));
+    }
+
+    /**
+     * Resizes the axes after the first two, which are batch and channels, to <code>size</code> or
+     * by <code>scaleFactor</code>. Uses mode="nearest", antialias=false.
+     *
+     */
+    public Tensor interpolate() {
+        return interpolate(new long[0]);
     }
 
     /**
@@ -6188,6 +6351,15 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor logsumexp(int... dim) {
         return logsumexp(Values.longs(dim));
+    }
+
+    /**
+     * The logarithm of the sum of the exponentials over <code>dim</code>, without overflow. Uses
+     * keepdim=false.
+     *
+     */
+    public Tensor logsumexp() {
+        return logsumexp(new long[0]);
     }
 
     /**
@@ -7373,6 +7545,14 @@ public final class Tensor extends TensorBase implements Serializable {
     /**
      * A tensor of this tensor's dtype whose elements are not set.
      *
+     */
+    public Tensor newEmpty() {
+        return newEmpty(new long[0]);
+    }
+
+    /**
+     * A tensor of this tensor's dtype whose elements are not set.
+     *
      * @param size The size of each axis.
      * @param dtype The dtype of the result.
      */
@@ -7495,6 +7675,14 @@ public final class Tensor extends TensorBase implements Serializable {
     /**
      * Ones of this tensor's dtype.
      *
+     */
+    public Tensor newOnes() {
+        return newOnes(new long[0]);
+    }
+
+    /**
+     * Ones of this tensor's dtype.
+     *
      * @param size The size of each axis.
      * @param dtype The dtype of the result.
      */
@@ -7547,6 +7735,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor newZeros(int... size) {
         return newZeros(Values.longs(size));
+    }
+
+    /**
+     * Zeros of this tensor's dtype.
+     *
+     */
+    public Tensor newZeros() {
+        return newZeros(new long[0]);
     }
 
     /**
@@ -8105,6 +8301,15 @@ public final class Tensor extends TensorBase implements Serializable {
 
     /**
      * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
+     * axis backwards; a negative size cuts. Uses mode="constant".
+     *
+     */
+    public Tensor pad() {
+        return pad(new long[0]);
+    }
+
+    /**
+     * Pads the last axes. <code>pad</code> holds the sizes before and after each, from the last
      * axis backwards; a negative size cuts.
      *
      * @param pad How many to add before and after each axis, beginning with the last.
@@ -8157,6 +8362,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor permute(int... dims) {
         return permute(Values.longs(dims));
+    }
+
+    /**
+     * Gives a view with the axes in the order <code>dims</code>.
+     *
+     */
+    public Tensor permute() {
+        return permute(new long[0]);
     }
 
     /**
@@ -8783,6 +8996,14 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor reshape(int... shape) {
         return reshape(Values.longs(shape));
+    }
+
+    /**
+     * Gives a view or a copy with another shape, in which one size may be -1.
+     *
+     */
+    public Tensor reshape() {
+        return reshape(new long[0]);
     }
 
     /**
@@ -10428,6 +10649,14 @@ public final class Tensor extends TensorBase implements Serializable {
     }
 
     /**
+     * As <code>repeat</code>, but with fewer counts than axes it repeats the last axes.
+     *
+     */
+    public Tensor tile() {
+        return tile(new long[0]);
+    }
+
+    /**
      * The tensor as another dtype, or as the dtype of another tensor. Gives a view or a copy. Uses
      * copy=false.
      *
@@ -11329,6 +11558,15 @@ public final class Tensor extends TensorBase implements Serializable {
      */
     public Tensor view(int... size) {
         return view(Values.longs(size));
+    }
+
+    /**
+     * Gives a view with another shape, in which one size may be -1, or of the same bytes as
+     * another dtype.
+     *
+     */
+    public Tensor view() {
+        return view(new long[0]);
     }
 
     /**
