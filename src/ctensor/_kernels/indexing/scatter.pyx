@@ -93,10 +93,11 @@ cdef inline void _combine(combined_t* target, combined_t value, int combine) noe
 cdef inline void _scatter_runs(
     combined_t* first, const Block* block, Lookup* lookup, int combine
 ) noexcept nogil:
-    """Rows with one index each, whose elements are adjacent on both sides."""
+    """Rows with one index each, whose elements are adjacent. A row is replaced only with one value."""
     cdef combined_t[:, :] starts = grid(first, block.rows, block.row_step[0], lookup.size, lookup.step)
-    cdef const combined_t[:, ::1] source = spans(
-        <combined_t*>block.data[1], block.rows, block.row_step[1], block.width
+    cdef const combined_t[:, :] source = grid(
+        <combined_t*>block.data[1], block.rows, block.row_step[1], block.width,
+        0 if combine == REPLACE else sizeof(combined_t),
     )
     cdef const int64_t[:] index = line(<int64_t*>block.data[2], block.rows, block.row_step[2])
     cdef combined_t[::1] target
@@ -126,9 +127,9 @@ cdef inline void _scatter_row(
     cdef const int64_t[:] index = line(
         <int64_t*>(block.data[2] + row * block.row_step[2]), block.width, 8 if cached else block.step[2]
     )
-    cdef int64_t i, position
+    cdef int64_t looks_ahead = block.width - AHEAD if block.step[2] else 0, i, position
     for i in range(block.width):
-        if not cached and i + AHEAD < block.width:
+        if not cached and i < looks_ahead:
             prefetch_at(first, (i + AHEAD) * block.step[0] + read_once(&index[i + AHEAD]) * lookup.step)
         if look_up(&index[i], lookup.size, lookup.wraps, &position):
             _combine(&target[i, position], source[i], combine)
@@ -147,7 +148,8 @@ cdef inline void _scatter_by(
         and lookup.size <= NEAR_BYTES // lookup.step
     )
     cdef int64_t row
-    if combine != REPLACE and block.step[2] == 0 and block.step[0] == block.step[1] == sizeof(combined_t):
+    cdef int64_t run_step = 0 if combine == REPLACE else sizeof(combined_t)
+    if block.step[2] == 0 and block.step[0] == sizeof(combined_t) and block.step[1] == run_step:
         _scatter_runs(first, &block, &lookup, combine)
     elif cached:
         for row in range(block.rows):
