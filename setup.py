@@ -211,12 +211,13 @@ class BuildWithHosts(build_py):
     def run(self) -> None:
         super().run()
         package = (SOURCE if self.editable_mode else Path(self.build_lib)) / "ctensor/interop"
-        for stale in ("_lib", "_sources"):
-            shutil.rmtree(package / stale, ignore_errors=True)
+        shutil.rmtree(package / "_lib", ignore_errors=True)
         if not self.editable_mode:
             outputs = shutil.ignore_patterns("bin", "obj")
-            for folder in HOST_SOURCES:
-                shutil.copytree(INTEROP / folder, package / "_sources" / folder, ignore=outputs)
+            with tempfile.TemporaryDirectory() as sources:
+                for folder in HOST_SOURCES:
+                    shutil.copytree(INTEROP / folder, Path(sources, folder), ignore=outputs)
+                shutil.make_archive(str(package / "_sources"), "zip", sources)
         for host in ("java", "dotnet"):
             builder = runpy.run_path(str(SOURCE / f"ctensor/interop/_{host}_build.py"))
             try:

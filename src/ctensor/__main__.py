@@ -2,8 +2,10 @@
 
 import argparse
 import importlib
+import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -30,9 +32,11 @@ class _Host:
         return path
 
     def build(self) -> Path:
-        installed = _PACKAGE / "interop/_sources"
-        sources = installed if installed.is_dir() else _PACKAGE.parent.parent / "interop"
-        return Path(self.builder.build(sources, _LIBRARIES, ctensor.__version__))
+        installed, sources = _PACKAGE / "interop/_sources.zip", _PACKAGE.parent.parent / "interop"
+        with tempfile.TemporaryDirectory() as folder:
+            if installed.is_file():
+                shutil.unpack_archive(installed, sources := Path(folder))
+            return Path(self.builder.build(sources, _LIBRARIES, ctensor.__version__))
 
 
 _HOSTS = {host.name: host for host in (_Host("java", "ctensor.jar"), _Host("dotnet", "CTensor.dll"))}

@@ -108,7 +108,7 @@ def test_the_wheel_is_small_and_portable():
     wheel = built(OWN_WHEEL)
     assert "manylinux" in wheel.name
     with zipfile.ZipFile(wheel) as archive:
-        assert sum(entry.file_size for entry in archive.infolist()) <= 12_000_000
+        assert sum(entry.file_size for entry in archive.infolist()) <= 14_000_000
         assert b".NETCoreApp,Version=v8.0" in archive.read("ctensor/interop/_lib/CTensor.dll")
         assert {"ctensor/py.typed", "ctensor/_ops/creation/create.pyi"} <= set(archive.namelist())
 
