@@ -66,6 +66,7 @@ conformance: extensions ## Compare results and errors with real PyTorch
 	$(USING) oracle test -- python -m pytest --quiet tests/conformance
 
 lint: lint-python lint-generated ## Check format, types and generated code
+	$(USING) actionlint -- actionlint .github/workflows/ci.yml
 
 lint-python: extensions
 	$(USING) lint -- ruff check

@@ -22,7 +22,8 @@ def test_the_help_fits_a_screen():
 
 
 @pytest.mark.parametrize(
-    "command, shown", [("echo chatter", "Trying ... done\n"), ("sh -c 'echo why; false'", "Trying ... failed\nwhy\n")]
+    "command, shown",
+    [("echo chatter", "Trying ... done\n"), ("sh -c 'echo why; false'", "Trying ... failed\nwhy\n")],
 )
 def test_a_stage_shows_its_output_only_when_it_fails(command, shown, tmp_path):
     (tmp_path / "try.mk").write_text(f"try:\n\t$(call stage,Trying,{command})\n")

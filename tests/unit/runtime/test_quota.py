@@ -47,8 +47,18 @@ def machine(root, files):
         (MEMINFO | NESTED | {"pod/job/memory.max": "max\n", "pod/job/memory.current": "5\n"}, 2**20),
         (MEMINFO | NESTED | {"pod/job/memory.max": "900\n", "pod/job/memory.current": "200\n"}, 700 + SWAP),
         (MEMINFO | NESTED | {"memory.max": "900\n", "memory.swap.max": "0\n"}, 900),
-        (MEMINFO | NESTED | {"memory.max": "900\n", "memory.swap.max": "50\n", "memory.swap.current": "20\n"}, 930),
-        (MEMINFO | VERSION_1 | {"memory/memory.limit_in_bytes": "900\n", "memory/memory.memsw.limit_in_bytes": "950\n"}, 950),
+        (
+            MEMINFO
+            | NESTED
+            | {"memory.max": "900\n", "memory.swap.max": "50\n", "memory.swap.current": "20\n"},
+            930,
+        ),
+        (
+            MEMINFO
+            | VERSION_1
+            | {"memory/memory.limit_in_bytes": "900\n", "memory/memory.memsw.limit_in_bytes": "950\n"},
+            950,
+        ),
         (
             NESTED
             | {"memory.max": "900\n", "memory.current": "800\n"}
