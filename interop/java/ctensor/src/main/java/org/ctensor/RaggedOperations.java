@@ -7273,16 +7273,16 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses dim=1, unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses dim=1, unbiased=true, keepdim=false.
      */
     public Tensor var() {
         return Results.tensor(Core.handle("Ragged.var", this), "varRagged()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7291,8 +7291,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7301,8 +7301,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7311,8 +7311,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7321,8 +7321,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7332,8 +7332,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7343,8 +7343,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7354,8 +7354,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7366,8 +7365,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7378,8 +7376,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7390,8 +7387,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7404,8 +7400,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7418,8 +7413,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7432,8 +7426,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7447,8 +7440,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7462,8 +7454,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7477,16 +7468,16 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses dim=1, unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses dim=1, unbiased=true, keepdim=false.
      */
     public Ragged varRagged() {
         return Results.ragged(Core.handle("Ragged.var", this), "var()");
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7495,8 +7486,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      */
@@ -7505,8 +7496,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7515,8 +7506,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses unbiased=true, keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses unbiased=true, keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      */
@@ -7525,8 +7516,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7536,8 +7527,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7547,8 +7538,8 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one. Uses keepdim=false.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
+     * Uses keepdim=false.
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7558,8 +7549,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7570,8 +7560,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7582,8 +7571,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7594,8 +7582,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7608,8 +7595,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7622,8 +7608,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7636,8 +7621,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7651,8 +7635,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axis. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
@@ -7666,8 +7649,7 @@ public abstract sealed class RaggedOperations extends Rows<Ragged> permits Ragge
     }
 
     /**
-     * The variance of each row, which divides by its length less <code>correction</code> (or 1);
-     * NaN for an empty one.
+     * The variance of each row, which divides by its length less <code>correction</code> (or 1).
      *
      * @param dim The axes. A negative one counts from the last.
      * @param unbiased Whether to divide by one less than the count.
