@@ -15,6 +15,8 @@ TITLES = {
     "D": "Inside a server",
     "E": "From a data set to a model",
     "F": "Ragged operations",
+    "G": "Records and training data",
+    "H": "Small calls and lazy sources",
 }
 COLUMNS = ["Work", "ctensor", "Peers", "memcpy", "Ratio", "Target", "Note"]
 
