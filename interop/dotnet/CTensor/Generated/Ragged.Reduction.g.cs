@@ -481,7 +481,7 @@ public sealed partial class Ragged
     [Obsolete(ByName.EnumIsNoNumber, error: true), EditorBrowsable(EditorBrowsableState.Never)]
     public object SumRagged<T>(Ints _0, bool _1, DType _2, T option) where T : struct, Enum => throw new NotSupportedException();
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1).</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
     /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
@@ -491,7 +491,7 @@ public sealed partial class Ragged
         Call.To(callVar5 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
     private static Function? callVar5;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one. This form is for a result that has an uneven axis left.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1). This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axis. A negative one counts from the last.</param>
     /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
@@ -501,7 +501,7 @@ public sealed partial class Ragged
         Call.To(callVarRagged1 ??= new("Ragged.var", "correction,default")).With(this).WithOptional(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToRagged("use Var()");
     private static Function? callVarRagged1;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1).</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
     /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
@@ -511,7 +511,7 @@ public sealed partial class Ragged
         Call.To(callVar6 ??= new("Ragged.var", "correction,default")).With(this).With(dim).With(unbiased).With(keepdim).WithOptional(correction).WithOptional(defaultValue).ToTensor("use VarRagged()");
     private static Function? callVar6;
 
-    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1); NaN for an empty one. This form is for a result that has an uneven axis left.</summary>
+    /// <summary>The variance of each row, which divides by its length less <c>correction</c> (or 1). This form is for a result that has an uneven axis left.</summary>
     /// <param name="dim">The axes. A negative one counts from the last.</param>
     /// <param name="unbiased">Whether to divide by one less than the count.</param>
     /// <param name="keepdim">Whether the reduced axes stay, with size 1.</param>
