@@ -27,8 +27,7 @@ Show(() => Tensor.From(new[] { DayOfWeek.Friday }));
 Show(() => Tensor.From(new BitArray([true, false])));
 Show(() => Tensor.From(JsonNode.Parse("[[1, 2.5]]")!));
 Show(() => Tensor.From(new[] { new Version(1, 2) }));
-Show(() => new Grid().Shape.Length);
-Show(() => Tensor.From(new Grid()));
+Show(() => Tensor.From(Counting()));
 Show(() => Batch.From(new List<int[]> { rows[0], new[] { 5 } }, side: Side.Left).Values);
 Show(() => Ragged.From(rows)[.., ^1..].Mul(2).ToArray<long[][]>()[1][0]);
 Show(() => Tensor.From(rows).ToArray<double[,]>()[1, 0]);
@@ -38,6 +37,13 @@ Show(() => Fields.From(steps)["Outcome.Done"]);
 Show(() => Fields.From(steps.Select(step => new { step.Action }))["Action"]);
 Show(() => Fields.From(steps.Select(step => (step.State, step.Action)))["Item2"]);
 Show(() => new DataCollator().Collate(rows.Select(row => new Dictionary<string, int[]> { ["x"] = row }))["x"]);
+Show(() => Tensor.From(new Grid()));
+
+static IEnumerable<float> Counting()
+{
+    yield return 1;
+    yield return 2;
+}
 
 static void Show(Func<object> make)
 {
@@ -56,7 +62,7 @@ record Outcome(bool Done);
 
 record Step(float[] State, int Action, Outcome Outcome);
 
-// As another library's tensor, which must be refused.
+// As another library's tensor, which must be refused, though nothing reads its shape.
 sealed class Grid : IEnumerable<float>
 {
     public int[] Shape => [2, 3];

@@ -18,8 +18,9 @@ def test_trimming_changes_no_result(tmp_path):
     library = Path(_dotnet_build.__file__).with_name("_lib") / "CTensor.dll"
     program = tmp_path / "Program.dll"
     sdk.compile_program(program, [Path(__file__).with_name("Trimmed.cs")], library)
-    whole = run(sdk.dotnet, program).splitlines()
-    assert len([line for line in whole if "Exception" in line]) == 1, whole
+    *whole, refusal = run(sdk.dotnet, program).splitlines()
+    assert not [line for line in whole if "Exception" in line]
+    assert "has a shape of its own" in refusal
 
     # A .NET of its own, in which only the native files are whole.
     home, original = tmp_path / "dotnet", max(sdk.dotnet.parent.glob("shared/Microsoft.NETCore.App/*"))
@@ -36,4 +37,6 @@ def test_trimming_changes_no_result(tmp_path):
 
     # conda-forge's .NET finds its libraries by their place.
     libraries = {"LD_LIBRARY_PATH": str(sdk.dotnet.resolve().parents[1])}
-    assert run(shutil.copy(sdk.dotnet, home), program, env=os.environ | libraries).splitlines() == whole
+    *trimmed, refusal = run(shutil.copy(sdk.dotnet, home), program, env=os.environ | libraries).splitlines()
+    assert trimmed == whole
+    assert "the trimmer may have removed" in refusal and "RegisterSource<Grid>" in refusal

@@ -8,4 +8,5 @@ global using System.Runtime.CompilerServices;
 global using System.Runtime.InteropServices;
 global using System.Threading;
 
+[assembly: System.Reflection.AssemblyMetadata("IsTrimmable", "True")]
 [module: SkipLocalsInit]

@@ -1,3 +1,6 @@
+from typing import final
+
+@final
 class ArrowStructs:
     def __new__(cls, schema: int, array: int) -> ArrowStructs: ...
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...

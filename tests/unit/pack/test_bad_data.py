@@ -24,7 +24,8 @@ def assert_refused(call, error, words):
 
 @every_packer
 @pytest.mark.parametrize(
-    "junk", [None, "1", 1j, {0: 1}, {1}, iter([1]), np.datetime64(1, "s"), np.timedelta64(1), np.array(None)]
+    "junk",
+    [None, "1", 1j, {0: 1}, {1}, iter([1]), np.datetime64(1, "s"), np.timedelta64(1, "s"), np.array(None)],
 )
 def test_what_is_no_number_is_named(pack, junk):
     assert_refused(lambda: pack([[1, 2], [3, junk]]), TypeError, r"data\[1\]\[1\]")

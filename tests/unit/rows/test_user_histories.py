@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
+from neighbours import polars
 
+pl = polars()
 EXAMPLE = Path(__file__).parents[3] / "examples/user_histories.py"
 TABLE = np.random.default_rng(0).standard_normal((300, 8), np.float32)
 

@@ -21,6 +21,10 @@ internal sealed class SourceTable
     private static readonly string[] ShapeProperties =
         ["Rank", "Ndim", "Shape", "Dims", "Dimensions", "Lengths", "Strides", "ColumnCount"];
 
+    /// <summary>No collection in these has a shape.</summary>
+    private static readonly string[] FlatNamespaces =
+        ["System.Collections", "System.Linq", "System.Buffers", "Microsoft.FSharp"];
+
     /// <summary>These hold their items. Any other collection may compute them, as a wrapper of an IList may.</summary>
     private static readonly Type[] Stores =
     [
@@ -69,6 +73,8 @@ internal sealed class SourceTable
         new(IsTable, _ => Refuse(NamedFields)),
         new(IsTableRow, _ => new() { Fault = NamedFields, IsTableRow = true }),
         new(StatesShape, type => Refuse($"which has a shape of its own; {HowToAdd(type)}", holdsNumbers: true)),
+        new(MayHaveLostShape,
+            type => Refuse($"whose shape the trimmer may have removed; {HowToAdd(type)}", holdsNumbers: true)),
         new(HasNoOrder, _ => Refuse("which has no order; copy it to a list, or sort it")),
         new(type => ItemType(type) != null, SequenceSource, IsSequence: true),
         new(type => type == typeof(string), _ => Refuse("not a number or a sequence of numbers")),
@@ -103,6 +109,12 @@ internal sealed class SourceTable
     /// <summary>Whether a type is another library's array, whose enumeration may leave its shape out.</summary>
     private static bool StatesShape(Type type) => ShapeProperties.Any(name => PropertyOf(type, name) != null)
         && (ItemType(type) != null || PropertyOf(type, "Item")?.GetIndexParameters() is [_, ..]);
+
+    /// <summary>In a trimmed program, such an array looks like any other collection of numbers.</summary>
+    private static bool MayHaveLostShape(Type type) => PropertyOf(typeof(TrimmerWitness), "Rank") == null
+        && ItemType(type) is Type item && (item == typeof(object) || Elements.Stored(item) != null)
+        && !type.Name.StartsWith('<') && type.Namespace != "System"
+        && !FlatNamespaces.Any(name => type.Namespace?.StartsWith(name, StringComparison.Ordinal) == true);
 
     /// <summary>The type of a container's items; null for all else. Text is not a container of numbers.</summary>
     public static Type? ItemType(Type type)
@@ -229,6 +241,12 @@ internal sealed class SourceTable
             inner == type ? source : inner.IsSealed && source.DeclaredRank <= Axes.Limit ? this[inner] : null;
         source.HoldsNoNumbers = innermost is { Fault: not null, HoldsNumbers: false };
         return source;
+    }
+
+    /// <summary>Nothing reads its property, so the trimmer removes that.</summary>
+    private sealed class TrimmerWitness
+    {
+        public int Rank { get; }
     }
 
     /// <param name="Claims">Whether a type is this row's.</param>
