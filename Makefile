@@ -116,7 +116,7 @@ bench-free: extensions-free
 
 # As for `bench`. Each run draws other sizes, unless SEED is given.
 SEED := $(shell date +%j%H%M%S | sed 's/^0*//')
-sweep: sweep-start sweep-python ## Time every public call, and list the worst gaps; takes ROWS=text and SEED=n
+sweep: sweep-start sweep-python ## Time every public call, worst gaps first; takes ROWS and SEED
 	@$(USING) -- python -m benchmarks.sweep_report $(SWEEP_RESULTS)
 
 sweep-start:

@@ -136,14 +136,16 @@ cdef tuple TABLE = (
     _row(lambda kind: issubclass(kind, Iterator), REFUSED, "pass a list of its items"),
 )
 
-cdef object registry = None  # a `functools.singledispatch`, once a program has added a source
+cdef dict registry = {}  # the functions that a program has added, by class
 cdef dict known = {}  # by class
 
 
 cdef Source _find(object kind):
     cdef Source source
-    if registry is not None and (convert := registry.dispatch(kind)) is not _ndarray:
-        return _row(None, CONVERTED, convert, OPERAND | REGISTERED)
+    # The nearest base wins. `functools.singledispatch` would fail to order those of a Java class.
+    for base in (*kind.__mro__, *registry.copy()):
+        if base in registry and issubclass(kind, base):
+            return _row(None, CONVERTED, registry[base], OPERAND | REGISTERED)
     for source in TABLE:
         if source.claims(kind):
             return source
@@ -180,8 +182,6 @@ def register_source(type, function):
     >>> ct.batch([Track(), [5]]).values.tolist()
     [[3, 4], [5, 0]]
     """
-    global registry
-    from functools import singledispatch
     if not isinstance(type, builtins.type):
         raise TypeError("type must be a class, not " + type_of(type))
     if not callable(function):
@@ -190,8 +190,5 @@ def register_source(type, function):
         issubclass(type, TensorBase) or (type.__module__, type.__name__) == ("numpy", "ndarray")
     ):
         raise ValueError(f"{type.__name__} covers data that all sources end in; register a class of your own")
-    fresh = singledispatch(_ndarray)
-    with cython.critical_section(known):
-        registry = fresh if registry is None else registry
-    registry.register(type, function)
+    registry[type] = function
     known.clear()

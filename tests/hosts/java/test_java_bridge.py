@@ -155,6 +155,12 @@ def test_a_slice_is_not_taken_for_its_whole_array(ints, cut):
     assert ct.tensor([row[cut] for row in ints]).tolist() == [row[cut] for row in rows]
 
 
+def test_a_java_class_takes_a_source_and_leaves_the_others_theirs(jvm):
+    ct.register_source(jvm.JClass("java.awt.geom.Point2D"), lambda point: (point.getX(), point.getY()))
+    boxed = jvm.JClass("java.util.LinkedList")([jvm.JInt(7), jvm.JInt(8)])
+    assert ct.tensor([jvm.JClass("java.awt.Point")(1, 2), boxed]).tolist() == [[1, 2], [7, 8]]
+
+
 def test_rows_of_both_languages_mix(jvm, ints):
     boxed = jvm.JClass("java.util.ArrayList")([jvm.JInt(7), jvm.JInt(8)])
     assert ct.tensor([ints[0], [3, 4], boxed]).tolist() == [[1, 2], [3, 4], [7, 8]]

@@ -95,7 +95,7 @@ def test_python_exits_cleanly_with_java_holding_tensors(jdk):
     program = """if True:
         import sys, jpype, ctensor as ct
         jpype.startJVM(classpath=[sys.argv[1]])
-        held = jpype.JClass("org.ctensor.Tensor").ones(3)
+        held = jpype.JClass("org.ctensor.Tensor").ones(jpype.JLong(3))
         shared = ct.as_tensor(jpype.JClass("java.nio.ByteBuffer").allocateDirect(8))
         sys.exit(int(ct.as_tensor(held).sum().item()))
     """

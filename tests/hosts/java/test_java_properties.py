@@ -113,6 +113,8 @@ def test_padding_matches_numpy(jvm, source, cast, length, side, truncate, data):
         fitted[i, placed], fitted_mask[i, placed] = values[i, taken], mask[i, taken]
 
     options = {"pad_value": 1, "length": length, "side": side, "truncate": length and truncate}
+    if shape[1] == 1:  # the options could then concern a later axis
+        options["dim"] = 1
     batch = ct.batch(to_containers(jvm, rows, data.draw), cast and getattr(ct, cast), **options)
     same(batch.values, fitted)
     same(batch.mask(len(shape)), fitted_mask)
