@@ -2,6 +2,7 @@
  *
  * It is built against the free-threaded Python. Every handle is bare or names None, so the interpreter
  * need not start. */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,15 @@ static void race_for_a_bare_batch(unsigned *seed) {
     CHECK(!ct_slots_close(values));
 }
 
+/* Freeing waits for a visit, whichever of two visitors came first. */
+static void visit_a_bare_batch(unsigned *seed) {
+    ct_visit visit = ct_slots_visit(batches[rand_r(seed) % MAILBOXES]);
+    if (!visit.content) return;
+    if (rand_r(seed) % 8 == 0) sched_yield();
+    CHECK(*visit.content->bare.values.data == 1);
+    CHECK(!ct_slots_end_visit(visit));
+}
+
 static void *call_often(void *seed) {
     is_caller = 1;
     for (int step = 0; step < STEPS; step++) {
@@ -99,6 +109,7 @@ static void *call_often(void *seed) {
         for (int turn = 0; turn < 10; turn++) {
             race_for_a_handle(seed);
             race_for_a_bare_batch(seed);
+            visit_a_bare_batch(seed);
         }
     }
     ct_slots_leave_to_others();

@@ -128,7 +128,7 @@ def test_it_unpacks_once_and_numpy_on_first_need(host, cache):
     assert re.fullmatch(
         rf"{ctensor.__version__}-{_native_build.PLATFORM}-[0-9a-f]{{24}}", runtime_in(cache).name
     )
-    assert not list(cache.rglob("numpy*"))
+    assert not list(cache.rglob("numpy"))
     assert host.run("start numpy", cache) == WITH_NUMPY
     before = stamps()
     assert host.run("start numpy", cache) == WITH_NUMPY

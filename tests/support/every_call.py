@@ -39,7 +39,7 @@ def sample_rows():
 
 def use_every_member(target):
     """With no argument, and with the usual ones. Most calls are refused, which is a use too."""
-    for name in dir(target):
+    for name in dir(type(target)):
         if "torch" in name or (name.startswith("_") and name not in SPECIAL):
             continue
         for arguments in ((), (0,), ([0],), (slice(1),), (getattr(target, "values", 1),)):

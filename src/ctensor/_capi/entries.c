@@ -169,7 +169,12 @@ static void unpin_without_sweep(ct_handle tensor) {
     if (ct_slots_unpin(tensor)) ct_slots_leave_to_others();
 }
 
-static ct_status describe_content(ct_content *content, ct_info *info) {
+static void end_visit(ct_visit visit) {
+    if (visit.content && ct_slots_end_visit(visit)) ct_slots_leave_to_others();
+}
+
+static inline ct_status describe_content(ct_content *content, ct_info *info) {
+    if (!content) return ct_fail(CT_CLOSED_ERROR, CT_CLOSED_MESSAGE);
     PyObject *object = ct_slots_object_in(content);
     if (object) return core->describe(object, info);
     if (!content->batch && content->bare.lengths.data) return ct_fail(CT_TYPE_ERROR, CT_NO_TENSOR_MESSAGE);
@@ -180,33 +185,38 @@ static ct_status describe_content(ct_content *content, ct_info *info) {
 static ct_status pin(ct_handle tensor, ct_info *info) {
     REQUIRE(info);
     ct_content *content = ct_slots_pin(tensor);
-    if (!content) return ct_fail(CT_CLOSED_ERROR, CT_CLOSED_MESSAGE);
     ct_status status = describe_content(content, info);
-    if (status != CT_OK) unpin_without_sweep(tensor);
+    if (content && status != CT_OK) unpin_without_sweep(tensor);
     return status;
 }
 
 static ct_status describe(ct_handle tensor, ct_info *info) {
-    ct_status status = pin(tensor, info);
-    if (status == CT_OK) unpin_without_sweep(tensor);
+    REQUIRE(info);
+    ct_visit visit = ct_slots_visit(tensor);
+    ct_status status = describe_content(visit.content, info);
+    end_visit(visit);
     return status;
 }
 
 static int32_t try_read(ct_handle tensor, const int64_t *index, int32_t count, void *target, ct_dtype dtype,
                         int64_t length) {
     ct_info info;
-    if (!is_array(index, count) || !target || !is_dtype(dtype) || pin(tensor, &info) != CT_OK) return false;
-    bool is_done = ct_read_part(&info, index, count, target, dtype, length);
-    unpin_without_sweep(tensor);
+    if (!is_array(index, count) || !target || !is_dtype(dtype)) return false;
+    ct_visit visit = ct_slots_visit(tensor);
+    bool is_done =
+        describe_content(visit.content, &info) == CT_OK && ct_read_part(&info, index, count, target, dtype, length);
+    end_visit(visit);
     return is_done;
 }
 
 static int32_t try_write(ct_handle tensor, const int64_t *index, int32_t count, const void *source, ct_dtype dtype,
                          int64_t length) {
     ct_info info;
-    if (!is_array(index, count) || !source || !is_dtype(dtype) || pin(tensor, &info) != CT_OK) return false;
-    bool is_done = ct_write_part(&info, index, count, source, dtype, length);
-    unpin_without_sweep(tensor);
+    if (!is_array(index, count) || !source || !is_dtype(dtype)) return false;
+    ct_visit visit = ct_slots_visit(tensor);
+    bool is_done =
+        describe_content(visit.content, &info) == CT_OK && ct_write_part(&info, index, count, source, dtype, length);
+    end_visit(visit);
     return is_done;
 }
 
@@ -222,12 +232,12 @@ static int32_t try_pin_rows(ct_handle rows, ct_rows *info) {
 }
 
 static int64_t storage_bytes(ct_handle tensor) {
-    ct_content *content = ct_slots_pin(tensor);
-    if (!content) return 0;
-    content = content->batch ? content->batch : content;
+    ct_visit visit = ct_slots_visit(tensor);
+    if (!visit.content) return 0;
+    ct_content *content = visit.content->batch ? visit.content->batch : visit.content;
     PyObject *object = content->object;
     int64_t bytes = object ? core->storage_bytes(object) : content->bare.values.size + content->bare.lengths.size;
-    unpin_without_sweep(tensor);
+    end_visit(visit);
     return bytes;
 }
 

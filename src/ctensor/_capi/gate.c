@@ -104,7 +104,7 @@ void ct_clean_up_at_death(void) {
 static void forget_other_threads(void) {
     memset(&calls_inside, 0, sizeof calls_inside);
     ct_count(&calls_inside, &self.calls_inside, self.depth);
-    ct_slots_unlock();
+    ct_slots_unlock_in_child();
 }
 
 /* The destructors of libraries run next, and BLAS frees the buffers of a product in progress. */

@@ -3,24 +3,29 @@
 from ctensor._pack.ragged cimport new_ragged, offsets_on
 from ctensor._pack.ragged cimport RaggedBase
 from ctensor._rows.batch cimport Batch
-from ctensor._runtime.storage cimport Storage, disown
+from ctensor._runtime.storage cimport Storage, disown, disown_new
 
 
 cdef extern from "Python.h":
     bint PyObject_TypeCheck(PyObject* target, PyTypeObject* type) nogil
+    object taking_over "(PyObject*)"(PyObject* new_reference)
+    void put_reference "PyTuple_SET_ITEM"(tuple items, Py_ssize_t position, PyObject* new_reference)
 
 cdef PyTypeObject* TENSOR_TYPE = <PyTypeObject*>TensorBase
 cdef PyTypeObject* BATCH_TYPE = <PyTypeObject*>Batch
 cdef PyTypeObject* RAGGED_TYPE = <PyTypeObject*>RaggedBase
 
 
-cdef object object_of(c.ct_handle handle):
+cdef PyObject* reference_to(c.ct_handle handle) except NULL:
+    """A new one. Its object belongs to no thread, so each needless count would be a locked instruction."""
     cdef PyObject* found = c.ct_slots_find(handle)
     if found == NULL:
         raise ClosedError(c.CT_CLOSED_MESSAGE.decode())
-    target = <object>found
-    Py_DECREF(target)
-    return target
+    return found
+
+
+cdef inline object object_of(c.ct_handle handle):
+    return taking_over(reference_to(handle))
 
 
 cdef c.ct_handle handle_for(object target) except 0:
@@ -51,14 +56,14 @@ cdef TensorBase tensor_over(const c.ct_bare_memory* memory, int code, int rank, 
     cdef View view
     cdef int axis
     cdef Storage storage = Storage.__new__(Storage)
-    disown(storage)
+    disown_new(storage)
     storage.data, storage.nbytes = memory.data, memory.size
     view.data, view.code, view.rank = memory.data, code, rank
     for axis in range(rank):
         view.sizes[axis] = shape[axis]
     set_contiguous_strides(&view)
     tensor = tensor_on(storage, &view)
-    disown(tensor)
+    disown_new(tensor)
     return tensor
 
 

@@ -16,6 +16,7 @@ typedef struct slot {
     _Atomic uint64_t state;
     struct slot *next; /* among the vacant or the dead */
     uint32_t index;
+    _Atomic uint32_t visitor; /* `process` during a visit */
 } slot;
 
 /* Chunks never move and are never freed, so any thread may look at any slot. */
@@ -38,6 +39,7 @@ static uint32_t slots_made; /* under the lock */
 static slot *vacant;        /* under the lock */
 static slot *_Atomic orphans; /* the dead that their thread could not sweep */
 static ct_counter open_count;
+static uint32_t process = 1; /* a forked child counts on, as the visits of its parent's threads never end */
 
 static uint64_t generation_of(uint64_t word) { return word & ~(GENERATION_STEP - 1); }
 
@@ -74,6 +76,11 @@ static slot *new_slot(void) {
 
 void ct_slots_lock(void) { ct_acquire(&lock); }
 void ct_slots_unlock(void) { ct_release(&lock); }
+
+void ct_slots_unlock_in_child(void) {
+    process++;
+    ct_slots_unlock();
+}
 
 static void leave_at_death(void) {
     own.leaves_at_death = false;
@@ -153,7 +160,7 @@ PyObject *ct_slots_object_in(ct_content *content) {
     return content->batch->object ? ct_the_core.values_in(content->batch->object) : NULL;
 }
 
-PyObject *ct_slots_find(ct_handle handle) {
+static PyObject *find_bare(ct_handle handle) {
     ct_content *content = ct_slots_pin(handle);
     if (!content) return NULL;
     ct_content *whole = content->batch ? content->batch : content;
@@ -161,6 +168,14 @@ PyObject *ct_slots_find(ct_handle handle) {
     PyObject *object = has_object ? Py_NewRef(ct_slots_object_in(content)) : NULL;
     if (ct_slots_unpin(handle) && object) ct_slots_sweep();
     return object;
+}
+
+PyObject *ct_slots_find(ct_handle handle) {
+    ct_visit visit = ct_slots_visit(handle);
+    if (!visit.content) return NULL;
+    PyObject *object = Py_XNewRef(ct_slots_object_in(visit.content));
+    if (ct_slots_end_visit(visit)) ct_slots_sweep();
+    return object ? object : find_bare(handle);
 }
 
 void ct_slots_sweep(void) {
@@ -184,6 +199,7 @@ void ct_slots_leave_to_others(void) {
 }
 
 static inline bool bury(slot *finished) {
+    while (finished->visitor == process) ct_yield();
     if (finished->content.object) {
         push(&own.dead, finished);
         return true;
@@ -223,6 +239,23 @@ bool ct_slots_unpin(ct_handle handle) {
         if (generation_of(state) != generation_of(handle) || !(state & PINS)) return false;
     } while (!atomic_compare_exchange_weak(&found->state, &state, state - 1));
     return (state & (OPEN | PINS)) == 1 && bury(found);
+}
+
+ct_visit ct_slots_visit(ct_handle handle) {
+    slot *found = slot_of(handle);
+    if (!found) return (ct_visit){0};
+    /* Marking comes before looking, and closing does the reverse, so one always sees the other. */
+    if (atomic_exchange(&found->visitor, process) == process) return (ct_visit){ct_slots_pin(handle), handle};
+    ct_visit visit = {.content = &found->content};
+    if (is_open(found->state, handle)) return visit;
+    ct_slots_end_visit(visit);
+    return (ct_visit){0};
+}
+
+bool ct_slots_end_visit(ct_visit visit) {
+    if (visit.pinned) return ct_slots_unpin(visit.pinned);
+    atomic_store_explicit(&((slot *)visit.content)->visitor, 0, memory_order_release);
+    return false;
 }
 
 int64_t ct_slots_open_count(void) { return ct_total(&open_count); }

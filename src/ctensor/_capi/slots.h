@@ -32,8 +32,19 @@ int64_t ct_slots_open_count(void);
 void ct_slots_leave_to_others(void); /* for a thread that ends, or may not sweep */
 void ct_slots_lock(void);            /* around a fork */
 void ct_slots_unlock(void);
+void ct_slots_unlock_in_child(void);
 
-/* The object of pinned content, borrowed; NULL while it is bare. */
+/* As a pin, with one locked instruction and not two. A thread that closes the handle may wait for its end, so a visit
+ * must be brief, and must run no Python code. */
+typedef struct {
+    ct_content *content; /* NULL unless the handle is open; there is then nothing to end */
+    ct_handle pinned;    /* where another thread is visiting too; else zero */
+} ct_visit;
+
+ct_visit ct_slots_visit(ct_handle handle);
+bool ct_slots_end_visit(ct_visit visit); /* tells what `unpin` does */
+
+/* The object of pinned or visited content, borrowed; NULL while it is bare. */
 PyObject *ct_slots_object_in(ct_content *content);
 
 /* Room in the slot that this thread opens next, or NULL. Once it is filled, `open_bare` must follow at once. */

@@ -4,7 +4,7 @@ cimport cython
 from cpython.exc cimport PyErr_SetInterrupt
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.pycapsule cimport PyCapsule_New
-from cpython.ref cimport Py_DECREF, Py_INCREF
+from cpython.ref cimport Py_INCREF
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from cpython.unicode cimport PyUnicode_DecodeUTF8
@@ -223,16 +223,19 @@ cdef object read_index(const c.ct_value* items, int32_t count):
     return decode_all(items, count, 0)
 
 
-cdef inline object indexed(c.ct_handle handle):
-    target = object_of(handle)
-    return target if isinstance(target, RaggedBase) else require_tensor(target, "the handle")
+cdef inline int require_indexable(object target) except -1:
+    if not isinstance(target, (TensorBase, RaggedBase)):
+        require_tensor(target, "the handle")
+    return 0
 
 
 cdef c.ct_status index(
     c.ct_handle tensor, const c.ct_value* items, int32_t count, c.ct_handle* result
 ) noexcept:
     try:
-        result[0] = handle_for(indexed(tensor)[read_index(items, count)])
+        target = object_of(tensor)
+        require_indexable(target)
+        result[0] = handle_for(target[read_index(items, count)])
         return c.CT_OK
     except BaseException as error:
         return fail(error)
@@ -242,7 +245,9 @@ cdef c.ct_status assign(
     c.ct_handle tensor, const c.ct_value* items, int32_t count, const c.ct_value* value
 ) noexcept:
     try:
-        indexed(tensor)[read_index(items, count)] = decode(value, 0)
+        target = object_of(tensor)
+        require_indexable(target)
+        target[read_index(items, count)] = decode(value, 0)
         return c.CT_OK
     except BaseException as error:
         return fail(error)

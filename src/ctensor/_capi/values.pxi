@@ -72,7 +72,10 @@ cdef tuple decode_all(const c.ct_value* values, Py_ssize_t count, int depth):
     cdef tuple decoded = PyTuple_New(count)
     cdef Py_ssize_t i
     for i in range(count):
-        put_item(decoded, i, decode(&values[i], depth))
+        if values[i].kind == c.CT_VALUE_HANDLE:
+            put_reference(decoded, i, reference_to(values[i].handle))
+        else:
+            put_item(decoded, i, decode(&values[i], depth))
     return decoded
 
 

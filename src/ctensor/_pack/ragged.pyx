@@ -7,7 +7,7 @@ from ctensor._runtime.dtypes cimport name_of
 from ctensor._runtime.elements cimport INT64, MAX_DIMS, is_integer
 from ctensor._runtime.layout cimport is_contiguous, shape_of
 from ctensor._runtime.sharing cimport make_immortal
-from ctensor._runtime.storage cimport allocate_storage, disown
+from ctensor._runtime.storage cimport allocate_storage, disown, disown_new
 from ctensor._runtime.tensor cimport read_view
 
 from ctensor._runtime.errors import ShapeError
@@ -36,7 +36,7 @@ def set_public_type(type subclass not None):
 
 cdef Offsets _offsets_in(Storage memory, char* data, int64_t count, bint is_checked):
     cdef Offsets offsets = Offsets.__new__(Offsets)
-    disown(offsets)  # whichever thread closes a host's rows then frees them
+    disown_new(offsets)  # whichever thread closes a host's rows then frees them
     offsets.memory, offsets.data, offsets.count = memory, <int64_t*>data, count
     offsets.is_checked = is_checked
     return offsets

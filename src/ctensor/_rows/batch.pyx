@@ -13,7 +13,7 @@ from ctensor._rows.ops.reduction cimport first_empty, needs_items, reduce_rows
 from ctensor._rows.ops.selection cimport row_number, row_numbers
 from ctensor._rows.segments cimport Segments, new_segments, segments_of
 from ctensor._runtime.dtypes cimport code_of
-from ctensor._runtime.elements cimport BOOL, INT64, NO_CODE, itemsize
+from ctensor._runtime.elements cimport BOOL, INT64, MAX_DIMS, NO_CODE, itemsize
 from ctensor._runtime.layout cimport View, as_integer, copy_layout, remove_axis, shape_of
 from ctensor._runtime.tensor cimport allocate, read_view, view_of
 
@@ -160,12 +160,36 @@ cdef object _reduce_by_mask(Batch batch, const View* view, str name):
     return reduce_rows(segments_of(Ragged.from_lengths(values[real], real.sum(1))), name).view(shape)
 
 
+cdef Batch _sharing_lengths(Batch batch, TensorBase values, const View* view, int kept):
+    """Those of the first `kept` axes. The later ones have no padding."""
+    cdef Batch other = Batch.__new__(Batch)
+    cdef int axis
+    other.dense, other.dims, other.real, other.first_lengths = values, batch.dims, batch.real, batch.first_lengths
+    other.row_lengths, other.row_lengths_data = batch.row_lengths, batch.row_lengths_data
+    other.real.rank = view.rank
+    for axis in range(kept, MAX_DIMS):
+        other.real.by_node[axis] = NULL
+    for axis in range(kept, view.rank):
+        other.real.sizes[axis] = other.real.common[axis] = view.sizes[axis]
+    for axis in batch.later_lengths or ():
+        if axis < kept:
+            adopt_lengths(other, axis, batch.later_lengths[axis])
+    return other
+
+
 cdef Batch _with_values(Batch batch, TensorBase values):
-    old, lengths, side, dim = batch._parts()
-    axes, shape, old_shape, rows = _axes(batch), tuple(values.shape), tuple(old.shape), len(batch)
-    for kept in (len(old_shape), max(axes) + 1):
-        if shape[:kept] == old_shape[:kept]:
-            return Batch._of(values, (*lengths[: kept - 1], *shape[kept:]), side, dim)
+    cdef View old, view
+    cdef int agreed = 0, needed = 0, place
+    read_values(batch, &old)
+    read_view(values, &view)
+    while agreed < min(old.rank, view.rank) and old.sizes[agreed] == view.sizes[agreed]:
+        agreed += 1
+    for place in range(batch.dims.count):
+        needed = max(needed, batch.dims.axes[place] + 1)
+    if agreed >= needed:
+        return _sharing_lengths(batch, values, &view, old.rank if agreed == old.rank else needed)
+    _, _, side, dim = batch._parts()
+    axes, shape, old_shape, rows = _axes(batch), shape_of(&view), shape_of(&old), len(batch)
     if len(shape) <= max(axes) or any([shape[axis] != old_shape[axis] for axis in (0, *axes)]):
         raise ShapeError(
             f"values of shape {shape} do not fit a batch of shape {old_shape}: they must agree on "

@@ -6,7 +6,7 @@
 
 #include <Python.h>
 
-/* No public call does either of the two jobs below, so they use CPython's private fields. */
+/* No public call does the jobs below, so they use CPython's private fields. */
 #if defined(Py_GIL_DISABLED) && PY_MINOR_VERSION != 14
 #error "Without the GIL, ctensor needs CPython 3.14. For another version, check ownership.h against its object.c."
 #endif
@@ -20,6 +20,16 @@ static inline void ct_disown(PyObject *object) {
     _Py_atomic_add_ssize(&object->ob_ref_shared, (Py_ssize_t)object->ob_ref_local << _Py_REF_SHARED_SHIFT);
     _Py_atomic_store_uint32_relaxed(&object->ob_ref_local, 0);
     _Py_MergeZeroLocalRefcount(object);
+#endif
+    (void)object;
+}
+
+/* The same with no locked instruction, for an object that this thread has just made and no other can reach. */
+static inline void ct_disown_new(PyObject *object) {
+#ifdef Py_GIL_DISABLED
+    object->ob_ref_shared = _Py_REF_SHARED((Py_ssize_t)object->ob_ref_local, _Py_REF_MERGED);
+    object->ob_ref_local = 0;
+    object->ob_tid = 0;
 #endif
     (void)object;
 }

@@ -8,6 +8,7 @@ cdef extern from "ctensor/_runtime/memory.h":
 
 cdef extern from "ctensor/_runtime/ownership.h":
     void disown "ct_disown"(object target)
+    void disown_new "ct_disown_new"(object target)
 
 ctypedef void (*Release)(void* context) noexcept
 ctypedef bint (*Question)() noexcept

@@ -81,7 +81,7 @@ cdef void _release_postponed() noexcept:
 
 cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
     cdef Storage storage = Storage.__new__(Storage)
-    disown(storage)
+    disown_new(storage)
     storage.nbytes = nbytes
     storage.data = ct_memory_allocate(&storage.block, nbytes, zeroed)
     if storage.data == NULL:
@@ -91,7 +91,7 @@ cdef Storage allocate_storage(int64_t nbytes, bint zeroed=False):
 
 cdef Storage borrow_storage(char* data, int64_t nbytes, bint readonly, object owner):
     cdef Storage storage = Storage.__new__(Storage)
-    disown(storage)
+    disown_new(storage)
     if host_is_calling != NULL and host_is_calling():  # else the owner may be a user's array
         disown(owner)
     storage.data = data

@@ -10,13 +10,17 @@ import java.util.List;
 final class Parts {
     private static final int FIRST_PRUNING = 16;
 
-    private final List<Lease> leases = new ArrayList<>(2);
+    /** Null for most, which never hand out a part. */
+    private volatile List<Lease> leases;
+
     private int nextPruning = FIRST_PRUNING;
 
     /** Closes the part at once if the whole is closed, as another thread may just have done. */
     <T extends Resource> T add(T part, Resource whole) {
         synchronized (this) {
-            if (leases.size() >= nextPruning) {
+            if (leases == null) {
+                leases = new ArrayList<>(2);
+            } else if (leases.size() >= nextPruning) {
                 leases.removeIf(lease -> !lease.isOpen());
                 nextPruning = Math.max(FIRST_PRUNING, 2 * leases.size());
             }
@@ -28,10 +32,15 @@ final class Parts {
         return part;
     }
 
-    synchronized List<Lease> leasesWith(Resource whole) {
-        List<Lease> all = new ArrayList<>(leases.size() + 1);
-        all.add(Lease.of(whole));
-        all.addAll(leases);
-        return all;
+    List<Lease> leasesWith(Resource whole) {
+        if (leases == null) {
+            return List.of(Lease.of(whole));
+        }
+        synchronized (this) {
+            List<Lease> all = new ArrayList<>(leases.size() + 1);
+            all.add(Lease.of(whole));
+            all.addAll(leases);
+            return all;
+        }
     }
 }

@@ -48,7 +48,12 @@ public abstract class Resource extends Owner implements AutoCloseable {
      */
     @Override
     public void close() {
-        Collector.end(leases(), null);
+        List<Lease> leases = leases();
+        if (leases.size() == 1) {
+            Collector.end(leases.get(0));
+        } else {
+            Collector.end(leases, null);
+        }
     }
 
     /** The caller must keep this object reachable while it uses the handle. */
