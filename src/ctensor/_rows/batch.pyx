@@ -164,7 +164,8 @@ cdef Batch _sharing_lengths(Batch batch, TensorBase values, const View* view, in
     """Those of the first `kept` axes. The later ones have no padding."""
     cdef Batch other = Batch.__new__(Batch)
     cdef int axis
-    other.dense, other.dims, other.real, other.first_lengths = values, batch.dims, batch.real, batch.first_lengths
+    other.dense, other.dims = values, batch.dims
+    other.real, other.first_lengths = batch.real, batch.first_lengths
     other.row_lengths, other.row_lengths_data = batch.row_lengths, batch.row_lengths_data
     other.real.rank = view.rank
     for axis in range(kept, MAX_DIMS):
