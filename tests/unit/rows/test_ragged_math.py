@@ -80,6 +80,27 @@ def test_sums_restart_in_each_row_and_are_accurate(features):
         assert sums.view(2, -1)[:, 0].tolist() == pytest.approx([tenth * 1_000_000, tenth * 3], rel=1e-6)
 
 
+MIXED_LENGTHS = np.random.default_rng(0).permutation([*range(300), *[0, 1, 2] * 100, 2047, 2048, 2049])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "bool"])
+def test_a_sum_of_bytes_leaves_out_the_rows_before_it(dtype):
+    values = np.random.default_rng(1).integers(256, size=MIXED_LENGTHS.sum(), dtype="uint8")
+    terms = values if dtype == "uint8" else values != 0
+    expected = [row.sum() for row in np.split(terms, MIXED_LENGTHS.cumsum()[:-1])]
+    assert ct.Ragged.from_lengths(values.view(dtype), MIXED_LENGTHS).sum(1).tolist() == expected
+
+
+@pytest.mark.parametrize("name", ["softmax", "log_softmax", "cumsum"])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_rows_that_are_scanned_together_stay_apart(name, dtype):
+    values = np.random.default_rng(1).normal(0, 30, MIXED_LENGTHS.sum()).astype(dtype)
+    values[::1001], values[500::3001] = math.nan, -math.inf
+    rows = ct.Ragged.from_lengths(values, MIXED_LENGTHS)
+    expected = ct.cat([getattr(row, name)(0) for row in rows])
+    np.testing.assert_allclose(getattr(rows, name)(1).values, expected, rtol=1e-6)
+
+
 def test_more_features_than_a_tile_has():
     rows = ct.Ragged.from_lengths(ct.arange(5 * 2500.0).view(5, 2500).sin(), [3, 0, 2])
     assert rows.amax(default=0)[2].equal(rows[2].amax(0)) and rows.var()[0].allclose(rows[0].var(0))

@@ -22,6 +22,8 @@ cdef enum:
     VECTOR = 8
     FEW_LANES = 64
     WIDE_ROW = 256
+    GROUP = 2048  # elements of short lanes that are worked on together
+    STROKE = 64
 
 
 cdef inline real_t _exp(real_t x) noexcept nogil:
@@ -171,31 +173,78 @@ cdef void _softmax_along(real_t* target, const real_t* source, Lanes lanes, bint
         source, target = source + lanes.length, target + lanes.length
 
 
+cdef inline void _spread(
+    real_t* tile, const real_t* numbers, const int64_t* offsets, int64_t count
+) noexcept nogil:
+    """Each lane's number over its elements, in whole strokes: the next lane covers the excess."""
+    cdef int64_t lane, place, i
+    for lane in range(count):
+        place = offsets[lane] - offsets[0]
+        while True:
+            for i in range(STROKE):
+                tile[place + i] = numbers[lane]
+            place += STROKE
+            if place >= offsets[lane + 1] - offsets[0]:
+                break
+
+
+cdef void _softmax_group(
+    real_t* target, const real_t* source, const int64_t* offsets, int64_t count, bint logarithm
+) noexcept nogil:
+    """Short lanes take each step together: one lane's steps would wait for each other."""
+    cdef real_t exponentials[GROUP]
+    cdef real_t spread[GROUP + STROKE]
+    cdef real_t numbers[FEW_LANES]
+    cdef int64_t first = offsets[0], total = offsets[count] - first, lane, length, i
+    for lane in range(count):
+        length = offsets[lane + 1] - offsets[lane]
+        numbers[lane] = <real_t>real_extreme(source + offsets[lane], length, True) if length else 0
+    _spread(spread, numbers, offsets, count)
+    source, target = source + first, target + first
+    for i in range(total):
+        exponentials[i] = _exp[real_t](source[i] - spread[i])
+    for i in range(total if logarithm else 0):
+        target[i] = source[i] - spread[i]
+    for lane in range(count):
+        length = offsets[lane + 1] - offsets[lane]
+        numbers[lane] = <real_t>fold(exponentials + (offsets[lane] - first), length, False)
+    for lane in range(count):
+        numbers[lane] = <real_t>log(numbers[lane]) if logarithm else <real_t>1 / numbers[lane]
+    _spread(spread, numbers, offsets, count)
+    for i in range(total):
+        target[i] = target[i] - spread[i] if logarithm else exponentials[i] * spread[i]
+
+
+cdef void _softmax_uneven(real_t* target, Lanes lanes, bint logarithm) noexcept nogil:
+    cdef const real_t* source = <const real_t*>lanes.source
+    cdef const int64_t* offsets = lanes.offsets
+    cdef int64_t left = lanes.count, count
+    while left:
+        count = 0
+        while count < min(left, <int64_t>FEW_LANES) and offsets[count + 1] <= min(
+            offsets[count] + WIDE_ROW, offsets[0] + GROUP
+        ):
+            count += 1
+        if count:
+            _softmax_group(target, source, offsets, count, logarithm)
+        else:
+            count = lanes.count = 1
+            lanes.length = offsets[1] - offsets[0]
+            _softmax_along(target + offsets[0], source + offsets[0], lanes, logarithm)
+        offsets, left = offsets + count, left - count
+
+
 cdef void _softmax_in_groups(
     real_t* target, const real_t* source, Lanes lanes, bint logarithm
 ) noexcept nogil:
-    """Short lanes take each step together: one lane's steps would wait for each other."""
-    cdef real_t exponentials[2 * BLOCK]
-    cdef real_t norms[FEW_LANES]
-    cdef int64_t length = lanes.length, left = lanes.count, count, lane, i
-    cdef real_t peak, norm
+    cdef int64_t offsets[FEW_LANES + 1]
+    cdef int64_t left = lanes.count, count = min(left, GROUP // lanes.length, <int64_t>FEW_LANES), lane
+    for lane in range(count + 1):
+        offsets[lane] = lane * lanes.length
     while left:
-        count = min(left, 2 * BLOCK // length, <int64_t>FEW_LANES)
-        for lane in range(count):
-            peak = <real_t>real_extreme(source + lane * length, length, True)
-            for i in range(lane * length, (lane + 1) * length):
-                target[i] = source[i] - peak
-        for i in range(count * length):
-            exponentials[i] = _exp[real_t](target[i])
-        for lane in range(count):
-            norms[lane] = <real_t>fold(exponentials + lane * length, length, False)
-        for lane in range(count):
-            norms[lane] = <real_t>log(norms[lane]) if logarithm else <real_t>1 / norms[lane]
-        for lane in range(count):
-            norm = norms[lane]
-            for i in range(lane * length, (lane + 1) * length):
-                target[i] = target[i] - norm if logarithm else exponentials[i] * norm
-        source, target, left = source + count * length, target + count * length, left - count
+        count = min(count, left)
+        _softmax_group(target, source, offsets, count, logarithm)
+        source, target, left = source + offsets[count], target + offsets[count], left - count
 
 
 cdef void _normalise(
@@ -246,7 +295,9 @@ cdef void _softmax_across(real_t* target, const real_t* source, Lanes lanes, bin
 
 
 cdef void _softmax(real_t* target, Lanes lanes, bint logarithm) noexcept nogil:
-    if lanes.step == 1 and 0 < lanes.length <= WIDE_ROW:
+    if lanes.offsets != NULL:
+        _softmax_uneven(target, lanes, logarithm)
+    elif lanes.step == 1 and 0 < lanes.length <= WIDE_ROW:
         _softmax_in_groups(target, <const real_t*>lanes.source, lanes, logarithm)
     elif lanes.step == 1:
         _softmax_along(target, <const real_t*>lanes.source, lanes, logarithm)

@@ -85,6 +85,7 @@ cdef struct Lanes:
     int64_t count
     int64_t length
     int64_t step
+    const int64_t* offsets  # NULL, or where lanes of uneven lengths start and the last ends; `step` is then 1
 
 ctypedef void (*LanesLoop)(Lanes lanes) noexcept nogil
 

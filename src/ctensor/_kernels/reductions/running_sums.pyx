@@ -32,12 +32,13 @@ cdef inline void _cumulate_lane(
 cdef inline void _cumulate(wide_t* target, Lanes lanes, total_t start, bint multiply) noexcept nogil:
     cdef const wide_t* source = <const wide_t*>lanes.source
     cdef total_t totals[MOST_LANES]
-    cdef int64_t lane, length = lanes.length, _row
+    cdef int64_t lane, length = lanes.length, first, _row
     if lanes.step == 1:
         for lane in range(lanes.count):
-            _cumulate_lane[wide_t, total_t](
-                target + lane * length, source + lane * length, length, 1, start, multiply
-            )
+            first = lane * length
+            if lanes.offsets != NULL:
+                first, length = lanes.offsets[lane], lanes.offsets[lane + 1] - lanes.offsets[lane]
+            _cumulate_lane[wide_t, total_t](target + first, source + first, length, 1, start, multiply)
         return
     if lanes.count < 4:  # a total in memory would delay each row
         for lane in range(lanes.count):

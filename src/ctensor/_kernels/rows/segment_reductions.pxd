@@ -19,7 +19,7 @@ cdef struct Reduction:
     int64_t of_nothing  # its first bytes are the result for an empty segment
     const Bounds* bounds
 
-# Two contiguous matrices of one shape and dtype.
+# Two contiguous matrices of one shape and dtype, whose segments lie end to end.
 cdef struct Scan:
     LanesLoop loop
     char* target

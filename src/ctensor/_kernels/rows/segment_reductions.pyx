@@ -1,16 +1,21 @@
 """Runs the loops of dense reductions and scans on each segment, so that results are as accurate as theirs."""
 
 from libc.math cimport sqrt
+from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
 from ctensor._kernels.copying.cast cimport convert
 from ctensor._kernels.reductions.reducer cimport MOST_LANES, CacheLine, Lanes, State, Tile, TileLoop
 from ctensor._kernels.rows.segments cimport run_segments
-from ctensor._runtime.elements cimport FLOAT32, FLOAT64, INT64, NO_CODE, itemsize
+from ctensor._runtime.elements cimport BOOL, FLOAT32, FLOAT64, INT64, NO_CODE, UINT8, itemsize
 from ctensor._runtime.slices cimport span, spans
 
 
 cdef extern from "ctensor/_kernels/rows/segment_sums.h" nogil:
+    enum:
+        PAIR_BYTES "CT_PAIR_BYTES"
+
+    int64_t sum_bytes "ct_sum_byte_segment"(const uint8_t* run, int64_t count, bint counts)
     # These choose their form by the type of `run`.
     double sum_reals "ct_sum_segment"(const void* run, int64_t count)
     int64_t sum_integers "ct_sum_segment"(const void* run, int64_t count)
@@ -66,6 +71,8 @@ cdef void _reduce_tile(
             (<double*>values)[segment] = sum_reals(<const double*>run, lengths[segment])
         elif summed == INT64:
             (<int64_t*>values)[segment] = sum_integers(<const int64_t*>run, lengths[segment])
+        elif (summed == BOOL or summed == UINT8) and ends[segment] >= PAIR_BYTES:
+            (<int64_t*>values)[segment] = sum_bytes(<const uint8_t*>run, lengths[segment], summed == BOOL)
         else:
             state = State(<char*>values + segment * values_step, <char*>extras + segment * extras_step)
             loop(run, state, Tile(job.width, lanes, lengths[segment], 0))
@@ -108,13 +115,16 @@ cdef void _scan(int64_t begin, int64_t end, void* context) noexcept nogil:
     cdef int64_t size = itemsize(job.code), row_bytes = job.width * size, segment, start, length, column
     cdef char[:, ::1] target = spans(job.target, job.item_count, row_bytes, row_bytes)
     cdef const char[:, ::1] source = spans(job.source, job.item_count, row_bytes, row_bytes)
-    cdef const int64_t[::1] begins = span(job.bounds.begins, end), ends = span(job.bounds.ends, end)
+    cdef const int64_t[::1] offsets = span(job.bounds.begins, end + 1)
+    if job.width == 1:
+        job.loop(Lanes(job.target, job.source, job.code, end - begin, 0, 1, &offsets[begin]))
+        return
     for segment in range(begin, end):
-        start, length, column = begins[segment], ends[segment] - begins[segment], 0
+        start, length, column = offsets[segment], offsets[segment + 1] - offsets[segment], 0
         while length and column < job.width:
             job.loop(Lanes(
                 &target[start, column * size], &source[start, column * size], job.code,
-                min(job.width - column, <int64_t>MOST_LANES), length, job.width,
+                min(job.width - column, <int64_t>MOST_LANES), length, job.width, NULL,
             ))
             column += MOST_LANES
 

@@ -42,7 +42,7 @@ cdef struct Scan:
 
 cdef inline Lanes _lanes_at(const Scan* scan, int64_t offset, int64_t count) noexcept nogil:
     offset *= itemsize(scan.code)
-    return Lanes(scan.target + offset, scan.source + offset, scan.code, count, scan.length, scan.inner)
+    return Lanes(scan.target + offset, scan.source + offset, scan.code, count, scan.length, scan.inner, NULL)
 
 
 cdef void _scan_along(int64_t begin, int64_t end, void* context) noexcept nogil:
@@ -62,7 +62,7 @@ cdef void _scan_transposed(int64_t begin, int64_t end, void* context) noexcept n
             <char*>staged, size, width * size,
             scan.source + begin * lane_bytes, lane_bytes, size, count, scan.length, size,
         )
-        scan.loop(Lanes(&staged[0], &staged[0], scan.code, count, scan.length, width))
+        scan.loop(Lanes(&staged[0], &staged[0], scan.code, count, scan.length, width, NULL))
         move_block(
             scan.target + begin * lane_bytes, size, lane_bytes,
             <char*>staged, width * size, size, scan.length, count, size,
