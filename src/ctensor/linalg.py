@@ -9,6 +9,7 @@ from ctensor._args.choices import check_choice
 from ctensor._ops._composing import array_of, deliver, read_axis, widened
 from ctensor._ops.reductions import norms
 from ctensor._ops.reductions._blas import call_lapack
+from ctensor._ops.reductions.reduce import reduce_magnitudes
 from ctensor._ops.reductions.vector_norm import floats_as, vector_norm
 from ctensor._pack.sources import as_tensor
 from ctensor._runtime.errors import ShapeError
@@ -36,7 +37,7 @@ def _matrix_norm(values: Tensor, ord: float, rows: int, columns: int) -> Tensor:
         candidates, across = candidates.movedim((-2, -1), (rows, columns)), rows
     else:
         along, across = (rows, columns) if abs(ord) == 1 else (columns, rows)
-        candidates = values.abs().sum(along, keepdim=True)
+        candidates = reduce_magnitudes(values, 1, along)
     if ord > 0 and candidates.size(across) == 0:
         return candidates.sum(across, keepdim=True)
     return (candidates.amax if ord > 0 else candidates.amin)(across, keepdim=True)

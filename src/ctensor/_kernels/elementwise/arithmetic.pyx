@@ -1,12 +1,12 @@
-"""Arithmetic that integers and floats share. Integers wrap."""
+"""Arithmetic that takes less time than its operands take to arrive. Integers wrap."""
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 cimport ctensor._kernels.elementwise.operations as op
-from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs
+from ctensor._kernels.elementwise.formula cimport Formula, element_or, fabs, multiply_add
 from ctensor._runtime.elements cimport (
-    CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, integer_t, number_t,
+    CODE_COUNT, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, integer_t, number_t, real_t,
 )
 
 cdef enum:
@@ -140,6 +140,14 @@ cdef void _clamp_to(
         out[i] = high if value > high else value
 
 
+cdef inline real_t _lerp(real_t start, real_t end, real_t weight) noexcept nogil:
+    """Measured from the nearer end, so that both ends are met exactly."""
+    cdef real_t half = 0.5, one = 1
+    cdef bint early = fabs(weight) < half
+    cdef real_t origin = start if early else end, part = weight if early else weight - one
+    return multiply_add(part, end - start, origin)
+
+
 cdef void _of_one(number_t* out, const number_t* a, int64_t count, int operation) noexcept nogil:
     cdef number_t zero = 0, value
     cdef int64_t i
@@ -209,7 +217,10 @@ cdef void _compute(number_t** data, int64_t count, const Formula* formula) noexc
         for i in range(count):
             out[i] = a_factor * a[i] + b_factor * element_or(b, i, number)
     elif number_t is float or number_t is double:
-        pass
+        if operation == op.LERP:
+            b, c = data[2], NULL if formula.has_numbers else data[3]
+            for i in range(count):
+                out[i] = _lerp(a[i], b[i], element_or(c, i, number))
     elif operation == op.POWER and formula.has_numbers and number >= 0:
         _raise_to(out, a, number, count)
     elif operation == op.POWER:

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 cimport ctensor._kernels.elementwise.operations as op
 from ctensor._kernels.elementwise.formula cimport (
     LARGEST_REDUCED_ANGLE, Formula, ceil, copysign, element_or, exp, fabs, floor, log, log1p, log2, log10,
-    multiply_add, pow, rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
+    pow, rint, shifted_sine, sigmoid, sqrt, tanh, trunc,
 )
 from ctensor._runtime.elements cimport CODE_COUNT, FLOAT32, FLOAT64, real_t
 
@@ -177,19 +177,10 @@ cdef void _replace_specials(real_t* out, const real_t* a, int64_t count, const d
         out[i] = below if value == -infinity else result
 
 
-cdef inline real_t _lerp(real_t start, real_t end, real_t weight) noexcept nogil:
-    """Measured from the nearer end, so that both ends are met exactly."""
-    cdef real_t half = 0.5, one = 1
-    cdef bint early = fabs(weight) < half
-    cdef real_t origin = start if early else end, part = weight if early else weight - one
-    return multiply_add(part, end - start, origin)
-
-
 cdef void _compute(real_t** data, int64_t count, const Formula* formula) noexcept nogil:
     cdef real_t* out = data[0]
     cdef const real_t* a = data[1]
     cdef const real_t* b
-    cdef const real_t* c
     cdef real_t number = (<const real_t*>formula.numbers)[0]
     cdef int operation = formula.operation
     cdef int64_t i
@@ -202,10 +193,6 @@ cdef void _compute(real_t** data, int64_t count, const Formula* formula) noexcep
     elif operation == op.REAL_POWER:
         b = NULL if formula.has_numbers else data[2]
         _power(out, a, b, number, count)
-    elif operation == op.LERP:
-        b, c = data[2], NULL if formula.has_numbers else data[3]
-        for i in range(count):
-            out[i] = _lerp(a[i], b[i], element_or(c, i, number))
 
 
 cdef void* LOOPS[CODE_COUNT]

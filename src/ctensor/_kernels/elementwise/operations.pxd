@@ -8,6 +8,7 @@ cdef enum:
     MINIMUM
     MAXIMUM
     CLAMP
+    LERP
     SHIFT_LEFT
     SHIFT_RIGHT
     IDENTITY
@@ -22,7 +23,6 @@ cdef enum:
     REMAINDER
     FMOD
     DIVIDE
-    LERP
     REAL_POWER
     RECIPROCAL
     INVERSE_SQUARE

@@ -39,6 +39,10 @@ _rule(
     HELD | MUST_FIT, 0,
 )
 _rule(
+    op.LERP, "lerp", arithmetic, REFUSED, REFUSED, OWN,
+    HELD | UNROUNDED, 0,
+)
+_rule(
     op.SHIFT_LEFT, "<<", arithmetic, REFUSED, OWN, REFUSED,
     HELD | MUST_FIT, 0,
 )
@@ -92,10 +96,6 @@ _rule(
 )
 _rule(
     op.DIVIDE, "true_divide", floating, AS_FLOAT, AS_FLOAT, OWN,
-    HELD | UNROUNDED, 0,
-)
-_rule(
-    op.LERP, "lerp", floating, REFUSED, REFUSED, OWN,
     HELD | UNROUNDED, 0,
 )
 _rule(

@@ -105,7 +105,9 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-08) 
         broadcast_tensors(widened(read_floats(x.to(common), "x1", "cosine_similarity")), empty(sizes))[0]
         for x in (x1, x2)
     )
-    return normalize(first, 2, axis, eps).mul(normalize(second, 2, axis, eps)).sum(axis).to(common)
+    first_lengths, second_lengths = (_vector_norm(x, 2, axis, True).clamp_(min=eps) for x in (first, second))
+    projections = first.expand(shape).div(first_lengths).mul_(second).sum(axis, keepdim=True)
+    return projections.div_(second_lengths).squeeze(axis).to(common)
 
 
 def cdist(
