@@ -13,6 +13,9 @@ internal sealed class Guard
     private int sparesBelow;
     private int collectionsBefore;
 
+    // A collection packs what each thread keeps end to end, and a thread's last object is mostly a guard.
+    internal CacheLine Gap;
+
     ~Guard()
     {
         if (handle != 0)
@@ -48,4 +51,7 @@ internal sealed class Guard
             GC.SuppressFinalize(this);
         }
     }
+
+    [StructLayout(LayoutKind.Sequential, Size = 64)]
+    internal struct CacheLine;
 }
