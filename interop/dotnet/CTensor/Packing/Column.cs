@@ -129,6 +129,12 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
             AnyCopy.Copy(data + (index * itemBytes), row);
             count = index + 1;
         }
+        else if (objects == null && offsets is long[] bounds && index + 1 < bounds.Length
+            && bounds[index] is var start && (start + row.Length) * sizeof(T) <= room)
+        {
+            (bounds[index + 1], count) = (start + row.Length, index + 1);
+            AnyCopy.Copy(data + (start * sizeof(T)), row);
+        }
         else
         {
             AddSlowly(row);
@@ -207,14 +213,7 @@ internal unsafe class Column(Reader reader, long expected) : IStandIn, IDisposab
     private void AddSlowly<T>(ReadOnlySpan<T> row)
         where T : unmanaged
     {
-        if (objects == null && offsets is long[] bounds && count + 1 < bounds.Length
-            && (bounds[count] + row.Length) * sizeof(T) <= room)
-        {
-            AnyCopy.Copy(data + (bounds[count] * sizeof(T)), row);
-            bounds[count + 1] = bounds[count] + row.Length;
-            count++;
-        }
-        else if (objects != null || !TryAppend(Node.Of(row, Elements.Of<T>())))
+        if (objects != null || !TryAppend(Node.Of(row, Elements.Of<T>())))
         {
             AddObject(row.ToArray());
         }
