@@ -6,6 +6,8 @@ import org.ctensor.Ragged;
 import org.ctensor.Resource;
 import org.ctensor.Tensor;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
@@ -131,10 +133,15 @@ public final class Sweep {
     }
 
     private static double[][] rounds(Callable<?> own, Callable<?> peer) throws Exception {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
         double once = 0;
-        for (long end = System.nanoTime() + 120_000_000; System.nanoTime() < end; ) {
-            once = time(own, 4);
-            time(peer, 4);
+        // The JIT may be far behind, so the warm-up lasts until it has been idle for a while.
+        for (long before = -1; before != jit.getTotalCompilationTime(); ) {
+            before = jit.getTotalCompilationTime();
+            for (long end = System.nanoTime() + 250_000_000; System.nanoTime() < end; ) {
+                once = time(own, 4);
+                time(peer, 4);
+            }
         }
         int count = (int) Math.max(1, 0.003 / once);
         double[][] seconds = new double[2][ROUNDS];
