@@ -54,7 +54,7 @@ m.tensor(tuples); m.tensor(scalars); m.tensor(range(n * w)); m.tensor(lists, dty
 m.tensor(lists); m.tensor(array); m.as_tensor(array); m.from_numpy(array); m.from_dlpack(array)
 m.frombuffer(raw, dtype=m.float32); x.new_tensor(lists); x.numpy(); x[: len(lists)].tolist(); scalar.item()
 
-x.view(-1); v.view_as(x); x.reshape(w, n); v.reshape_as(x); x.flatten(); x.ravel(); v.unflatten(0, (n, w))
+v.view(n, w); v.view_as(x); x.reshape(w, n); v.reshape_as(x); x.flatten(); x.ravel(); v.unflatten(0, (n, w))
 x[None].squeeze(); x.unsqueeze(1); x.permute(1, 0); x.transpose(0, 1); x.t(); x.T; x.mT; x.movedim(0, 1)
 row.expand(n, w); row.expand_as(x); row.broadcast_to((n, w)); m.broadcast_tensors(x, row); x.diagonal()
 v.as_strided((n, 2), (w, 1)); v.unfold(0, 8, 4); x.narrow(1, 2, 4); x.select(1, 2); x[1:, ::2]; x[3]
@@ -141,7 +141,7 @@ r.sort(); r.argsort(); r.topk(5); r.cumsum(); r.cumprod(); r.diff(); r.flip(); r
 r.gather(1, within); r.scatter(1, within, ry); rz.scatter_(1, within, ry); r.index_put((rb,), scalar)
 rz.index_put_((rb,), scalar); r.unsqueeze(-1).squeeze(-1); r.unsqueeze(-1); r[:, -5:]; r[rb]; m.cat([r, r], 1)
 r * column[:, None]; table[ri]; pk[:1].mask(causal=True); pk.cu_seqlens(); pk.to_torch()
-m.batch_images(pixels, (16, 16)); m.parse_index("1:, ::2"); m.from_blob(array, (w, n))
+m.batch_images(pixels, (16, 16)); m.parse_index("1:, ::2"); m.from_blob(flat_array, (w, n))
 r[rows]; r.to_batch(); r.with_values(v); r[: len(lists)].tolist(); r.to_torch()
 bt[rows]; bt.mask(); bt.sum(); bt.mean(); bt.amax(); bt.amin(); bt.last(); bt.unpad(); bt.to_ragged()
 bt.with_values(bt.values); bt.to_torch()

@@ -81,7 +81,7 @@ class Inputs(dict[str, Any]):
         array = x.numpy()
         short = array[: max(MOST_OBJECTS // w, 1)]
         self.update(array=array, lists=short.tolist(), arrays=list(array), tensors=list(x))
-        self["raw"] = bytearray(array.tobytes())
+        self.update(raw=bytearray(array.tobytes()), flat_array=v.numpy())
         self.update(x16=x.bfloat16(), square16=self["square"].bfloat16(), scalar=x[0, 0])
         self["pieces"] = [v[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
         self["uneven"] = [piece.tolist() for piece in self["pieces"][: len(short)]]
