@@ -157,6 +157,8 @@ cdef void _map_tiles(const Block* block, const Mapping* mapping) noexcept nogil:
     cdef int64_t capacity = TILE_BYTES // mapping.widest, height = 1, width, row = 0, column
     cdef Block tile = block[0]
     cdef int operand
+    if block.rows == 1 and mapping.count > 2:
+        capacity //= 4  # memory delivers several inputs sooner if they are read in quick turns
     for operand in range(mapping.count):
         loaded[operand] = NULL
         if 0 < llabs(block.row_step[operand]) < llabs(block.step[operand]):
