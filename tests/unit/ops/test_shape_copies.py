@@ -115,6 +115,12 @@ def test_cat_of_narrow_columns(widths, dtype):
         assert_holds(ct.cat(list(map(ct.from_numpy, arrays)), 1), np.concatenate(arrays, 1))
 
 
+def test_cat_of_rows_of_any_number_of_bytes():
+    widths = [128, 129, 160, 161, 191, 4095, 4096, 4097]
+    arrays = [numbers((5, width), "uint8", seed) for seed, width in enumerate(widths)]
+    assert_holds(ct.cat(list(map(ct.from_numpy, arrays)), 1), np.concatenate(arrays, 1))
+
+
 def test_joining_takes_any_source_and_promotes():
     rows = [ct.tensor([1, 2], dtype=ct.int8), [3, 4], np.array([5, 6], np.float32), range(7, 9)]
     want = np.arange(1, 9, dtype=np.float32)

@@ -2,6 +2,7 @@
 """Joins tensors, or any other sources, along an axis."""
 
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from ctensor._args.numpy_names cimport dim_or_axis
 from ctensor._args.shapes cimport narrow_axis
@@ -82,6 +83,17 @@ cdef void _copy_columns(
         low += 1
 
 
+cdef inline void _copy_forward(char* target, const char* source, int64_t nbytes) noexcept nogil:
+    """On rows of these lengths, memcpy takes twice as long to fill a result that outgrows the cache."""
+    cdef int64_t done
+    if not 128 < nbytes <= 4096:
+        copy_bytes(target, source, nbytes)
+        return
+    for done in range(0, nbytes - 32, 32):
+        memcpy(target + done, source + done, 32)
+    memcpy(target + nbytes - 32, source + nbytes - 32, 32)
+
+
 cdef void _copy_row_by_row(const Join* join, int64_t row, int64_t rows) noexcept nogil:
     cdef const Piece* pieces = join.pieces
     cdef int64_t size = join.size, count = join.count, each, i, nbytes
@@ -89,7 +101,7 @@ cdef void _copy_row_by_row(const Join* join, int64_t row, int64_t rows) noexcept
     for each in range(row, row + rows):
         for i in range(count):
             nbytes = (pieces[i].end - pieces[i].start) * size
-            copy_bytes(&result[each, pieces[i].start * size], pieces[i].data + each * nbytes, nbytes)
+            _copy_forward(&result[each, pieces[i].start * size], pieces[i].data + each * nbytes, nbytes)
 
 
 cdef void _interleave(const Join* join, int64_t row, int64_t rows) noexcept nogil:
