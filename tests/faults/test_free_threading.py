@@ -94,6 +94,21 @@ def test_lists_of_indices_and_of_tensors_that_change():
     side_by_side(change, *[partial(check, call) for call in calls], refusals=REFUSALS)
 
 
+def test_parts_that_shrink_are_joined_as_they_were_at_one_moment():
+    one = ct.ones(1)
+    parts, more = [one], [one] * 8
+
+    def change():
+        for _ in range(1000):
+            parts.extend(more)
+            del parts[1:]
+
+    def check():
+        assert all(len(ct.cat(parts)) in (1, 9) for _ in range(1000))
+
+    side_by_side(change, check)
+
+
 def test_a_small_layout_that_changes_its_rank_and_order():
     tensor = ct.ones(50, 1, 1, 1, 2)
 

@@ -36,13 +36,14 @@ cdef type TENSOR = type(new_vector(0, BOOL))
 cdef dict dispatchers = {}
 
 
-cdef bint _has_rows(object argument) noexcept:
+cdef bint _has_rows(object argument) except -1:
     if type(argument) is TENSOR:
         return False
     if type(argument) is list or type(argument) is tuple:  # the parts of `cat`
-        for item in argument:
-            if isinstance(item, RaggedBase):
-                return True
+        with cython.critical_section(argument):  # another thread may shorten the list
+            for item in argument:
+                if isinstance(item, RaggedBase):
+                    return True
     return isinstance(argument, RaggedBase)
 
 
