@@ -40,10 +40,9 @@ cdef bint _has_rows(object argument) except -1:
     if type(argument) is TENSOR:
         return False
     if type(argument) is list or type(argument) is tuple:  # the parts of `cat`
-        with cython.critical_section(argument):  # another thread may shorten the list
-            for item in argument:
-                if isinstance(item, RaggedBase):
-                    return True
+        for item in tuple(argument):  # another thread may shorten a list
+            if isinstance(item, RaggedBase):
+                return True
     return isinstance(argument, RaggedBase)
 
 
