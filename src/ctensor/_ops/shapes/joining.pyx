@@ -84,7 +84,10 @@ cdef void _copy_columns(
 
 
 cdef inline void _copy_forward(char* target, const char* source, int64_t nbytes) noexcept nogil:
-    """On rows of these lengths, memcpy takes twice as long to fill a result that outgrows the cache."""
+    """On rows of these lengths, memcpy takes twice as long to fill a result that outgrows the cache.
+
+    Within the cache it is the faster, so `copy_bytes`, which also serves gathers, keeps it.
+    """
     cdef int64_t done
     if not 128 < nbytes <= 4096:
         copy_bytes(target, source, nbytes)
